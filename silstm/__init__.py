@@ -1,0 +1,1 @@
+"""Chinese task-oriented dialog understanding: intents and corrected slots, turn by turn."""

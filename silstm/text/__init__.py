@@ -1,0 +1,1 @@
+"""Normalising, tokens with their offsets, pinyin and numerals."""

@@ -1,0 +1,60 @@
+"""Folding of width, case, accents and script. Turns and thesaurus entries both pass through it."""
+
+import re
+import unicodedata
+from functools import cache
+from typing import Any
+
+MARK = "\u0301"  # every combining mark folds to this one
+_SYMBOLS = "+#&%@*°℃℉"  # the symbols that tell names and values apart, as in C++ and 30%
+_JOINERS = ".:-'"  # kept only inside a number or a word
+_VARIANTS = {"著": "着", "妳": "你", "’": "'", "−": "-"}
+
+WORD = f"[a-z](?:[a-z{MARK}]|'(?=[a-z]))*"
+NUMBER_SIGN = r"(?<=[0-9])[.:](?=[0-9])|(?<![0-9a-z])-(?=[0-9])"
+_NOT_IN_KEY = re.compile(f"(?!{NUMBER_SIGN})[ .:'{MARK}-]")
+
+
+@cache
+def _simplifier() -> Any:
+    from opencc import OpenCC
+
+    return OpenCC("t2s")
+
+
+def _fold_character(character: str) -> str:
+    if unicodedata.category(character).startswith("M"):
+        return MARK if unicodedata.combining(character) else " "
+    parts = unicodedata.normalize("NFKD", character).lower()
+    if all(unicodedata.combining(part) for part in parts[1:]):
+        character = parts[0]
+    character = _VARIANTS.get(character, character)
+    if character in _SYMBOLS or character in _JOINERS:
+        return character
+    if not character.isalnum():
+        return " "
+    if character >= "\u3400":
+        simplified: str = _simplifier().convert(character)
+        if len(simplified) == 1:
+            return simplified
+    return character
+
+
+class _Folds(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        folded = self[code] = _fold_character(chr(code))
+        return folded
+
+
+_FOLDS = _Folds()
+
+
+def fold(text: str) -> str:
+    """Fold one character to one character, so that offsets hold. Punctuation becomes a space."""
+    return text.translate(_FOLDS)
+
+
+def match_key(text: str) -> str:
+    """The form in which two spellings of one name are equal: folded, with no spaces."""
+    folded = text.translate(_FOLDS)
+    return folded if folded.isalnum() else _NOT_IN_KEY.sub("", folded)

@@ -1,0 +1,53 @@
+"""Tokens with their spans in the caller's text.
+
+A token is a Chinese character, a digit or a whole Latin word. Each is written as one code point,
+its *symbol*, so that a turn is a string whose indices are token numbers: thesaurus matching and
+table lookups then run on whole batches in library code.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+from zlib import crc32
+
+from silstm.text.normalise import MARK, NUMBER_SIGN, WORD, fold
+
+# Unicode planes 4 to 13 are unassigned, so no folded character collides with a word's symbol.
+FIRST_WORD_SYMBOL = 0x40000
+_WORD_SYMBOLS = 0xA0000
+
+_TOKEN = re.compile(f"{WORD}|{NUMBER_SIGN}|[^ .:'{MARK}-]")
+_needs_splitting = re.compile(f"[a-z .:'{MARK}-]").search
+# A spaced word, less the sentence punctuation stuck to its end.
+_SPACED = re.compile(r"[^\s.]+(?=\.\s*$)(?<=\w)|\S+?(?=[,?!;，。？！]*(?:\s|$))")
+
+
+class Tokens(NamedTuple):
+    symbols: str
+    starts: Sequence[int]
+    ends: Sequence[int]
+
+
+def _symbol(token: str) -> str:
+    if len(token) == 1 and not "\ud800" <= token <= "\udfff":
+        return token
+    plain = token.replace(MARK, "").replace("'", "").encode(errors="replace")
+    return chr(FIRST_WORD_SYMBOL + crc32(plain) % _WORD_SYMBOLS)
+
+
+def _tokens(found: list[re.Match[str]]) -> Tokens:
+    symbols = "".join([_symbol(match[0].lower()) for match in found])
+    return Tokens(symbols, [match.start() for match in found], [match.end() for match in found])
+
+
+def split_characters(text: str) -> Tokens:
+    """The tokens of Chinese text. Spaces, punctuation and emoji are passed over."""
+    folded = fold(text)
+    if _needs_splitting(folded):
+        return _tokens(list(_TOKEN.finditer(folded)))
+    return Tokens(folded, range(len(folded)), range(1, len(folded) + 1))
+
+
+def split_words(text: str) -> Tokens:
+    """The tokens of a language that puts spaces between its words."""
+    return _tokens(list(_SPACED.finditer(text)))

@@ -1,0 +1,24 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SILSTM_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    """The folder of public corpora; a test that asks for it skips without SILSTM_DATA."""
+    folder = os.environ.get("SILSTM_DATA")
+    if not folder:
+        pytest.skip("SILSTM_DATA is not set")
+    return Path(folder)
