@@ -1,0 +1,48 @@
+"""Scoring a model, or the predictions of any system, against labelled data."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from silstm.evaluation.judging import NO_INTENT, Predictions, Verdict, judge
+from silstm.evaluation.metrics import measure
+from silstm.files import StrPath
+from silstm.types import Corpus, Turn
+
+
+class Parser(Protocol):
+    """What `evaluate` needs of a pipeline."""
+
+    @property
+    def out_of_scope(self) -> str | None: ...
+
+    def parse_stream(
+        self, pairs: Iterable[tuple[str | None, str]], /, *, errors: Literal["mark"]
+    ) -> Iterator[Turn]: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Evaluation:
+    """`metrics` is the contents of metrics.json; `verdicts` has one item a labelled turn."""
+
+    metrics: dict[str, Any]
+    verdicts: list[Verdict] = field(repr=False)
+
+
+def compare(gold: Corpus, predicted: Predictions, *, out_of_scope: str | None) -> Evaluation:
+    """Score parses, or the examples of a prediction file: one for each gold turn, in order."""
+    no_intent = out_of_scope or NO_INTENT
+    verdicts = judge(gold, predicted, no_intent)
+    return Evaluation(measure(verdicts, no_intent, tagged=gold.tagged), verdicts)
+
+
+def evaluate(nlu: Parser, data: StrPath | Iterable[StrPath] | Corpus) -> Evaluation:
+    """Parse labelled data and score it. Each session's history is the model's own predictions."""
+    if not isinstance(data, Corpus):
+        from silstm.formats import read_corpus
+
+        data = read_corpus([data] if isinstance(data, str | os.PathLike) else list(data))
+    pairs = ((example.session, example.text) for example in data.examples)
+    turns = list(nlu.parse_stream(pairs, errors="mark"))
+    return compare(data, turns, out_of_scope=nlu.out_of_scope)
