@@ -11,7 +11,7 @@ from silstm.types import Corpus, Example, Span, Turn
 NO_INTENT = "(none)"
 UNPARSED = "!unparsed"
 
-Predictions = Sequence[Turn] | Sequence[Example]
+Predictions = Sequence[Turn | Example]
 
 
 @dataclass(slots=True)
