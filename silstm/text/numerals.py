@@ -19,7 +19,7 @@ _is_arabic = re.compile("[0-9]+").fullmatch
 
 
 def read_integer(text: str) -> int | None:
-    """The value of an unsigned numeral such as 二十六, 两百三, 3万 or 26; None if it is malformed."""
+    """An unsigned numeral such as 二十六, 两百三, 3万 or 26; None if it is malformed."""
     if len(text) > _LONGEST:
         return None
     if _is_arabic(text):

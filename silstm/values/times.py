@@ -1,0 +1,105 @@
+"""Points in time: a day joined to a time of day, and the choice among their readings."""
+
+import re
+from datetime import UTC, date, datetime, time, timedelta
+
+from silstm.types import Resolved
+from silstm.values.cleaning import NUMERALS
+from silstm.values.clocks import Clock, read_clock
+from silstm.values.dates import Period, read_periods
+from silstm.values.offsets import read_offset
+
+_NOW = frozenset(["现在", "此刻", "此时", "此时此刻", "当前", "目前", "马上", "立刻", "立即"])
+_FILLERS = re.compile("^[在于]|(?:的时候|[那这当]一?天|(?<=[分半秒])时)$")
+_CONTRACTION = re.compile("^(今|明|昨|大?后|前(?=晚))儿?(早[上晨]?|晨|晚上?|夜里?)")
+_CONTRACTED = {"早": "早上", "晨": "早上", "晚": "晚上", "夜": "夜里"}
+_ZONED = re.compile("[0-9-]{10}[t ][0-9:.]{5,}(?:z|[-+][0-9]{2}:?[0-9]{2})")
+_JOINT = re.compile("(?:[那当]天)?[的 t,]?$")
+# A time of day cannot start inside a numeral, except after a weekday: 周三三点.
+_CUT = re.compile(
+    f"(?<![{NUMERALS}:点时分差过])(?=[{NUMERALS}])|(?<=[周期拜].)|(?=[凌早清一大上中正晌午下傍黄晚夜深半后差])"
+)
+_SMALL_HOURS = 5
+_DAY = timedelta(days=1)
+
+
+def read_time(text: str, now: datetime) -> Resolved | None:
+    try:
+        return _read(text, now.replace(microsecond=0))
+    except (ValueError, OverflowError):  # no such date, or one beyond the calendar
+        return None
+
+
+def _read(text: str, now: datetime) -> Resolved | None:
+    if text in _NOW:
+        return Resolved(now, grain="second")
+    if _ZONED.fullmatch(text):
+        stated = datetime.fromisoformat(text.upper())
+        return Resolved(stated.astimezone(now.tzinfo), grain="second") if now.tzinfo else None
+    text = _FILLERS.sub("", text)
+    if match := _CONTRACTION.match(text):
+        text = f"{match[1]}天{_CONTRACTED[match[2][0]]}{text[match.end() :]}"
+    if not text:
+        return None
+    today = now.date()
+    if clock := read_clock(text):
+        return _next_time([today + step * _DAY for step in (-1, 0, 1, 2)], clock, now)
+    if (offset := read_offset(text)) and offset.grain != "day":
+        return Resolved(_shift(now, offset.rest), grain=offset.grain)
+    for cut in _CUT.finditer(text, 1):
+        if clock := read_clock(text[cut.start() :]):
+            head = _JOINT.sub("", text[: cut.start()])
+            if head and (days := _days(head, clock, now)):
+                # A date in figures comes with a 24-hour clock.
+                literal = clock._replace(readings=clock.readings[:1])
+                return _next_time(days, literal if head.isascii() else clock, now)
+    return _next_period(read_periods(text, today), now)
+
+
+def _days(text: str, clock: Clock, now: datetime) -> list[date]:
+    days = [period.start for period in read_periods(text, now.date()) if period.grain == "day"]
+    # At half past midnight, 今晚两点 is still the night that began yesterday.
+    if days and text[0] == "今" and now.hour < _SMALL_HOURS and clock.readings[0] >= _DAY:
+        return [days[0] - _DAY, *days] if days == [now.date()] else days
+    return days
+
+
+def _next_period(periods: list[Period], now: datetime) -> Resolved | None:
+    if not periods:
+        return None
+    today = now.date()
+    present = today.replace(day=1) if periods[0].grain == "month" else today
+    start, grain = next((period for period in periods if period.start >= present), periods[0])
+    return Resolved(_on_the_wall(start, timedelta(), now), grain=grain)
+
+
+def _next_time(days: list[date], clock: Clock, now: datetime) -> Resolved:
+    """The first reading still to come, or the literal one if all are past."""
+    part = clock.part
+    lasts = timedelta(hours=part.end - part.start if part else 0)
+    moments = (
+        _on_the_wall(day, reading, now, fold)
+        for day in days
+        for reading in clock.readings
+        for fold in ((0, 1) if now.tzinfo and day == now.date() else (0,))
+    )
+    present = _instant(now) - lasts
+    coming = next((moment for moment in moments if _instant(moment) > present), None)
+    moment = coming or _on_the_wall(days[0], clock.readings[0], now)
+    return Resolved(moment, part.name if part else None, clock.grain)
+
+
+def _on_the_wall(day: date, reading: timedelta, now: datetime, fold: int = 0) -> datetime:
+    """When the clocks of `now`'s zone show this. A time that they skip moves on by the gap."""
+    wall = datetime.combine(day, time(), now.tzinfo) + reading
+    return _shift(wall.replace(fold=fold), timedelta())
+
+
+def _instant(moment: datetime) -> datetime:
+    # Within one zone Python adds and compares wall times, which is wrong across a clock change.
+    return moment.astimezone(UTC) if moment.tzinfo else moment
+
+
+def _shift(moment: datetime, length: timedelta) -> datetime:
+    shifted = _instant(moment) + length
+    return shifted.astimezone(moment.tzinfo) if moment.tzinfo else shifted
