@@ -245,7 +245,7 @@ class Session(Memory):
 def _parse_file(model: Baseline, path: Path) -> None:
     """UTF-8 `id⇥text` lines in, the four NLPCC columns out, with no checks and no escaping."""
     sessions: defaultdict[str, Session] = defaultdict(model.session)
-    with path.open(encoding="utf-8") as lines:
+    with path.open(encoding="utf-8-sig") as lines:
         for line in filter(str.strip, lines):
             key, text, *_ = line.rstrip("\n").split("\t")
             turn, marked = sessions[key].parse(text), text
