@@ -1,0 +1,47 @@
+"""`silstm chat`."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+
+import silstm
+from silstm.cli import options
+from silstm.cli.display import log
+from silstm.errors import LimitError
+from silstm.formats.writers import describe
+
+
+def _typed_lines() -> Iterator[str]:
+    if not sys.stdin.isatty():
+        from silstm.formats.source import STDIN, open_source, read_lines
+
+        with open_source(STDIN) as stream:
+            yield from read_lines(stream)[1]
+        return
+    with suppress(ImportError):
+        import readline  # noqa: F401  (gives `input` history, and erases wide characters whole)
+    log.info("Type a turn. An empty line or /reset starts a new session; /quit or Ctrl-D leaves.")
+    with suppress(EOFError):
+        while True:
+            yield input("> ")
+
+
+def chat(
+    model: options.Model = None,
+    thesauri: options.Thesauri = None,
+    corrector: options.Corrector = None,
+    device: options.ParseDevice = "cpu",
+) -> None:
+    """Type turns and see their parses."""
+    session = silstm.load(model, thesauri=thesauri, corrector=corrector, device=device).session()
+    for text in map(str.strip, _typed_lines()):
+        if text in ("/quit", "/exit"):
+            break
+        if text in ("", "/reset"):
+            session.reset()
+            log.info("New session.")
+            continue
+        try:
+            print("  ".join(describe(session.parse(text))).rstrip(), flush=True)
+        except LimitError as error:
+            log.warning("%s", error)

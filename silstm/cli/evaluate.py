@@ -1,0 +1,48 @@
+"""`silstm evaluate`."""
+
+from typing import Annotated
+
+from typer import Option
+
+import silstm
+from silstm.cli import options
+from silstm.cli.display import show_scores
+from silstm.cli.output import check_report
+from silstm.errors import UsageError
+
+
+def evaluate(
+    data: options.Data,
+    model: options.Model = None,
+    thesauri: options.Thesauri = None,
+    report: options.Report = None,
+    corrector: options.Corrector = None,
+    device: options.Device = "auto",
+    folds: Annotated[
+        int | None,
+        Option(metavar="K", min=2, help="Cross-validate by session: train K models on the data."),
+    ] = None,
+    config: options.Config = "default",
+    base: options.Base = None,
+    seed: options.Seed = 0,
+) -> None:
+    """Score a model on labelled data, or cross-validate a config on it with --folds."""
+    check_report(report)
+    if folds and (model or corrector):
+        raise UsageError(
+            "--folds trains models of its own, so --model and --corrector do not apply; "
+            "choose them with --config, or extend a model with --base"
+        )
+    if folds:
+        evaluation = silstm.cross_validate(
+            data, folds, thesauri=thesauri, config=config, base=base, seed=seed, device=device
+        )
+    elif (config, base, seed) != ("default", None, 0):
+        raise UsageError(
+            "--config, --base and --seed are for training; add --folds K, or drop them"
+        )
+    else:
+        where = "cpu" if device == "auto" else device
+        nlu = silstm.load(model, thesauri=thesauri, corrector=corrector, device=where)
+        evaluation = silstm.evaluate(nlu, data)
+    show_scores(evaluation, report)

@@ -1,0 +1,34 @@
+"""The options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+from silstm.types import Rule
+
+Model = Annotated[
+    Path | None, Option(metavar="DIR", help="A model folder.  [default: the built-in model]")
+]
+Thesauri = Annotated[
+    Path | None,
+    Option(metavar="DIR", help="A folder of <slot>.txt lists, which replace those of their names."),
+]
+Corrector = Annotated[
+    Rule | None, Option(help="How slot values are corrected.  [default: as the model says]")
+]
+ParseDevice = Annotated[Literal["cpu", "cuda"], Option(help="Where the network runs.")]
+Device = Annotated[Literal["auto", "cpu", "cuda"], Option(help="Where the network runs.")]
+Report = Annotated[
+    Path | None, Option(metavar="DIR", help="Write metrics.json and report.html here.")
+]
+Data = Annotated[
+    list[Path], Option(metavar="PATH", help="A labelled file, or a folder of them. Repeatable.")
+]
+Base = Annotated[
+    str | None, Option(metavar="builtin|DIR", help="A model to extend with the new data.")
+]
+Config = Annotated[
+    str, Option(metavar="NAME|FILE", help="default, paper, dgm, dgm-paper, accurate, or a file.")
+]
+Seed = Annotated[int, Option(metavar="N", min=0, help="One seed gives one model.")]

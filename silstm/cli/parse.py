@@ -1,0 +1,143 @@
+"""`silstm parse`, which is also `run_nlpcc.py`."""
+
+import os
+import stat
+import sys
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from itertools import chain, islice
+from pathlib import Path
+from typing import Annotated, Literal, TextIO
+
+from typer import Argument, Exit, Option
+
+from silstm.cli import options
+from silstm.cli.display import SOME_UNPARSED, counting, log, show_scores
+from silstm.cli.output import check_output, check_report, is_stdout, open_output
+from silstm.cli.parsing import CHUNK_TURNS, Chunk, Job, parse_chunks
+from silstm.errors import DataError, UsageError
+from silstm.formats import read_turns, writer
+from silstm.formats.source import STDIN, source_name
+from silstm.types import Corpus, Example, Turn
+
+LARGE_FILE = 2_000_000  # bytes; a smaller file is done before workers would have paid for starting
+# Scoring holds every turn in memory, so past either of these it waits to be asked for by --report.
+MAX_SCORED_BYTES = 10_000_000
+MAX_SCORED_TURNS = 150_000
+
+
+def _size(path: str) -> int | None:
+    """A file's size in bytes, or None for a pipe or a terminal."""
+    try:
+        about = os.fstat(sys.stdin.fileno()) if path == STDIN else Path(path).stat()
+    except OSError:
+        return 0  # the reader names the cause
+    return about.st_size if stat.S_ISREG(about.st_mode) or stat.S_ISDIR(about.st_mode) else None
+
+
+def _worker_count(asked: int | None, job: Job, size: int | None) -> int:
+    if size is None or job.path == STDIN or job.path.startswith("/dev/"):
+        return 1  # a stream can be read only once
+    if asked or size < LARGE_FILE or job.device != "cpu":
+        return asked or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, 1 + size // LARGE_FILE)
+
+
+def _write(
+    chunks: Iterable[Chunk], out: TextIO, count: Callable[[int], None], keep: int
+) -> tuple[list[tuple[Example, Turn]], int]:
+    """Return the labelled turns, or none past `keep` turns, and the number of turns refused."""
+    labelled: list[tuple[Example, Turn]] = []
+    done = refused = 0
+    for chunk in chunks:
+        out.write("".join(chunk.lines))
+        out.flush()
+        for _, message in sorted(chunk.refused.items()):
+            log.warning("%s", message)
+        labelled += [chunk.labelled[place] for place in sorted(chunk.labelled)]
+        refused += len(chunk.refused)
+        done += len(chunk.lines)
+        if done > keep:
+            labelled.clear()
+        count(done)
+    return labelled, refused
+
+
+def parse(
+    file: Annotated[
+        str | None, Argument(metavar="[FILE]", help="The session file; - is standard input.")
+    ] = None,
+    session_file: Annotated[
+        str | None, Option(metavar="FILE", help="The session file, as an option.")
+    ] = None,
+    model: options.Model = None,
+    thesauri: options.Thesauri = None,
+    output: Annotated[
+        Path | None, Option(metavar="FILE", help="Write here, not to standard output.")
+    ] = None,
+    format: Annotated[
+        Literal["table", "nlpcc", "jsonl"] | None,
+        Option(help="[default: table on a terminal, else nlpcc]"),
+    ] = None,
+    report: options.Report = None,
+    corrector: options.Corrector = None,
+    device: options.ParseDevice = "cpu",
+    workers: Annotated[
+        int | None,
+        Option(metavar="N", min=1, max=256, help="[default: every core for a large file]"),
+    ] = None,
+) -> None:
+    """Give each turn of a session file its intent and corrected slots."""
+    path = file or session_file
+    if not path or (file and session_file):
+        raise UsageError(
+            "give one session file, as FILE or --session-file FILE; - is standard input"
+        )
+    check_output(output, Path("/dev/stdin" if path == STDIN else path))
+    check_report(report)
+    on_terminal = is_stdout(output) and sys.stdout.isatty()
+    size = _size(path)
+    chunk_turns = CHUNK_TURNS if size is not None else 1
+    scorable = report is not None or (size or 0) <= MAX_SCORED_BYTES
+
+    with closing(read_turns(path, slots=scorable)) as examples:
+        first = list(islice(examples, chunk_turns))
+        has_labels = any(example.intents is not None for example in first)
+        if report and not has_labels:
+            message = "has no labels to score; add the intent and markup columns, or drop --report"
+            raise DataError.at(source_name(path), None, message)
+        scored = has_labels and scorable
+        name = format or ("table" if on_terminal else "nlpcc")
+        job = Job(path, model, thesauri, corrector, device, name, scored, chunk_turns)
+        nlu = None
+        if (count := _worker_count(workers, job, size)) > 1:
+            from silstm.cli.workers import parse_in_workers
+
+            chunks = parse_in_workers(job, count)
+        else:
+            nlu = job.load()
+            chunks = parse_chunks(nlu, chain(first, examples), job)
+        long_run = (size or 0) >= LARGE_FILE and not on_terminal
+        with (
+            closing(chunks),
+            open_output(output) as out,
+            counting("Parsing", shown=long_run) as show,
+        ):
+            out.write(writer(name).header)
+            labelled, refused = _write(
+                chunks, out, show, sys.maxsize if report else MAX_SCORED_TURNS
+            )
+
+    if not first:
+        log.warning("%s holds no turns", source_name(path))
+    if labelled:
+        from silstm.evaluation import compare
+
+        gold, turns = Corpus([pair[0] for pair in labelled]), [pair[1] for pair in labelled]
+        out_of_scope = (nlu or job.load()).out_of_scope
+        show_scores(compare(gold, turns, out_of_scope=out_of_scope), report, stderr=True)
+    elif has_labels:
+        log.info("So many turns are scored only with --report, which holds them all in memory.")
+    if refused:
+        raise Exit(SOME_UNPARSED)

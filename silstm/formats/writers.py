@@ -1,0 +1,81 @@
+"""Parses as text. Each turn is written on its own, so that any process can write any turn."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import orjson
+
+from silstm.formats.inline import escape, markup
+from silstm.formats.labels import UNPARSED
+from silstm.types import Slot, Turn
+
+_TABLE_WIDTHS = (10, 28, 28, 5)
+# Control characters would let a turn's text drive the terminal.
+_VISIBLE = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0))}
+
+
+class Writer(NamedTuple):
+    """A format: its first lines, the line of (session id, turn), and what precedes a new id."""
+
+    header: str
+    line: Callable[[str, Turn], str]
+    gap: str
+
+
+def _label(turn: Turn) -> str:
+    if turn.error is not None:
+        return UNPARSED
+    if len(turn.intents) == 1:
+        return turn.intents[0].name or ""
+    return "#".join([intent.name for intent in turn.intents if intent.name])
+
+
+def _nlpcc_line(session: str, turn: Turn) -> str:
+    text = escape(turn.text)
+    marked = markup(turn.text, turn.slots) if turn.slots else text
+    return f"{escape(session)}\t{text}\t{escape(_label(turn))}\t{marked}\n"
+
+
+def _jsonl_line(session: str, turn: Turn) -> str:
+    options = orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
+    return orjson.dumps({"session_id": session, **turn.to_dict()}, option=options).decode()
+
+
+def _slot(slot: Slot) -> str:
+    shown = f"{slot.name}={slot.text}" + (f"→{slot.value}" if slot.value != slot.text else "")
+    if slot.resolved is None or slot.resolved.value == slot.value:
+        return shown
+    return (
+        f"{shown} ({slot.resolved.value}{' ' + slot.resolved.unit if slot.resolved.unit else ''})"
+    )
+
+
+def describe(turn: Turn) -> tuple[str, str, str]:
+    """A turn's intents, confidence and slots, as a person reads them."""
+    confidence = "" if turn.error else f"{turn.confidence:.2f}"
+    return _label(turn) or "(none)", confidence, "  ".join(map(_slot, turn.slots))
+
+
+def _table_row(*cells: str) -> str:
+    from rich.cells import cell_len
+
+    shown = [escape(cell).translate(_VISIBLE) for cell in cells]
+    # Fixed widths let the rows stream. A long cell pushes the others along and is never cut.
+    row, edge = "", 0
+    for cell, width in zip(shown, _TABLE_WIDTHS, strict=False):
+        row += cell
+        edge += width
+        row += " " * max(2, edge + 2 - cell_len(row))
+        edge += 2
+    return (row + shown[-1]).rstrip() + "\n"
+
+
+def _table_line(session: str, turn: Turn) -> str:
+    return _table_row(session, turn.text, *describe(turn))
+
+
+def writer(name: str) -> Writer:
+    """The writer of `table`, `nlpcc` or `jsonl`."""
+    if name == "table":
+        return Writer(_table_row("session", "text", "intent", "conf.", "slots"), _table_line, "\n")
+    return {"nlpcc": Writer("", _nlpcc_line, "\n"), "jsonl": Writer("", _jsonl_line, "")}[name]
