@@ -37,9 +37,9 @@ _PART_NAMES = {
     "半夜 午夜 后半夜 晚上凌晨 夜里凌晨 晚上半夜 晚上午夜": Part("midnight", 24, 27, range(21, 30)),
 }
 _PARTS = {name: part for names, part in _PART_NAMES.items() for name in names.split()}
-_HALVES = {"am": range(12), "pm": range(12, 24)}
+_HALVES = {"a": range(12), "p": range(12, 24)}
 
-_PHRASE = re.compile(f"(?:({'|'.join(sorted(_PARTS, key=len)[::-1])})的?)?(.*?)([ap]m)?")
+_PHRASE = re.compile(f"(?:({'|'.join(sorted(_PARTS, key=len)[::-1])})的?)?(.*?)(?:([ap])[.]?m)?")
 _HOUR = f"(?P<hour>{INTEGER})"
 _SHORT = f"差(?:(?P<short>{INTEGER})(?:分钟?)?|(?P<quarter>[一1]刻钟?))"
 _FORMS = [
@@ -62,8 +62,7 @@ def read_clock(text: str) -> Clock | None:
     name, dial, half = phrase.groups()
     part = _PARTS.get(name)
     if not dial:
-        named = part and len(name) > 1 and not half
-        return Clock((timedelta(hours=part.start),), "hour", part) if part and named else None
+        return Clock((timedelta(hours=part.start),), "hour", part) if part and not half else None
     if half and dial.isdigit():
         dial += "点"
     fields = next((match.groupdict() for form in _FORMS if (match := form.fullmatch(dial))), None)

@@ -35,6 +35,9 @@ _DAY = re.compile(f"({INTEGER})[日号]?")
 _NTH_WEEKDAY = re.compile(f"(?:第([一二三四五1-5])|最后一)个{_WEEK}{_WEEKDAY}")
 _NUMERIC = re.compile("([0-9]{4})([-/.])([0-9]{1,2})(?:\\2([0-9]{1,2})[日号]?)?")
 _WITH_WEEKDAY = re.compile(f"(.+?)的?[(]?{_WEEK}{_WEEKDAY}[)]?")
+_NEIGHBOUR = re.compile("(.+?)的?(?<!最)([前后])一天")
+_SAME_DAY = re.compile("(.+(?:年|月|周|星期|礼拜)[前后]?)的?今[天日]")
+_OCCURRENCE = re.compile("([上下这])一?个(.+)")
 _CALENDAR_FIRST = re.compile(f"^([农阴旧]历)的?({INTEGER}年|[今明去]年)")
 _SOLAR = re.compile("^[公阳新]历的?")
 
@@ -47,9 +50,21 @@ def read_periods(text: str, today: date) -> list[Period]:
     text = _SOLAR.sub("", text)
     if match := _CALENDAR_FIRST.match(text):
         text = match[2] + match[1] + text[match.end() :]
+    if match := _NEIGHBOUR.fullmatch(text):
+        step = timedelta(1 if match[2] == "后" else -1)
+        days = read_periods(match[1], today)
+        return [Period(day.start + step) for day in days if day.grain == "day"]
     if period := _read_fixed(text, today):
         return [period]
+    if match := _SAME_DAY.fullmatch(text):
+        return [_same_day(period, today) for period in read_periods(match[1], today)]
     return _read_week(text, today) or _read_recurring(text, today) or _read_checked(text, today)
+
+
+def next_period(periods: list[Period], today: date) -> Period:
+    """The first that is not over, or the first of all."""
+    present = today.replace(day=1) if periods[0].grain == "month" else today
+    return next((period for period in periods if period.start >= present), periods[0])
 
 
 def _read_fixed(text: str, today: date) -> Period | None:
@@ -58,8 +73,7 @@ def _read_fixed(text: str, today: date) -> Period | None:
     if match := _NEAR_MONTH.fullmatch(text):
         return _in_month(match[2], add_months(today.replace(day=1), _steps(match[1])))
     if match := _NEAR_YEAR.fullmatch(text):
-        year, rest = today.year + _steps(match[1] or match[2]), match[3]
-        return _in_year(rest, year, today)
+        return _in_year(match[3], today.year + _steps(match[1] or match[2]), today)
     if match := _NUMERIC.fullmatch(text):
         if match[4] is None and match[2] == ".":
             return None  # a decimal
@@ -70,6 +84,18 @@ def _read_fixed(text: str, today: date) -> Period | None:
     if (match := _YEAR.fullmatch(text)) and (named := _read_year(match[1], bool(match[2]), today)):
         return _in_year(match[2], named)
     return None
+
+
+def _same_day(period: Period, today: date) -> Period:
+    """Today's place in another week, month or year: 去年的今天."""
+    start, grain = period
+    if grain == "week":
+        return Period(start + timedelta(today.weekday()))
+    if grain == "day":
+        return period
+    return Period(
+        start.replace(month=today.month if grain == "year" else start.month, day=today.day)
+    )
 
 
 def _steps(word: str) -> int:
@@ -141,6 +167,11 @@ def _read_week(text: str, today: date) -> list[Period]:
 
 
 def _read_recurring(text: str, today: date) -> list[Period]:
+    if match := _OCCURRENCE.fullmatch(text):  # 下个春节
+        days = [period for period in _read_recurring(match[2], today) if period.grain == "day"]
+        if match[1] == "上":
+            return [day for day in days if day.start < today][-1:]
+        return [day for day in days if day.start > today or match[1] == "这"]
     if text in ("月底", "月末") or (_DAY.fullmatch(text) and text[-1] in "日号"):
         first = today.replace(day=1)
         return _existing(lambda step: _in_month(text, add_months(first, step)), range(-1, 3))
@@ -167,8 +198,7 @@ def _read_checked(text: str, today: date) -> list[Period]:
         return []
     weekday = _WEEKDAYS[match[2]]
     periods = read_periods(match[1], today)
-    period = next((period for period in periods if period.start >= today), None)
-    if not periods or (period := period or periods[0]).grain != "day":
+    if not periods or (period := next_period(periods, today)).grain != "day":
         return []
     if read_offset(match[1]) and re.search(_WEEK, match[1]):
         return [Period(period.start + timedelta(weekday - period.start.weekday()))]

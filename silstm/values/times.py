@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from silstm.types import Resolved
 from silstm.values.cleaning import NUMERALS
 from silstm.values.clocks import Clock, read_clock
-from silstm.values.dates import Period, read_periods
+from silstm.values.dates import next_period, read_periods
 from silstm.values.offsets import read_offset
 
 _NOW = frozenset(["现在", "此刻", "此时", "此时此刻", "当前", "目前", "马上", "立刻", "立即"])
@@ -14,6 +14,7 @@ _FILLERS = re.compile("^[在于]|(?:的时候|[那这当]一?天|(?<=[分半秒]
 _CONTRACTION = re.compile("^(今|明|昨|大?后|前(?=晚))儿?(早[上晨]?|晨|晚上?|夜里?)")
 _CONTRACTED = {"早": "早上", "晨": "早上", "晚": "晚上", "夜": "夜里"}
 _ZONED = re.compile("[0-9-]{10}[t ][0-9:.]{5,}(?:z|[-+][0-9]{2}:?[0-9]{2})")
+_SAME_TIME = re.compile("(.+?)的?(?:这个?时[候间]|这会儿|此时|此刻|现在)")
 _JOINT = re.compile("(?:[那当]天)?[的 t,]?$")
 # A time of day cannot start inside a numeral, except after a weekday: 周三三点.
 _CUT = re.compile(
@@ -39,13 +40,17 @@ def _read(text: str, now: datetime) -> Resolved | None:
     text = _FILLERS.sub("", text)
     if match := _CONTRACTION.match(text):
         text = f"{match[1]}天{_CONTRACTED[match[2][0]]}{text[match.end() :]}"
-    if not text:
+    if len(text) < 2:  # 早 and 晚 name a part of the day only beside a day or an hour
         return None
     today = now.date()
     if clock := read_clock(text):
         return _next_time([today + step * _DAY for step in (-1, 0, 1, 2)], clock, now)
     if (offset := read_offset(text)) and offset.grain != "day":
         return Resolved(_shift(now, offset.rest), grain=offset.grain)
+    if match := _SAME_TIME.fullmatch(text):
+        clock = Clock((timedelta(hours=now.hour, minutes=now.minute),), "minute")
+        days = _days(match[1], clock, now)
+        return _next_time(days, clock, now) if days else None
     for cut in _CUT.finditer(text, 1):
         if clock := read_clock(text[cut.start() :]):
             head = _JOINT.sub("", text[: cut.start()])
@@ -53,7 +58,10 @@ def _read(text: str, now: datetime) -> Resolved | None:
                 # A date in figures comes with a 24-hour clock.
                 literal = clock._replace(readings=clock.readings[:1])
                 return _next_time(days, literal if head.isascii() else clock, now)
-    return _next_period(read_periods(text, today), now)
+    if periods := read_periods(text, today):
+        start, grain = next_period(periods, today)
+        return Resolved(_on_the_wall(start, timedelta(), now), grain=grain)
+    return None
 
 
 def _days(text: str, clock: Clock, now: datetime) -> list[date]:
@@ -62,15 +70,6 @@ def _days(text: str, clock: Clock, now: datetime) -> list[date]:
     if days and text[0] == "今" and now.hour < _SMALL_HOURS and clock.readings[0] >= _DAY:
         return [days[0] - _DAY, *days] if days == [now.date()] else days
     return days
-
-
-def _next_period(periods: list[Period], now: datetime) -> Resolved | None:
-    if not periods:
-        return None
-    today = now.date()
-    present = today.replace(day=1) if periods[0].grain == "month" else today
-    start, grain = next((period for period in periods if period.start >= present), periods[0])
-    return Resolved(_on_the_wall(start, timedelta(), now), grain=grain)
 
 
 def _next_time(days: list[date], clock: Clock, now: datetime) -> Resolved:
