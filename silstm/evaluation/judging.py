@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from silstm.errors import DataError, UsageError
+from silstm.formats.labels import UNPARSED
 from silstm.text.normalise import match_key
 from silstm.types import Corpus, Example, Span, Turn
 
 NO_INTENT = "(none)"
-UNPARSED = "!unparsed"
 
 Predictions = Sequence[Turn | Example]
 

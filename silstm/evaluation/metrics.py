@@ -7,7 +7,8 @@ from itertools import zip_longest
 from statistics import fmean, harmonic_mean
 from typing import Any, Literal, NamedTuple, get_args
 
-from silstm.evaluation.judging import UNPARSED, Verdict, places
+from silstm.evaluation.judging import Verdict, places
+from silstm.formats.labels import UNPARSED
 from silstm.types import Span
 
 CONFIDENCE_BINS = 10

@@ -8,6 +8,7 @@ from typing import Any, Literal, Protocol
 from silstm.evaluation.judging import NO_INTENT, Predictions, Verdict, judge
 from silstm.evaluation.metrics import measure
 from silstm.files import StrPath
+from silstm.formats import read_corpus
 from silstm.types import Corpus, Turn
 
 
@@ -40,8 +41,6 @@ def compare(gold: Corpus, predicted: Predictions, *, out_of_scope: str | None) -
 def evaluate(nlu: Parser, data: StrPath | Iterable[StrPath] | Corpus) -> Evaluation:
     """Parse labelled data and score it. Each session's history is the model's own predictions."""
     if not isinstance(data, Corpus):
-        from silstm.formats import read_corpus
-
         data = read_corpus([data] if isinstance(data, str | os.PathLike) else list(data))
     pairs = ((example.session, example.text) for example in data.examples)
     turns = list(nlu.parse_stream(pairs, errors="mark"))
