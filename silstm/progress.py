@@ -6,13 +6,16 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-def track(items: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
-    """Yield the items under a progress bar; off a terminal, print the description once."""
+def track(
+    items: Iterable[T], description: str, total: int | None = None, *, announce: bool = True
+) -> Iterable[T]:
+    """Yield the items under a progress bar; off a terminal, `announce` the work in one line."""
     from rich.console import Console
     from rich.progress import track as bar
 
     console = Console(stderr=True)
     if not console.is_terminal:
-        console.out(f"{description}...", highlight=False)
+        if announce:
+            console.out(f"{description}...", highlight=False)
         return items
     return bar(items, description, total=total, console=console, transient=True)

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 MAX_TURN_CHARACTERS = 512
 MAX_SESSION_ENTRIES = 20_000
+MAX_ALTERNATIVES = 32
 
 SlotType = Literal["number", "digits", "time", "duration"]
 Rule = Literal["gated", "paper", "off"]

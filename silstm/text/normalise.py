@@ -13,6 +13,9 @@ _VARIANTS = {"著": "着", "妳": "你", "’": "'", "−": "-"}
 WORD = f"[a-z](?:[a-z{MARK}]|'(?=[a-z]))*"
 NUMBER_SIGN = r"(?<=[0-9])[.:](?=[0-9])|(?<![0-9a-z])-(?=[0-9])"
 _NOT_IN_KEY = re.compile(f"(?!{NUMBER_SIGN})[ .:'{MARK}-]")
+_HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code).isalnum()}
+_PAUSE = r"[\s,，。、…!！?？]+"
+_GAP = re.compile(f"(?<=[\u3400-\u9fff]){_PAUSE}|{_PAUSE}(?=[\u3400-\u9fff])")
 
 
 @cache
@@ -58,3 +61,11 @@ def match_key(text: str) -> str:
     """The form in which two spellings of one name are equal: folded, with no spaces."""
     folded = text.translate(_FOLDS)
     return folded if folded.isalnum() else _NOT_IN_KEY.sub("", folded)
+
+
+def tidy(text: str) -> str:
+    """A slot's text as a value: half width, simplified, and no gaps or pauses between characters."""
+    if text.isascii():
+        return text
+    joined = _GAP.sub("", unicodedata.normalize("NFC", text.translate(_HALF_WIDTH)))
+    return str(_simplifier().convert(joined.encode(errors="replace").decode()))

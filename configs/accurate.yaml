@@ -1,0 +1,19 @@
+# The same pipeline on a Hugging Face encoder. `pretrained` is any model name or folder.
+# For DGM on it, add --set network.backend=dgm.
+features:
+  word2vec: false
+network:
+  encoder: pretrained
+  pretrained: google-bert/bert-base-chinese
+  dilations: [1, 2]
+  dropout: 0.1
+  token_dropout: 0
+training:
+  epochs: 3
+  learning_rate: 0.002
+  weight_decay: 0.01
+  r_drop: 0
+  averaging: false
+  rejoin: 0.3
+augment:
+  swap_values: 0.15

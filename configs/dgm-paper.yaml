@@ -1,0 +1,29 @@
+# DGM as published: equations 1-18. The paper's ablations are one override each:
+#   sentence-level intent   --set graph.interaction=sentence
+#   more parameters         --set graph.interaction=sentence --set graph.decoder_layers=2
+#   GCN                     --set graph.interaction=gcn
+extends: paper
+features:
+  jieba: false
+  word2vec: false
+  thesauri: false
+  memory: false
+network:
+  backend: dgm
+  encoder: recurrent
+  embedding: 64
+  width: 192
+  bigram_buckets: 0
+  crf: none
+  rectify: "off"
+  dropout: 0.4
+graph:
+  decoder_layers: 1
+  intent_head: threshold
+training:
+  epochs: 30
+  batch_size: 32
+  learning_rate: 0.002
+  slot_weight: 0.6  # λ
+corrector:
+  rule: gated

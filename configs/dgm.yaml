@@ -1,0 +1,18 @@
+# The dynamic graph model, tuned: several intents in one turn, with the memory cell.
+network:
+  backend: dgm
+  encoder: recurrent
+  embedding: 96
+  width: 192
+  bigram_buckets: 0
+  rectify: penalty
+  dropout: 0.3
+  int8: false
+training:
+  epochs: 20
+augment:
+  swap_values: 0.4
+  compose: 0.4
+  answers: 0.02
+  out_of_scope: 0.03
+  sample_thesauri: 0.1

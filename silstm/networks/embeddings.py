@@ -1,0 +1,150 @@
+"""Token ids as vectors, from tables of our own or from a pretrained encoder."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from silstm.config import Config
+from silstm.errors import ConfigError, needs_extra
+from silstm.networks.layers import pick
+from silstm.runtime import vocabulary
+from silstm.runtime.pieces import MAX_PIECES
+from silstm.runtime.spec import Spec
+from silstm.text.numerals import read_integer, spell_digits
+from silstm.text.pinyin import syllable
+
+_SOUND_ROWS = 1024
+_BIGRAM_SIZE = 32
+_SCALE = 0.1  # of the initial vectors: a row that training never reaches stays close to nothing
+
+
+def _table(rows: int, size: int) -> nn.Embedding:
+    return nn.Embedding.from_pretrained(torch.randn(rows, size) * _SCALE, freeze=False)  # type: ignore[no-any-return]
+
+
+class CharacterEmbedding(nn.Module):
+    """A character's own vector, its sound and kind, its bigram and its jieba word."""
+
+    traits: Tensor
+
+    def __init__(self, config: Config, spec: Spec) -> None:
+        super().__init__()
+        size, buckets = config.network.embedding, config.network.bigram_buckets
+        segments = (vocabulary.SEGMENT_ROWS + 4) * spec.jieba
+        self.dropout = config.network.token_dropout
+        self.table = _table(vocabulary.CHARACTER_ROWS + segments, size)
+        self.sounds = _table(_SOUND_ROWS, size) if config.features.spelling else None
+        self.bigrams = _table(buckets, _BIGRAM_SIZE) if buckets else None
+        self.size = size * (1 + spec.jieba) + _BIGRAM_SIZE * bool(buckets)
+        self.register_buffer("traits", _traits(), persistent=False)
+
+    def forward(self, inputs: dict[str, Tensor]) -> Tensor:
+        ids = inputs["ids"].long()
+        characters = ids[..., 0]
+        kept = (
+            torch.rand(ids.shape[:2], device=ids.device) >= self.dropout if self.training else None
+        )
+        if kept is None:
+            parts = [functional.embedding(characters, self._merged())]
+        else:
+            parts = [self.table(characters) * kept.unsqueeze(-1)]
+            if self.sounds:
+                parts[0] = parts[0] + self.sounds(self.traits[characters]).sum(2)
+        if self.bigrams:
+            previous = functional.pad(characters, (1, -1))
+            bigrams = self.bigrams((previous * 7919 + characters) % self.bigrams.num_embeddings)
+            if kept is not None:
+                # A bigram is a memorised phrase, so it is hidden far more often than a character.
+                kept = kept & (torch.rand(kept.shape, device=ids.device) >= 3 * self.dropout)
+                bigrams = bigrams * kept.unsqueeze(-1)
+            parts.append(bigrams)
+        if self.table.num_embeddings > vocabulary.CHARACTER_ROWS:
+            parts.append(self.table(ids[..., 1:]).sum(2))
+        return torch.cat(parts, -1)
+
+    def _merged(self) -> Tensor:
+        """One table of characters with their sounds, which the export folds to a constant."""
+        own = self.table.weight[: vocabulary.CHARACTER_ROWS]
+        if self.sounds is None:
+            return own
+        return own + self.sounds(self.traits[:, 0]) + self.sounds(self.traits[:, 1])  # type: ignore[no-any-return]
+
+
+def _traits() -> Tensor:
+    """For each character row, the rows of its syllable and of its kind."""
+    other, latin, digit, numeral, han = range(5)
+    traits = [(other, other)] * vocabulary.CHARACTER_ROWS
+    for row in vocabulary.LATIN_ROWS:
+        traits[row] = (latin, latin)
+    for row, character in enumerate(vocabulary.common_characters(), 1):
+        if character.isascii() and not character.isdigit():
+            traits[row] = (latin, latin) if character.isalpha() else (other, other)
+            continue
+        kind = digit if character.isascii() else han if read_integer(character) is None else numeral
+        sound = syllable(spell_digits(character) if kind == digit else character)
+        traits[row] = (5 + vocabulary.checksum(sound) % (_SOUND_ROWS - 5), kind)
+    return torch.tensor(traits)
+
+
+class WordEmbedding(nn.Module):
+    """A spaced word's own vector, beside the sum of its prefixes, suffixes and shape."""
+
+    def __init__(self, config: Config, spec: Spec) -> None:
+        super().__init__()
+        self.dropout = config.network.token_dropout
+        self.spelling = config.features.spelling
+        self.table = _table(vocabulary.WordRows(spec.vocabulary).size, config.network.embedding)
+        self.size = config.network.embedding * (1 + self.spelling)
+
+    def forward(self, inputs: dict[str, Tensor]) -> Tensor:
+        ids = inputs["ids"].long()
+        words = ids[..., 0]
+        if self.training:  # row 1 is the unknown word
+            words = words.masked_fill(torch.rand(words.shape, device=ids.device) < self.dropout, 1)
+        vectors: Tensor = self.table(words)
+        if not self.spelling:
+            return vectors
+        return torch.cat([vectors, self.table(ids[..., 1:]).sum(2) / 2], -1)
+
+
+class PretrainedEmbedding(nn.Module):
+    """A Hugging Face encoder's state at each token's first piece, and at the turn's first."""
+
+    def __init__(self, config: Config) -> None:
+        super().__init__()
+        with needs_extra("accurate"):
+            from transformers import AutoModel, AutoTokenizer
+        name = config.network.pretrained
+        try:
+            self.tokenizer = AutoTokenizer.from_pretrained(name, add_prefix_space=True)
+            self.encoder = AutoModel.from_pretrained(name, attn_implementation="eager")
+        except (OSError, ValueError) as error:
+            cause = str(error).splitlines()[0]
+            raise ConfigError(
+                f"cannot load the encoder {name!r} (network.pretrained): {cause}"
+            ) from error
+        if getattr(self.encoder.config, "max_position_embeddings", MAX_PIECES) < MAX_PIECES:
+            raise ConfigError(
+                f"the encoder {name!r} reads under {MAX_PIECES} pieces; choose another"
+            )
+        if hasattr(self.encoder, "pooler"):
+            self.encoder.pooler = None
+        # Pieces that the corpus lacks keep their place among those that it has.
+        self.encoder.get_input_embeddings().requires_grad_(False)
+        self.size = 2 * self.encoder.config.hidden_size
+
+    def forward(self, inputs: dict[str, Tensor]) -> Tensor:
+        real = inputs["ids"] >= 0
+        ids = inputs["ids"].masked_fill(~real, self.tokenizer.pad_token_id or 0)
+        states = self.encoder(input_ids=ids, attention_mask=real.long()).last_hidden_state
+        tokens = pick(states, inputs["firsts"])
+        return torch.cat([tokens, states[:, :1].expand_as(tokens)], -1)
+
+
+Embedding = CharacterEmbedding | WordEmbedding | PretrainedEmbedding
+
+
+def build_embedding(config: Config, spec: Spec) -> Embedding:
+    if spec.pieces:
+        return PretrainedEmbedding(config)
+    return (WordEmbedding if spec.tokens == "words" else CharacterEmbedding)(config, spec)

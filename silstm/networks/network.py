@@ -1,0 +1,97 @@
+"""What both backends share: the three stages, the memory cell and the intent's hold on the tags."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from silstm.config import Config
+from silstm.networks.crf import ConstrainedCRF, LearnedCRF, TokenLoss
+from silstm.networks.encoders import Encoder
+from silstm.networks.layers import Dropout
+from silstm.runtime.spec import Spec
+from silstm.runtime.tags import FORBIDDEN
+
+HEAD_SIZE = 96
+_PENALTY = -2.0
+
+
+class IntentScores(NamedTuple):
+    logits: Tensor  # [turns, intents]
+    counts: Tensor | None = None  # [turns, most intents]: logits of one intent, two, ...
+    positions: Tensor | None = None  # [turns, intents]: where each is spoken
+
+
+class TagScores(NamedTuple):
+    emissions: Tensor  # [turns, tokens, tags]
+    relevance: Tensor | None = None  # [turns, chosen intents, tokens]
+
+
+class Network(nn.Module):
+    """Every table has its labels along the end of an axis, so that new labels only append."""
+
+    foreign: Tensor
+    temperature: Tensor
+
+    def __init__(self, config: Config, spec: Spec) -> None:
+        super().__init__()
+        intents, self.tag_count = len(spec.intents), 2 * len(spec.slots) + 1
+        self.several = spec.max_intents > 1
+        self.rectify = config.network.rectify
+        self.encoder = Encoder(config, spec)
+        self.dropout = Dropout(config.network.dropout)
+        self.memory = self.topic = self.tag_bias = None
+        if config.features.memory:
+            # Zero at first: a memory that training never showed then changes nothing.
+            self.memory = nn.Parameter(torch.zeros(2 * intents, HEAD_SIZE))
+            self.topic = nn.Parameter(torch.zeros(intents, HEAD_SIZE))
+        if self.rectify in ("mask", "penalty"):
+            self.tag_bias = nn.Parameter(torch.zeros(intents, self.tag_count))
+        self.intent_output = nn.Linear(HEAD_SIZE, intents)
+        crfs = {"none": TokenLoss, "constrained": ConstrainedCRF}
+        kind = config.network.crf
+        self.tag_loss = LearnedCRF(self.tag_count) if kind == "learned" else crfs[kind]()
+        foreign = [
+            [False] + [slot not in allowed for slot in spec.slots for _ in "BI"]
+            for allowed in spec.allowed
+        ]
+        self.register_buffer("foreign", torch.tensor(foreign), persistent=False)
+        self.register_buffer("temperature", torch.ones(()))
+
+    def encode(self, inputs: dict[str, Tensor], mask: Tensor | None) -> tuple[Tensor, Tensor]:
+        """Stage one: a summary [turns, size] for the intent head, and states for the tag head."""
+        raise NotImplementedError
+
+    def intents(self, summary: Tensor, memory: Tensor) -> IntentScores:
+        """Stage two, which reads each turn's memory cell."""
+        return IntentScores(self.intent_output(self.recall(summary, memory)))
+
+    def tags(self, states: Tensor, chosen: Tensor, mask: Tensor | None) -> TagScores:
+        """Stage three, which reads the chosen intents [turns, most intents], padded with -1."""
+        raise NotImplementedError
+
+    def decide(self, scores: IntentScores) -> list[Tensor]:
+        """What the runtime reads of stage two."""
+        return [(scores.logits / self.temperature).softmax(-1)]
+
+    def recall(self, summary: Tensor, memory: Tensor) -> Tensor:
+        if self.memory is not None and self.topic is not None:
+            cells = self.memory + self.topic.repeat_interleave(2, 0)
+            summary = summary + nn.functional.embedding(memory, cells - cells[0])
+        return self.dropout(summary.relu())  # type: ignore[no-any-return]
+
+    def rectified(self, emissions: Tensor, chosen: Tensor) -> Tensor:
+        """Hold the tags to the chosen intents' slots.
+
+        Trained this way, the tagger learns what a bare name would be under each intent, and leaves
+        the choice between them to the intent head, which knows the session.
+        """
+        if self.rectify == "off" or (self.rectify == "filter" and self.training):
+            return emissions
+        bias = self.foreign * (_PENALTY if self.rectify == "penalty" else FORBIDDEN)
+        if self.tag_bias is not None:
+            bias = bias + self.tag_bias
+        if not self.several:
+            return emissions + nn.functional.embedding(chosen, bias)
+        present = torch.where(chosen < 0, chosen[:, :1], chosen)
+        return emissions + nn.functional.embedding(present, bias).amax(1, keepdim=True)

@@ -1,0 +1,33 @@
+"""SI-LSTM: a CRF tagger whose soft tags feed a CNN→LSTM intent classifier."""
+
+import torch
+from torch import Tensor, nn
+
+from silstm.config import Config
+from silstm.networks.layers import Window, largest, last
+from silstm.networks.network import HEAD_SIZE, Network, TagScores
+from silstm.runtime.spec import Spec
+
+
+class SILSTM(Network):
+    def __init__(self, config: Config, spec: Spec) -> None:
+        super().__init__(config, spec)
+        filters, hidden = config.classifier.filters, config.classifier.hidden
+        self.reads_vectors = config.classifier.reads == "vectors"
+        size = self.encoder.embedding.size if self.reads_vectors else self.encoder.size
+        self.emissions = nn.Linear(self.encoder.size, self.tag_count)
+        self.tag_vectors = nn.Linear(self.tag_count, size, bias=False)
+        self.cnn = Window(size, filters)
+        self.lstm = nn.LSTM(filters, hidden, batch_first=True)
+        self.summarise = nn.Linear(hidden + filters, HEAD_SIZE)
+
+    def encode(self, inputs: dict[str, Tensor], mask: Tensor | None) -> tuple[Tensor, Tensor]:
+        vectors, states = self.encoder(inputs, mask)
+        emissions = self.emissions(states)
+        read = (vectors if self.reads_vectors else states) + self.tag_vectors(emissions.softmax(-1))
+        maps = self.dropout(self.cnn(read, mask))  # Eq. 3-4
+        sequence = last(self.lstm(maps)[0], mask)  # Eq. 7-13: the feature maps, in order
+        return self.summarise(torch.cat([sequence, largest(maps, mask)], -1)), emissions
+
+    def tags(self, states: Tensor, chosen: Tensor, mask: Tensor | None) -> TagScores:
+        return TagScores(self.rectified(states, chosen))

@@ -1,0 +1,50 @@
+"""The recogniser's other hypotheses vote on a slot's value: one that is listed beats a guess."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from silstm.lexicon import Corrector
+from silstm.text.normalise import match_key
+from silstm.types import Candidate, Slot, Turn
+
+
+def vote(turn: Turn, others: Sequence[Turn], corrector: Corrector, fixed: set[str]) -> None:
+    """Change the values of `turn`'s slots, other than those named in `fixed`, in place."""
+    for slot in turn.slots:
+        if slot.name in fixed or corrector.look_up(slot.name, slot.text, fuzzy=False).listed:
+            continue
+        if turn.partial and not match_key(turn.text[slot.end :]):
+            continue
+        votes: dict[tuple[str, tuple[str, ...]], float] = defaultdict(float)
+        for rank, other in enumerate(others, 1):
+            for heard in _counterparts(slot, turn, other):
+                found = corrector.look_up(slot.name, heard, fuzzy=False)
+                if found.listed:
+                    votes[found.value, found.ids] += 1 / rank
+        if votes:
+            total = sum(votes.values())
+            ranked = sorted(votes, key=votes.__getitem__, reverse=True)
+            voted = [Candidate(value, votes[value, ids] / total, ids) for value, ids in ranked]
+            values = {candidate.value for candidate in voted}
+            slot.candidates = (*voted, *(c for c in slot.candidates if c.value not in values))
+            slot.value, slot.ids, slot.listed = voted[0].value, voted[0].ids, True
+
+
+def _counterparts(slot: Slot, turn: Turn, other: Turn) -> Iterator[str]:
+    """What another hypothesis heard in the slot's place."""
+    from rapidfuzz.distance import Levenshtein
+
+    start, end = len(other.text), 0
+    for block in Levenshtein.opcodes(turn.text, other.text):
+        if block.tag == "insert" and slot.start <= block.src_start <= slot.end:
+            start, end = min(start, block.dest_start), max(end, block.dest_end)
+        elif block.src_start < slot.end and slot.start < block.src_end:
+            shift = block.dest_start - block.src_start
+            start = min(start, min(max(block.src_start, slot.start) + shift, block.dest_end))
+            end = max(end, min(min(block.src_end, slot.end) + shift, block.dest_end))
+    found = {other.text[start:end]}
+    # The other hypothesis's own slot, where it covers that place: never a mere part of it.
+    found |= {
+        s.text for s in other.slots if s.name == slot.name and s.start <= start < end <= s.end
+    }
+    return iter(sorted(found - {""}))

@@ -1,0 +1,185 @@
+"""The one primitive: parse an ordered batch of (session, text). Every interface wraps it."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from silstm.errors import UsageError
+from silstm.lexicon import Corrector, Lexicon
+from silstm.runtime.features import Featuriser, words_of
+from silstm.runtime.intents import Choice, Limit, choose_intents
+from silstm.runtime.slots import SlotFiller
+from silstm.runtime.spec import Spec
+from silstm.runtime.stages import Array, Stages
+from silstm.runtime.tags import TagDecoder
+from silstm.text.tokens import Tokens
+from silstm.types import MAX_TURN_CHARACTERS, Intent, Relevance, Turn
+
+_TOKENS_A_CALL = 1024  # keeps a call's activations in the processor's cache
+_NO_TOKENS = Tokens("", (), ())
+
+
+class Catalogue(NamedTuple):
+    """One whole state of the thesauri. A turn reads a single one from start to end."""
+
+    lexicon: Lexicon
+    corrector: Corrector
+
+
+class Hints(NamedTuple):
+    limit: Limit | None = None
+    expect: str | None = None
+    partial: bool = False
+    now: datetime | None = None
+
+
+NO_HINTS = Hints()
+
+
+class _Group(NamedTuple):
+    """Turns with the same number of tokens, by their rows among the turns that have any."""
+
+    rows: list[int]
+    states: Array
+
+
+class Engine:
+    def __init__(self, spec: Spec, stages: Stages, folder: Path | None = None) -> None:
+        self.spec = spec
+        self._stages = stages
+        self._featurise = Featuriser(spec, folder)
+        self._decode = TagDecoder(len(spec.slots), spec.transitions)
+        self._fill = SlotFiller(spec)
+        self._tagged = [
+            bool(slots) if spec.masked else bool(spec.slots and (intent or slots))
+            for intent, slots in enumerate(spec.allowed)
+        ]
+
+    def parse(
+        self,
+        texts: Sequence[str],
+        sessions: Sequence[Hashable],
+        cells: dict[Hashable, int],
+        catalogue: Catalogue,
+        hints: Hints = NO_HINTS,
+    ) -> list[Turn]:
+        """Parse turns in order, moving each session's memory cell in `cells`.
+
+        A turn with no tokens, or past the limit, leaves its session's memory as it is.
+        """
+        split = self._featurise.split
+        tokens = [split(t) if len(t) <= MAX_TURN_CHARACTERS else _NO_TOKENS for t in texts]
+        if all([turn.symbols for turn in tokens]):  # noqa: C419 (a list is the quicker)
+            return self._parse(texts, tokens, sessions, cells, catalogue, hints)[0] if texts else []
+        kept = [n for n, turn in enumerate(tokens) if turn.symbols]
+        parsed = iter(
+            self.parse(
+                [texts[n] for n in kept], [sessions[n] for n in kept], cells, catalogue, hints
+            )
+        )
+        return [
+            next(parsed) if turn.symbols else self._passed_over(text, hints)
+            for text, turn in zip(texts, tokens, strict=True)
+        ]
+
+    def scored(
+        self, texts: Sequence[str], memory: Sequence[int], catalogue: Catalogue
+    ) -> tuple[list[Turn], list[Choice]]:
+        """Parse turns that each follow a given memory cell, with every intent's probability."""
+        tokens = list(map(self._featurise.split, texts))
+        cells: dict[Hashable, int] = dict(enumerate(memory))
+        return self._parse(texts, tokens, range(len(texts)), cells, catalogue, NO_HINTS)
+
+    def relevance(self, turn: Turn, lexicon: Lexicon) -> Relevance:
+        tokens = self._featurise.split(turn.text)
+        names = [intent.name for intent in turn.intents]
+        if not tokens.symbols:
+            return Relevance([], names, [[]])
+        _, (group,) = self._encode([turn.text], [tokens], lexicon, None)
+        _, _, *weights = self._tag(group.states, [tuple(map(self.spec.intent_number, names))])
+        if not weights:
+            raise UsageError("this model has no token-intent graph; train one with --config dgm")
+        return Relevance(words_of(turn.text, tokens), names, weights[0][0, : len(names)].tolist())
+
+    def _parse(
+        self,
+        texts: Sequence[str],
+        tokens: list[Tokens],
+        sessions: Sequence[Hashable],
+        cells: dict[Hashable, int],
+        catalogue: Catalogue,
+        hints: Hints,
+    ) -> tuple[list[Turn], list[Choice]]:
+        limit, expect, partial, now = hints
+        names, tagged, corrector = self.spec.intents, self._tagged, catalogue.corrector
+        summaries, groups = self._encode(texts, tokens, catalogue.lexicon, expect)
+        choices = choose_intents(self._stages.intents, summaries, sessions, cells, limit)
+        turns = [
+            Turn(text, tuple([Intent(names[n], scores[n]) for n in chosen]), (), partial)
+            for text, (chosen, scores) in zip(texts, choices, strict=True)
+        ]
+        for rows, states in groups:
+            kept = [n for n, row in enumerate(rows) if tagged[(c := choices[row][0])[0]] or c[1:]]
+            if not kept:
+                continue
+            if len(kept) < len(rows):
+                rows, states = [rows[n] for n in kept], states[kept]
+            chosen = [choices[row][0] for row in rows]
+            best, emissions, *relevance = self._tag(states, chosen)
+            for n, spans in enumerate(self._decode(best, emissions)):
+                if spans:
+                    row = rows[n]
+                    weights = relevance[0][n] if relevance else None
+                    turns[row].slots = self._fill(
+                        texts[row], tokens[row], spans, chosen[n], weights, corrector, partial, now
+                    )
+        return turns, choices
+
+    def _encode(
+        self, texts: Sequence[str], tokens: list[Tokens], lexicon: Lexicon, expect: str | None
+    ) -> tuple[Array, list[_Group]]:
+        groups = []
+        summaries = None
+        for rows in _by_length(tokens):
+            if len(rows) == len(texts):
+                summary, states = self._stages.encoder(
+                    self._featurise(texts, tokens, lexicon, expect)
+                )
+                return summary, [_Group(rows, states)]
+            summary, (group,) = self._encode(
+                [texts[row] for row in rows], [tokens[row] for row in rows], lexicon, expect
+            )
+            if summaries is None:
+                summaries = np.empty((len(texts), summary.shape[1]), summary.dtype)
+            summaries[rows] = summary
+            groups.append(_Group(rows, group.states))
+        assert summaries is not None
+        return summaries, groups
+
+    def _tag(self, states: Array, chosen: list[tuple[int, ...]]) -> list[Array]:
+        size = self.spec.max_intents
+        if size > 1:
+            chosen = [intents + (-1,) * (size - len(intents)) for intents in chosen]
+        return self._stages.tags({"states": states, "chosen": np.array(chosen, np.int64)})
+
+    def _passed_over(self, text: str, hints: Hints) -> Turn:
+        if len(text) <= MAX_TURN_CHARACTERS:
+            return Turn(text, (Intent(self.spec.intents[0], 1.0),), (), hints.partial)
+        error = (
+            f"the turn has {len(text):,} characters and the limit is {MAX_TURN_CHARACTERS}; "
+            "split it into shorter turns"
+        )
+        return Turn(text, (Intent(None, 0.0),), (), hints.partial, error)
+
+
+def _by_length(tokens: list[Tokens]) -> Iterator[list[int]]:
+    lengths: dict[int, list[int]] = {}
+    for row, turn in enumerate(tokens):
+        lengths.setdefault(len(turn.symbols), []).append(row)
+    for length, rows in lengths.items():
+        size = _TOKENS_A_CALL // length
+        for start in range(0, len(rows), size):
+            yield rows[start : start + size]

@@ -1,0 +1,45 @@
+"""What the runtime needs to know about a model, beside its graphs."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from silstm.errors import UsageError
+from silstm.types import Rule, SlotType
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spec:
+    """The labels and settings in a model's manifest.
+
+    `intents[0]` is always the out-of-scope intent, None if the data has no name for it.
+    `allowed[i]` holds the slots seen with `intents[i]`.
+    """
+
+    intents: list[str | None]
+    slots: list[str]
+    allowed: list[list[str]]
+    slot_types: dict[str, SlotType] = field(default_factory=dict)
+    max_intents: int = 1
+    masked: bool = True  # whether an intent's tags are held strictly to its slots
+    tokens: Literal["characters", "words"] = "characters"
+    jieba: bool = False
+    pieces: bool = False  # whether a pretrained encoder reads its own word pieces
+    vocabulary: list[int] = field(default_factory=list)  # checksums of a spaced language's words
+    transitions: list[list[float]] | None = None  # a learned CRF's; see `tags.bio_transitions`
+    rule: Rule = "gated"
+    m: float = 1.8
+    p: float = 0.55
+    uncorrected: list[str] = field(default_factory=list)
+    bundled_thesauri: bool = False
+
+    def intent_number(self, name: str | None) -> int:
+        if name not in self.intents:
+            known = ", ".join(filter(None, self.intents))
+            raise UsageError(f"unknown intent {name!r}; this model has {known}")
+        return self.intents.index(name)
+
+    def slot_number(self, name: str) -> int:
+        if name not in self.slots:
+            known = ", ".join(self.slots) or "no slots"
+            raise UsageError(f"unknown slot {name!r}; this model has {known}")
+        return self.slots.index(name)

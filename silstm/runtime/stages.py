@@ -1,0 +1,54 @@
+"""The three stages of every network, and their ONNX Runtime form.
+
+encoder  ids, matches (, pieces)  → summary [turns, size], states [turns, tokens, size]
+intents  summary, memory [turns]  → probabilities [turns, intents] (, counts, positions)
+tags     states, chosen           → best [turns, tokens], emissions (, relevance)
+
+The turns of one call have the same number of tokens, so no graph needs padding.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+from silstm.errors import UsageError
+
+Array = NDArray[Any]
+Stage = Callable[[dict[str, Array]], list[Array]]
+
+
+class Stages(NamedTuple):
+    encoder: Stage
+    intents: Stage
+    tags: Stage
+
+
+def open_stages(folder: Path, device: str = "cpu") -> Stages:
+    import onnxruntime
+
+    if device not in ("auto", "cpu", "cuda"):
+        raise UsageError(f"unknown device {device!r}; use cpu, cuda or auto")
+    no_cuda = UsageError(
+        "CUDA is not available to ONNX Runtime: on a machine with an NVIDIA GPU, install "
+        "onnxruntime-gpu in place of onnxruntime; otherwise use the device cpu"
+    )
+    cuda = device != "cpu" and "CUDAExecutionProvider" in onnxruntime.get_available_providers()
+
+    def stage(name: str) -> Stage:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False  # shapes change from call to call
+        options.log_severity_level = 3
+        # The intent head runs once a wave of turns, too small a job to send to a GPU.
+        on_gpu = cuda and name != "intents"
+        # TF32 would make a turn's scores depend on the size of its batch.
+        providers = [("CUDAExecutionProvider", {"use_tf32": 0})] * on_gpu + ["CPUExecutionProvider"]
+        session = onnxruntime.InferenceSession(folder / f"{name}.onnx", options, providers)
+        if device == "cuda" and name == "encoder" and len(session.get_providers()) == 1:
+            raise no_cuda
+        return partial(session.run, [output.name for output in session.get_outputs()])
+
+    return Stages(*map(stage, Stages._fields))

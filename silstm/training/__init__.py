@@ -1,0 +1,9 @@
+"""Training, in torch. It needs the `train` extra."""
+
+from silstm.errors import needs_extra
+
+with needs_extra("train"):
+    from silstm.training.folds import cross_validate
+    from silstm.training.recipe import train
+
+__all__ = ["cross_validate", "train"]

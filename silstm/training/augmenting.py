@@ -1,0 +1,131 @@
+"""An epoch's turns: the labelled ones, varied at random, and generated ones beside them."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from silstm.config import Config
+from silstm.lexicon import Lexicon
+from silstm.runtime.spec import Spec
+from silstm.training.composing import Composer
+from silstm.training.lessons import Lesson
+from silstm.training.negatives import Negatives
+from silstm.training.values import Values, misheard
+from silstm.types import MAX_TURN_CHARACTERS, Span
+
+_ENOUGH_NEGATIVES = 1000
+_AROUND_ANSWERS = [("", "")] * 12 + [("是", ""), ("", "吧"), ("就", "吧"), ("嗯", ""), ("", "啊")]
+
+
+class Augmenter:
+    def __init__(
+        self,
+        lessons: Sequence[Lesson],
+        taught: Sequence[Lesson],
+        spec: Spec,
+        config: Config,
+        lexicon: Lexicon,
+        *,
+        negatives: bool = True,
+    ) -> None:
+        """`taught` are turns that a teacher or a base model labelled; each epoch draws on them."""
+        self._lessons, self._taught, self._spec, self._shares = (
+            lessons,
+            taught,
+            spec,
+            config.augment,
+        )
+        self._size = max(len(lessons), config.training.small_data)
+        # The fewer the examples, the more often each is repeated, so the more it has to vary.
+        scarcity = 1 - len(lessons) / self._size
+        self._swap, self._novelty = (
+            share and share + (most - share) * scarcity * (share < most)
+            for share, most in ((self._shares.swap_values, 0.7), (self._shares.novel_values, 0.6))
+        )
+        self.values = Values(lessons, spec, lexicon)
+        self._composer = Composer(lessons, spec)
+        self._by_intent: dict[int, list[Lesson]] = defaultdict(list)
+        self._by_slot: dict[str, list[tuple[Lesson, Span]]] = defaultdict(list)
+        for lesson in lessons:
+            if len(lesson.intents) == 1:
+                self._by_intent[lesson.intents[0]].append(lesson)
+                for span in lesson.spans:
+                    self._by_slot[span.name].append((lesson, span))
+        self._repeats = Counter(lesson.text for lesson in lessons)
+        self._negatives = None
+        lacking = len(self._by_intent.get(0, ())) < _ENOUGH_NEGATIVES
+        if negatives and lacking and self._shares.out_of_scope:
+            self._negatives = Negatives(lessons, spec)
+
+    def epoch(self, rng: random.Random) -> list[Lesson]:
+        lessons = [lesson for lesson in self._draw(rng) if len(lesson.text) <= MAX_TURN_CHARACTERS]
+        return [
+            self._placed(lesson, rng) if lesson.memory is None else lesson for lesson in lessons
+        ]
+
+    def varied(self, lesson: Lesson, rng: random.Random, swap: float | None = None) -> Lesson:
+        if lesson.spans and rng.random() < (self._swap if swap is None else swap):
+            lesson = lesson.rewritten(
+                lambda span, text: self.values.another(span.name, text, self._novelty, rng)
+            )
+        if lesson.spans and rng.random() < self._shares.homophones:
+            typed = self._spec.slot_types
+            lesson = lesson.rewritten(
+                lambda s, text: text if s.name in typed else misheard(text, rng)
+            )
+        return lesson
+
+    def _draw(self, rng: random.Random) -> Iterator[Lesson]:
+        shares, size = self._shares, self._size
+        copies = size // len(self._lessons)
+        lessons = [*self._lessons] * copies + rng.sample(self._lessons, size % len(self._lessons))
+        for group in self._by_intent.values():
+            lessons += rng.choices(group, k=max(0, shares.balance - copies * len(group)))
+        for lesson in lessons:
+            yield self.varied(lesson, rng)
+        for _ in range(int(shares.compose * size)):
+            if parts := self._composer.choose(rng):
+                yield self._composer.join([self.varied(part, rng) for part in parts], rng)
+        for _ in range(int(shares.out_of_scope * size)):
+            if self._negatives and (negative := self._negatives(rng)):
+                yield negative
+        for _ in range(int(shares.answers * size) if self._by_slot else 0):
+            yield from self._answer(rng)
+        yield from rng.sample(self._taught, min(len(self._taught), int(shares.distil * size)))
+
+    def _answer(self, rng: random.Random) -> Iterator[Lesson]:
+        """What a user says when asked for a slot: its bare value, or something else altogether."""
+        slots = list(self._by_slot)
+        slot = rng.choices(slots, [len(self._by_slot[slot]) ** 0.5 for slot in slots])[0]
+        source, span = rng.choice(self._by_slot[slot])
+        memory = 2 * source.intents[0]
+        if rng.random() < 0.55:
+            value = self.values.another(slot, source.heard(span), max(self._novelty, 0.3), rng)
+            before, after = rng.choice(
+                _AROUND_ANSWERS if self._spec.tokens == "characters" else [("", "")]
+            )
+            answer = Span(slot, len(before), len(before) + len(value), value)
+            yield Lesson(before + value + after, source.intents, (answer,), memory, slot)
+            return
+        other = rng.choice(rng.choice([self._lessons, rng.choice(list(self._by_intent.values()))]))
+        if self._negatives and self._negatives.phrases and rng.random() < 0.2:
+            other = Lesson(rng.choice(self._negatives.phrases), (0,))
+        # A short out-of-scope turn that was said only once is most often a name: a fine answer.
+        if other.bare or (
+            other.intents == (0,) and len(other.text) < 7 and self._repeats[other.text] < 6
+        ):
+            return
+        # The question fits the turn's own history, which may decide its intent.
+        asked = [s for s in self._spec.allowed[(other.memory or 0) // 2] if s in self._by_slot]
+        if asked:
+            slot = rng.choices(asked, [len(self._by_slot[slot]) ** 0.5 for slot in asked])[0]
+        if asked or not other.memory:
+            yield other._replace(
+                expect=slot, memory=memory if other.memory is None else other.memory
+            )
+
+    def _placed(self, lesson: Lesson, rng: random.Random) -> Lesson:
+        """A turn from outside any session goes under a random history."""
+        if rng.random() < 0.3:
+            return lesson._replace(memory=0)
+        return lesson._replace(memory=rng.randrange(2 * len(self._spec.intents)))

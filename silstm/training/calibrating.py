@@ -1,0 +1,31 @@
+"""Temperature scaling on held-out turns, so that a confidence of 0.8 is right four times in five."""
+
+from collections.abc import Iterable
+
+import torch
+
+from silstm.networks import Network
+from silstm.training.batches import Batch
+from silstm.training.objective import intent_loss
+
+_PRIOR = 4.0  # how strongly a handful of held-out turns is pulled back towards no scaling
+
+
+@torch.no_grad()
+def calibrate(network: Network, batches: Iterable[Batch]) -> None:
+    device = network.temperature.device
+    logits, targets = [], []
+    for batch in batches:
+        batch = {name: tensor.to(device) for name, tensor in batch.items()}
+        logits.append(
+            network.intents(network.encode(batch, batch["mask"])[0], batch["memory"]).logits
+        )
+        targets.append(batch["targets"])
+    if not logits:
+        return
+    scores, truth = torch.cat(logits), torch.cat(targets)
+    temperatures = torch.logspace(-0.5, 0.7, 61, device=device)
+    losses = torch.stack(
+        [intent_loss(scores / t, truth, network.several).sum() for t in temperatures]
+    )
+    network.temperature.copy_(temperatures[(losses + _PRIOR * temperatures.log() ** 2).argmin()])

@@ -1,0 +1,74 @@
+"""Turns with several requests, composed from turns with one."""
+
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+
+from silstm.runtime.spec import Spec
+from silstm.training.lessons import Lesson, shifted
+
+_CONNECTIVES = {
+    "characters": (
+        "然后",
+        "再",
+        "还有",
+        "并且",
+        "接着",
+        "顺便",
+        "另外",
+        "然后再",
+        "之后",
+        "同时",
+        "并",
+        "对了",
+    ),
+    "words": (" and ", " and ", " and then ", " and also ", " , ", " then "),
+}
+# Strung together at random, these teach that a connective may be one that training never saw.
+_FILLERS = "的了吧啊呢嗯就也还又再而且后以完最其此外时次那么这个一下先随跟与及加上等会儿好请你"
+
+
+class Composer:
+    def __init__(self, lessons: Sequence[Lesson], spec: Spec) -> None:
+        self._spec = spec
+        labels: dict[str, set[tuple[int, ...]]] = defaultdict(set)
+        for lesson in lessons:
+            labels[lesson.text].add(lesson.intents)
+        self._parts: dict[int, list[Lesson]] = defaultdict(list)
+        for lesson in lessons:
+            # A text with several labels depends on its history, which a composed turn lacks.
+            if len(lesson.intents) == len(labels[lesson.text]) == 1 and lesson.intents[0]:
+                self._parts[lesson.intents[0]].append(lesson)
+
+    def choose(self, rng: random.Random) -> list[Lesson]:
+        """Turns of different intents. Rare intents are drawn more often than their share."""
+        weights = {intent: len(parts) ** 0.5 for intent, parts in self._parts.items()}
+        count = min(rng.choice((2, 2, 2, 3)), len(weights), self._spec.max_intents)
+        chosen = []
+        for _ in range(count if count > 1 else 0):
+            intent = rng.choices(list(weights), list(weights.values()))[0]
+            del weights[intent]
+            chosen.append(rng.choice(self._parts[intent]))
+        return chosen
+
+    def join(self, parts: Sequence[Lesson], rng: random.Random) -> Lesson:
+        whole = Lesson("", ())
+        for part in parts:
+            before = whole.text + (self._connective(rng) if whole.text else "")
+            whole = Lesson(
+                before + part.text,
+                whole.intents + part.intents,
+                whole.spans + shifted(part.spans, len(before)),
+                parts=(*whole.parts, (len(before), len(before) + len(part.text))),
+            )
+        return whole
+
+    def _connective(self, rng: random.Random) -> str:
+        kind = rng.random()
+        if self._spec.tokens == "words":
+            return " " if kind < 0.05 else rng.choice(_CONNECTIVES["words"])
+        if kind < 0.35:
+            return " "
+        if kind < 0.65:
+            return "".join(rng.choices(_FILLERS, k=rng.choice((1, 2, 2, 2, 3))))
+        return rng.choice(_CONNECTIVES["characters"])

@@ -1,0 +1,122 @@
+"""One training run: its epochs, its validation, and which weights it keeps."""
+
+import copy
+import logging
+import random
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from silstm.config import Config
+from silstm.evaluation import evaluate
+from silstm.lexicon import Gate, Lexicon
+from silstm.networks import Network
+from silstm.progress import track
+from silstm.runtime import Pipeline
+from silstm.runtime.engine import Engine
+from silstm.runtime.features import Featuriser
+from silstm.runtime.spec import Spec
+from silstm.training.augmenting import Augmenter
+from silstm.training.batches import Batch, Batcher, Lists
+from silstm.training.calibrating import calibrate
+from silstm.training.lessons import Lesson, to_lessons
+from silstm.training.loop import Learner
+from silstm.training.stages import torch_stages
+from silstm.types import Corpus
+
+log = logging.getLogger("silstm")
+
+
+@dataclass(kw_only=True)
+class Course:
+    config: Config
+    spec: Spec
+    folder: Path  # holds a pretrained encoder's tokenizer
+    lessons: list[Lesson]
+    late: list[Lesson]  # held-out turns that join once they have served for calibration
+    taught: list[Lesson]
+    dev: Corpus
+    lexicons: list[Lexicon]
+    gate: Gate
+    extending: bool
+    seed: int
+
+    def run(self, learner: Learner, checkpoint: Path, identity: str) -> Network:
+        settings = self.config.training
+        joining = round(settings.epochs * (1 - settings.rejoin)) if self.late else settings.epochs
+        joining = min(joining, settings.epochs - bool(self.late))
+        progress = learner.resume(checkpoint, identity) or {
+            "epochs": 0,
+            "score": -1.0,
+            "best": None,
+        }
+        if progress["epochs"]:
+            log.info("Resuming after epoch %d, from %s", progress["epochs"], checkpoint)
+        augmenter, batcher = self._materials(self.lessons)
+        first = progress["epochs"]
+        for epoch in range(first, settings.epochs):
+            if epoch == max(joining, first) and self.late:
+                augmenter, batcher = self._materials(self.lessons + self.late)
+            started = time.perf_counter()
+            # Each epoch has a seed of its own, so that a resumed run equals an unbroken one.
+            rng = random.Random(f"{self.seed}/{epoch}")
+            torch.manual_seed(rng.getrandbits(63))
+            batches = batcher.batches(augmenter.epoch(rng), settings.batch_size, rng)
+            if learner.device.type == "cuda":
+                batches = [{name: t.pin_memory() for name, t in batch.items()} for batch in batches]
+            name = f"Epoch {epoch + 1}/{settings.epochs}"
+            loss = learner.run_epoch(track(batches, name, announce=False), len(batches), epoch)
+            report = f"{name}: loss {loss:.3f}, {time.perf_counter() - started:.1f} s"
+            if self.dev.examples and epoch < joining:
+                report += self._validate(learner.result, progress)
+                if self.late and epoch + 1 == joining:
+                    calibrate(learner.result, self._dev_batches(batcher))
+            log.info("%s", report)
+            progress["epochs"] = epoch + 1
+            learner.save(checkpoint, identity, progress)
+        network = learner.result.eval()
+        if progress["best"]:
+            network.load_state_dict(progress["best"])
+            calibrate(network, self._dev_batches(batcher))
+        return network
+
+    def spec_of(self, network: Network) -> Spec:
+        return replace(self.spec, transitions=network.tag_loss.transitions())
+
+    def _materials(self, lessons: Sequence[Lesson]) -> tuple[Augmenter, Batcher]:
+        spec, config, lexicon = self.spec, self.config, self.lexicons[0]
+        augmenter = Augmenter(
+            lessons, self.taught, spec, config, lexicon, negatives=not self.extending
+        )
+        unlisted = {
+            slot: values
+            for slot, values in augmenter.values.seen.items()
+            if slot not in (*lexicon.slots, *spec.slot_types) and config.augment.sample_thesauri
+        }
+        lists = Lists(self.lexicons, Lexicon.of(unlisted))
+        return augmenter, Batcher(spec, Featuriser(spec, self.folder), lists, config.augment)
+
+    def _validate(self, network: Network, progress: dict[str, Any]) -> str:
+        """Score the held-out turns through the very code that parses in production."""
+        engine = Engine(self.spec_of(network), torch_stages(network), self.folder)
+        metrics = evaluate(Pipeline(engine, self.lexicons[0], self.gate), self.dev).metrics
+        if not self.late and metrics["joint_accuracy"] >= progress["score"]:
+            progress.update(
+                score=metrics["joint_accuracy"], best=copy.deepcopy(network.state_dict())
+            )
+        names = ("joint_accuracy", "intent_accuracy", "macro_f1", "slot_f1")
+        return "; held out: " + ", ".join(f"{name} {metrics[name]:.2%}" for name in names)
+
+    def _dev_batches(self, batcher: Batcher) -> list[Batch]:
+        trained = {
+            self.spec.intents[intent] for lesson in self.lessons for intent in lesson.intents
+        }
+        examples = [e for e in self.dev.examples if trained.issuperset(e.intents or ())]
+        lessons = [lesson._replace(spans=()) for lesson in to_lessons(examples, self.spec)]
+        return batcher.batches(
+            [x for x in lessons if len(x.intents) <= self.spec.max_intents], 128, None
+        )

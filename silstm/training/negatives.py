@@ -1,0 +1,86 @@
+"""Speech that belongs to no intent, for data that has few or no examples of it."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from silstm.runtime.spec import Spec
+from silstm.text.normalise import match_key
+from silstm.training.lessons import Lesson
+from silstm.training.values import common_words, misheard
+
+PHRASES = Path(__file__).parent / "phrases"
+
+
+@cache
+def phrases() -> list[str]:
+    """Model-written side talk, and requests from many domains."""
+    files = ("chatter.txt", "requests.txt")
+    return [line for name in files for line in (PHRASES / name).read_text("utf-8").splitlines()]
+
+
+def _grams(text: str) -> set[str]:
+    return {text[place : place + size] for size in (1, 2) for place in range(len(text))}
+
+
+class Negatives:
+    def __init__(self, lessons: Sequence[Lesson], spec: Spec) -> None:
+        self._spaced = spec.tokens == "words"
+        self._texts = [lesson.text for lesson in lessons if lesson.intents[0]]
+        self._known = {match_key(text) for text in self._texts}
+        self._telling = _telling_grams(lessons)
+        self.phrases = [] if self._spaced else [p for p in phrases() if self._unrelated(p)]
+
+    def __call__(self, rng: random.Random) -> Lesson | None:
+        text = self._scrambled(rng) if self._spaced else self._draw(rng)
+        key = match_key(text)
+        return Lesson(text, (0,)) if key and key not in self._known else None
+
+    def _unrelated(self, text: str) -> bool:
+        return not _grams(text) & self._telling
+
+    def _draw(self, rng: random.Random) -> str:
+        kind = rng.random()
+        if kind < 0.15:
+            return self._scrambled(rng)
+        if kind < 0.5 and self.phrases:
+            text = rng.choice(self.phrases)
+            if rng.random() < 0.4:  # a fragment, as when the microphone opens late
+                start = rng.randrange(len(text))
+                text = text[start : start + rng.randint(1, 8)]
+            return text
+        if kind < 0.7:
+            text = rng.choice(common_words(("nr", "nrfg")))[: rng.randint(2, 3)]
+        else:
+            text = "".join(rng.choices(common_words(), k=rng.choice((1, 1, 2, 2, 3, 5))))
+        text = misheard(text, rng) if rng.random() < 0.4 else text
+        return text if self._unrelated(text) else ""
+
+    def _scrambled(self, rng: random.Random) -> str:
+        """Tokens from several turns, in no order."""
+        texts = rng.choices(self._texts, k=6)
+        if self._spaced:
+            return " ".join(rng.choice(text.split()) for text in texts[: rng.randint(2, 6)])
+        tokens = list("".join(texts))
+        return "".join(rng.sample(tokens, min(len(tokens), rng.randint(2, 9))))
+
+
+def _telling_grams(lessons: Sequence[Lesson]) -> set[str]:
+    """Characters and pairs that are common in some intent, yet rare in speech at large.
+
+    A phrase that holds one may well be a command of this very domain, so it is no negative.
+    """
+    everywhere = Counter(gram for phrase in phrases() for gram in _grams(phrase))
+    by_intent: dict[int, list[set[str]]] = defaultdict(list)
+    for lesson in lessons:
+        by_intent[lesson.intents[0]].append(_grams(lesson.text))
+    by_intent.pop(0, None)
+    return {
+        gram
+        for turns in by_intent.values()
+        for gram, count in Counter(gram for grams in turns for gram in grams).items()
+        if count >= len(turns) * (0.04 if len(gram) > 1 else 0.15)
+        and everywhere[gram] < len(phrases()) * 0.015
+    }

@@ -1,0 +1,75 @@
+"""Other values for a slot, so that a model learns the sentence around a value and not the value."""
+
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
+from itertools import islice
+
+from silstm.lexicon import Lexicon
+from silstm.runtime.spec import Spec
+from silstm.text.normalise import match_key
+from silstm.text.pinyin import homophones
+from silstm.text.words import dictionary
+from silstm.training.lessons import Lesson
+from silstm.values import invent, resolve
+
+_MOST_LISTED = 50_000
+
+
+@cache
+def common_words(parts: tuple[str, ...] = ()) -> list[str]:
+    """jieba's commoner words, of any part of speech or of those given."""
+    return [word for word, count, part in dictionary() if (part in parts if parts else count >= 20)]
+
+
+def misheard(text: str, rng: random.Random) -> str:
+    """The text with one character replaced by another of its sound, where there is one."""
+    place = rng.randrange(len(text))
+    others = "" if text[place].isascii() else homophones(text[place])
+    return text[:place] + rng.choice(others or text[place]) + text[place + 1 :]
+
+
+class Values:
+    def __init__(self, lessons: Sequence[Lesson], spec: Spec, lexicon: Lexicon) -> None:
+        self._spec = spec
+        mentions: dict[str, list[str]] = defaultdict(list)
+        for lesson in lessons:
+            for span in lesson.spans:
+                if match_key(heard := lesson.heard(span)):
+                    mentions[span.name].append(heard)
+        self.seen = {slot: sorted(set(texts)) for slot, texts in mentions.items()}
+        self.listed = {
+            slot: [
+                name
+                for entry in islice(lexicon.entries(slot), _MOST_LISTED)
+                for name in (entry.value, *entry.aliases)
+                if 0 < len(match_key(name)) <= len(name) <= 32
+            ]
+            for slot in lexicon.slots
+        }
+        # A slot is open if its values keep being new, as titles do and genres do not.
+        self._open = {
+            slot
+            for slot, texts in mentions.items()
+            if len(self.seen[slot]) > max(3, len(texts) ** 0.75)
+        }
+
+    def another(self, slot: str, like: str, novelty: float, rng: random.Random) -> str:
+        kind = self._spec.slot_types.get(slot)
+        if kind and self._spec.tokens == "characters":
+            return invent(kind, like, rng) if resolve(like, kind) else like
+        seen = self.seen.get(slot, [like])
+        if slot in self._open and self._spec.tokens == "characters" and rng.random() < novelty:
+            return self._novel(rng.choice(seen), rng.choice(seen), rng)
+        listed = self.listed.get(slot)
+        return rng.choice(listed if listed and rng.random() < 0.5 else seen)
+
+    def _novel(self, one: str, other: str, rng: random.Random) -> str:
+        """A name that nobody has seen: halves of two values, or dictionary words."""
+        if rng.random() < 0.5 and min(len(one), len(other)) > 1 and (one + other).isalpha():
+            return one[: rng.randrange(1, len(one))] + other[rng.randrange(1, len(other)) :]
+        name = rng.choice(common_words())
+        while len(name) < min(len(one), 10) - 1:
+            name += rng.choice(common_words())
+        return name
