@@ -13,12 +13,20 @@ from silstm.formats.rows import Items, read_rows
 
 _SEPARATORS = "\t,;|，；"
 _is_quoted = re.compile(r'"(?:[^"]|"")*"').fullmatch
+_opens_quote = re.compile(r'\t"[^"\t]*$').search
+_closes_quote = re.compile(r'[^"\t]*"(\t|$)').match
 _LEADING_ID = re.compile(rf'"?({ID})"?(.)')
 
 
-def _tab_rows(lines: Iterable[str]) -> Iterator[Row]:
+def _tab_rows(lines: Iterable[str], path: str) -> Iterator[Row]:
     # Quotes are plain text here, so a stray one cannot swallow the lines after it.
+    opened = -1
     for number, line in enumerate(lines, 1):
+        if '"' in line:
+            if opened == number - 1 and _closes_quote(line):
+                message = "a quoted cell runs over two lines; write a line end in the text as \\n"
+                raise DataError.at(path, opened, message)
+            opened = number if _opens_quote(line) else -1
         yield number, line.rstrip("\n").split("\t")
 
 
@@ -41,7 +49,7 @@ def _csv_rows(lines: Iterable[str], separator: str, path: str, *, strict: bool) 
 
 def _head_rows(head: Sequence[str], separator: str, path: str) -> list[Row]:
     if separator == "\t":
-        return list(_unquoted(_tab_rows(head)))
+        return list(_unquoted(_tab_rows(head, path)))
     return list(_csv_rows(head, separator, path, strict=False))
 
 
@@ -71,7 +79,7 @@ def read_delimited(head: Sequence[str], lines: Iterable[str], path: str, mode: M
     first_rows = _head_rows(head, separator, path)
     layout = find_layout(first_rows, path, sheet=sheet or path.lower().endswith(".tsv"))
     if separator == "\t":
-        rows = _tab_rows(lines)
+        rows = _tab_rows(lines, path)
         # Our own output has neither a header nor a quoted id, and its quotes are the speaker's.
         if layout.header or any(line.startswith('"') and '"\t' in line for line in head):
             rows = _unquoted(rows)

@@ -40,9 +40,9 @@ def _download(url: str, checksum: str, target: Path) -> None:
 
 
 def _drop_labels(labelled: Path, target: Path) -> None:
-    lines = ["\t".join(line.split("\t")[:2]) for line in read_text(labelled).split("\n")]
+    rows = [line.split("\t") for line in read_text(labelled).split("\n") if line]
     with replacing(target) as draft:
-        draft.write_bytes("\n".join(lines).encode())
+        draft.write_bytes("".join(f"{row[0]}\t{row[1]}\n" for row in rows).encode())
 
 
 def fetch(name: str, out: StrPath = "data") -> Path:

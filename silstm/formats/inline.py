@@ -12,7 +12,8 @@ _LETTERS = {"t": "\t", "n": "\n", "r": "\r"}
 _needs_escapes = re.compile(r"[\\\t\n\r<|]").search
 
 _ESCAPED = re.compile(r"\\[\\tnr<|]|\A\\[=+@-]")
-_PIECE = re.compile(rf"{_ESCAPED.pattern}|<(/?)([^\s<>/\\|]+)>|\|\|")
+SLOT_NAME = r"[^\s<>/\\|][^\s<>\\|]*(?<!/)"
+_PIECE = re.compile(rf"{_ESCAPED.pattern}|<(/?)({SLOT_NAME})>|\|\|")
 
 
 class MarkupError(ValueError):

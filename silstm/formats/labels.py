@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from silstm.formats.inline import MarkupError, parse_markup, unescape
+from silstm.formats.inline import SLOT_NAME, MarkupError, parse_markup, unescape
 from silstm.types import Span
 
 Labelled = tuple[str, tuple[Span, ...]]
@@ -19,7 +19,7 @@ _RASA_ENTITY = re.compile(
     r"|(?P<json>\{[^{}]*\}|\[\s*\{[^\[\]]*\}\s*\]))"
 )
 _has_rasa_entity = re.compile(r"\](?:[({]|（[a-z])").search
-_TAG = re.compile(r"(?<!\\)</?([^\s<>/\\|]+)>")
+_TAG = re.compile(rf"(?<!\\)</?({SLOT_NAME})>")
 # In a column that is not declared as markup, these are quoted web pages rather than slots.
 _HTML = re.compile("a|b|i|u|p|br|em|strong|div|span|img|svg|iframe|script|h[1-6]", re.IGNORECASE)
 
@@ -41,6 +41,8 @@ def spans_at(text: str, entities: Any) -> tuple[Span, ...]:
         start, end, value = fields.get("start"), fields.get("end"), fields.get("value")
         if not (isinstance(name, str) and isinstance(start, int) and isinstance(end, int)):
             raise MarkupError(f"{entity!r} is not a slot; give it an entity, a start and an end")
+        if not re.fullmatch(SLOT_NAME, name := name.strip()):
+            raise MarkupError(f"{name!r} cannot name a slot; use letters, digits, _, - and .")
         if not 0 <= start < end <= len(text):
             raise MarkupError(
                 f"{name} runs from {start} to {end}, outside {text!r}; fix the offsets"

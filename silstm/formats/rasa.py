@@ -166,8 +166,8 @@ def read_rasa_json(data: Any, source: str, path: str, project: RasaProject) -> I
             project.ignored.add("regexes")
         records = data.get("common_examples") or []
         for record, line in zip(records, _text_lines(source, len(records)), strict=True):
-            if record.get("intent") in (None, ""):
-                project.ignored.add("examples without an intent")
+            if record.get("intent") in (None, "") or record["text"] is None:
+                project.ignored.add("examples without an intent or a text")
                 continue
             entities = record.get("entities") or None
             yield project.add(str(record["text"]), entities, str(record["intent"]), path, line)

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
+from math import inf
 from pathlib import Path
 
 from silstm.errors import DataError
@@ -25,15 +26,24 @@ def open_source(path: StrPath) -> Iterator[io.BufferedReader]:
         if path != STDIN:
             with Path(path).open("rb", buffering=_SAMPLE_BYTES) as stream:
                 yield stream
-        elif isinstance(sys.stdin.buffer, io.BufferedReader):
-            yield sys.stdin.buffer
-        else:
-            yield io.BufferedReader(io.BytesIO(sys.stdin.buffer.read()), _SAMPLE_BYTES)
+        elif isinstance(piped := sys.stdin.buffer, io.BufferedReader):
+            yield piped
+        else:  # a program has replaced standard input
+            yield io.BufferedReader(io.BytesIO(piped.read()), _SAMPLE_BYTES)
     except OSError as error:
         raise DataError.at(source_name(path), None, f"{error.strerror}; check the path") from error
     except UnicodeError as error:
         message = "not all text in one of UTF-8, UTF-16 and GBK; save it as UTF-8"
         raise DataError.at(source_name(path), None, message) from error
+
+
+def _is_all(sample: bytes, stream: io.BufferedReader) -> bool:
+    if not stream.seekable():
+        return False
+    here = stream.tell()
+    rest = stream.seek(0, io.SEEK_END) - here
+    stream.seek(here)
+    return rest == len(sample)
 
 
 def read_lines(stream: io.BufferedReader) -> tuple[list[str], Iterator[str]]:
@@ -42,9 +52,11 @@ def read_lines(stream: io.BufferedReader) -> tuple[list[str], Iterator[str]]:
 
     sample = stream.peek()
     end = max(sample.rfind(b"\n"), sample.rfind(b"\r"))
-    if end > 0 and (len(sample) == _SAMPLE_BYTES or not stream.seekable()):
+    if end > 0 and not _is_all(sample, stream):
         sample = sample[: end + end % 2]  # whole characters only, in UTF-16 too
-    match = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "gb18030"], threshold=1.0).best()
+    matches = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "gb18030"], threshold=inf)
+    # UTF-8 wins wherever it fits: the library's own ranking takes a short line with emoji for GBK.
+    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     encoding = match.encoding if match else "utf_8"
     arrived = min(HEAD_LINES, len(sample.decode(encoding, "ignore").encode().splitlines()))
 

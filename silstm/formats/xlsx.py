@@ -31,7 +31,7 @@ def _sheets(raw: bytes, path: str) -> dict[str, list[Row]]:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
         for about in book.sheets_metadata:
-            sheet = book.get_sheet_by_name(about.name)
+            sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
             if about.visible == SheetVisibleEnum.Visible and sheet.start:
                 rows = enumerate(sheet.to_python(), sheet.start[0] + 1)
                 sheets[about.name] = [(line, list(map(_as_typed, cells))) for line, cells in rows]

@@ -1,0 +1,98 @@
+import json
+
+import pytest
+
+from silstm.errors import DataError
+from silstm.formats import read_corpus
+from silstm.types import Entry, Span
+
+NLU = """\
+version: "3.1"
+nlu:
+- intent: on
+  examples: |
+    - 开[灯](device)
+    - 打开[冷气]{"entity": "device", "role": "target"}
+    - 开[电扇](device:风扇)
+    - 010
+- intent: no
+  examples:
+  - text: 12:30
+- regex: number
+  examples: |
+    - \\d+
+"""
+LISTS = """\
+nlu:
+- synonym: 空调
+  examples: |
+    - 冷气
+    - AC
+- lookup: device
+  examples: |
+    - 窗帘
+    - 冷气
+"""
+
+
+def test_a_project_folder_gives_examples_synonyms_and_lookup_tables(save, caplog):
+    save("data/lists.yml", LISTS)
+    save("data/rules.yml", "rules:\n- rule: greet\n")
+    corpus = read_corpus([save("data/nlu.yml", NLU).parent])
+    assert [(e.line, e.text, e.intents, e.spans, e.session) for e in corpus.examples] == [
+        (5, "开灯", ("on",), (Span("device", 1, 2, "灯"),), None),
+        (6, "打开冷气", ("on",), (Span("device", 2, 4, "空调"),), None),
+        (7, "开电扇", ("on",), (Span("device", 1, 3, "风扇"),), None),
+        (8, "010", ("on",), (), None),
+        (11, "12:30", ("no",), (), None),
+    ]
+    assert corpus.thesauri == {
+        "device": [
+            Entry("窗帘"),
+            Entry("空调", ("冷气", "AC"), fuzzy=False),
+            Entry("风扇", ("电扇",), fuzzy=False),
+        ]
+    }
+    [warning] = [r.getMessage() for r in caplog.records if r.levelname == "WARNING"]
+    assert all(word in warning for word in ("regexes", "roles", "rules"))
+
+
+@pytest.mark.parametrize(
+    ("example", "cause"),
+    [
+        ("- 开[灯](device", "broken or nested"),
+        ("- 开[[台](kind)灯](device)", "broken or nested"),
+        ("- 开[灯]{entity: device}", ".* is not JSON"),
+        ('- 开[灯][{"entity": "a"}, {"entity": "b"}]', "a and b overlap"),
+        ("开灯", "'开灯' is not an item"),
+    ],
+)
+def test_a_broken_example_names_its_line(save, example, cause):
+    with pytest.raises(DataError, match=f"line 8: {cause}"):
+        read_corpus([save("nlu.yml", NLU.replace("- 010", example))])
+
+
+def test_broken_yaml_names_its_line(save):
+    with pytest.raises(DataError, match="line 2: not YAML"):
+        read_corpus([save("nlu.yml", "nlu:\n\t- intent: on\n")])
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_json_gives_offsets_synonyms_and_lookup_tables(save, indent):
+    entity = {"start": 1, "end": 3, "entity": "device", "value": "冷气"}
+    data = {
+        "common_examples": [{"text": "开冷气", "intent": "on", "entities": [entity]}],
+        "entity_synonyms": [{"value": "空调", "synonyms": ["冷气"]}],
+        "lookup_tables": [{"name": "device", "elements": ["窗帘"]}],
+    }
+    corpus = read_corpus([save("a.json", json.dumps({"rasa_nlu_data": data}, indent=indent))])
+    assert corpus.examples[0].spans == (Span("device", 1, 3, "空调"),)
+    assert corpus.examples[0].line == (5 if indent else 1)
+    assert corpus.thesauri == {"device": [Entry("窗帘"), Entry("空调", ("冷气",), fuzzy=False)]}
+
+
+@pytest.mark.parametrize("name", ["ch05_nlu.yml", "faq_nlu.yml", "demo-rasa_zh.json"])
+def test_files_written_by_rasa_users_read_unchanged(corpora, name):
+    examples = read_corpus([corpora / "rasa" / name]).examples
+    assert any(example.spans for example in examples)
+    assert not any("](" in example.text or "]{" in example.text for example in examples)
