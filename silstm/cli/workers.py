@@ -10,7 +10,7 @@ import os
 import signal
 import threading
 from collections.abc import Generator, Iterator
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from itertools import zip_longest
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
@@ -41,7 +41,6 @@ def _forward(outbox: Queue[Message], pipe: Connection) -> None:
 
 
 def _work(job: Job, share: int, shares: int, pipe: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C, and stops us
     outbox: Queue[Message] = Queue(_CHUNKS_AHEAD)
     threading.Thread(target=_leave_with_parent, daemon=True).start()
     threading.Thread(target=_forward, args=(outbox, pipe), daemon=True).start()
@@ -69,6 +68,16 @@ def _receive(worker: BaseProcess, pipe: Connection) -> Iterator[Chunk]:
         raise SilstmError(f"{stopped}; if memory ran out, lower --workers") from None
 
 
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """A worker started here inherits this from its first moment. The parent stops it instead."""
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
 def parse_in_workers(job: Job, count: int) -> Generator[Chunk, None, None]:
     # Spawned, not forked: neither ONNX Runtime nor a progress bar's thread survives a fork.
     context = multiprocessing.get_context("spawn")
@@ -77,7 +86,8 @@ def parse_in_workers(job: Job, count: int) -> Generator[Chunk, None, None]:
         for share in range(count):
             ours, theirs = context.Pipe(duplex=False)
             worker = context.Process(target=_work, args=(job, share, count, theirs), daemon=True)
-            worker.start()
+            with _deaf_to_ctrl_c():
+                worker.start()
             theirs.close()
             workers.append(worker)
             streams.append(_receive(worker, ours))

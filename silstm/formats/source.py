@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from itertools import chain
 from math import inf
 from pathlib import Path
+from typing import cast
 
 from silstm.errors import DataError
 from silstm.files import StrPath
@@ -26,10 +27,10 @@ def open_source(path: StrPath) -> Iterator[io.BufferedReader]:
         if path != STDIN:
             with Path(path).open("rb", buffering=_SAMPLE_BYTES) as stream:
                 yield stream
-        elif isinstance(piped := sys.stdin.buffer, io.BufferedReader):
-            yield piped
+        elif hasattr(sys.stdin.buffer, "peek"):
+            yield cast(io.BufferedReader, sys.stdin.buffer)
         else:  # a program has replaced standard input
-            yield io.BufferedReader(io.BytesIO(piped.read()), _SAMPLE_BYTES)
+            yield io.BufferedReader(io.BytesIO(sys.stdin.buffer.read()), _SAMPLE_BYTES)
     except OSError as error:
         raise DataError.at(source_name(path), None, f"{error.strerror}; check the path") from error
     except UnicodeError as error:
