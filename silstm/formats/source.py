@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
 from math import inf
-from pathlib import Path
-from typing import cast
 
 from silstm.errors import DataError
 from silstm.files import StrPath
@@ -25,10 +23,10 @@ def source_name(path: StrPath) -> str:
 def open_source(path: StrPath) -> Iterator[io.BufferedReader]:
     try:
         if path != STDIN:
-            with Path(path).open("rb", buffering=_SAMPLE_BYTES) as stream:
-                yield stream
-        elif hasattr(sys.stdin.buffer, "peek"):
-            yield cast(io.BufferedReader, sys.stdin.buffer)
+            with io.FileIO(path) as file:
+                yield io.BufferedReader(file, _SAMPLE_BYTES)
+        elif isinstance(sys.stdin.buffer, io.BufferedReader):
+            yield sys.stdin.buffer
         else:  # a program has replaced standard input
             yield io.BufferedReader(io.BytesIO(sys.stdin.buffer.read()), _SAMPLE_BYTES)
     except OSError as error:

@@ -1,0 +1,104 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from silstm.cli import parse as command
+
+
+def rows(output):
+    return [line.split("\t") for line in output.splitlines() if line]
+
+
+def test_plain_turns_come_out_as_a_numbered_session_file(run, labelled):
+    Path("turns.txt").write_text("导航去机场\n取消\n\n打电话给10086\n", "gbk")
+    result = run("parse", "--session-file", "turns.txt")
+    assert (result.exit_code, result.stderr) == (0, "")
+    assert result.stdout == labelled.read_text("utf-8").replace("a\t", "1\t").replace("b\t", "2\t")
+
+
+def test_standard_input_gives_json_lines(run):
+    result = run("parse", "-", "--format", "jsonl", input="s1\t下一首\n")
+    turn = json.loads(result.stdout)
+    assert (turn["session_id"], turn["text"], turn["intent"]) == ("s1", "下一首", "music.next")
+
+
+def test_the_table_has_a_header_and_the_slots(run, labelled):
+    header, first, *_ = run("parse", str(labelled), "--format", "table").stdout.splitlines()
+    assert header.split() == ["session", "text", "intent", "conf.", "slots"]
+    assert first.endswith("destination=机场")
+
+
+def test_a_labelled_file_is_scored_apart_from_its_results(run, labelled):
+    result = run("parse", str(labelled), "--output", "new/out.txt", "--report", "report")
+    assert (result.exit_code, result.stdout) == (0, "")
+    assert "joint accuracy" in result.stderr.lower()
+    assert Path("new/out.txt").read_text("utf-8") == labelled.read_text("utf-8")
+    assert json.loads(Path("report/metrics.json").read_bytes())["joint_accuracy"] == 1
+
+
+@pytest.mark.parametrize("limit", ["MAX_SCORED_BYTES", "MAX_SCORED_TURNS"])
+def test_a_very_large_labelled_file_is_not_held_for_scoring(run, labelled, monkeypatch, limit):
+    monkeypatch.setattr(command, limit, 2)
+    result = run("parse", str(labelled))
+    assert len(rows(result.stdout)) == 3
+    assert "only with --report" in result.stderr
+
+
+def test_an_over_long_turn_keeps_its_place_and_sets_the_status(run):
+    result = run("parse", "-", input=f"下一首\n{'长' * 513}\n下一首\n")
+    assert result.exit_code == 1
+    assert [row[2] for row in rows(result.stdout)] == ["music.next", "!unparsed", "music.next"]
+    assert "line 2" in result.stderr
+    assert "512" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "give one session file"),
+        (["absent.txt"], "absent.txt: No such file"),
+        (["."], "Is a directory"),
+        (["in.txt", "--model", "absent"], "absent"),
+        (["in.txt", "--output", "./in.txt"], "is the input file"),
+        (["in.txt", "--output", "."], "is a folder"),
+        (["in.txt", "--report", "in.txt"], "give --report a folder"),
+        (["in.txt", "--report", "report"], "no labels to score"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_status_two(run, arguments, message):
+    Path("in.txt").write_text("下一首\n", "utf-8")
+    result = run("parse", *arguments)
+    assert (result.exit_code, result.stdout) == (2, "")
+    [line] = result.stderr.splitlines()
+    assert message in line
+
+
+@pytest.mark.parametrize("workers", ["1", "2"])
+def test_a_run_that_fails_midway_leaves_the_old_output(run, tmp_path, monkeypatch, workers):
+    monkeypatch.setattr(command, "CHUNK_TURNS", 2)
+    Path("in.txt").write_text("1\t下一首\n" * 9 + "2 取消\n", "utf-8")
+    Path("out.txt").write_text("old")
+    result = run("parse", "in.txt", "--output", "out.txt", "--workers", workers)
+    assert result.exit_code == 2
+    assert "line 10" in result.stderr
+    assert Path("out.txt").read_text() == "old"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in.txt", "out.txt"]
+
+
+def test_the_output_may_be_a_device(run):
+    assert run("parse", "-", "--output", os.devnull, input="下一首").exit_code == 0
+    assert "music.next" in run("parse", "-", "--output", "/dev/stdout", input="下一首").stdout
+
+
+def test_workers_give_what_one_process_gives(run, monkeypatch):
+    monkeypatch.setattr(command, "CHUNK_TURNS", 8)
+    texts = ["导航去机场", "下一首", "打电话给10086"]
+    lines = [f"{n}\t{texts[n % 3]}" for n in range(20)] + [f"{n}\t取消" for n in range(20)]
+    lines += [f"0\t{'长' * 513}"] + ["0\t下一首"] * 30
+    Path("in.txt").write_text("".join(f"{line}\tmusic.next\n" for line in lines), "utf-8")
+    one, three = (run("parse", "in.txt", "--workers", count) for count in "13")
+    assert (three.exit_code, three.stdout, three.stderr) == (1, one.stdout, one.stderr)
+    assert len(rows(one.stdout)) == len(lines)
+    assert len({row[2] for row in rows(one.stdout) if row[1] == "取消"}) == 3
