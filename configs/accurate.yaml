@@ -5,6 +5,7 @@ features:
 network:
   encoder: pretrained
   pretrained: google-bert/bert-base-chinese
+  width: 192
   dilations: [1, 2]
   dropout: 0.1
   token_dropout: 0

@@ -12,8 +12,7 @@ network:
   backend: dgm
   encoder: recurrent
   embedding: 64
-  width: 192
-  bigram_buckets: 0
+  width: 128
   crf: none
   rectify: "off"
   dropout: 0.4

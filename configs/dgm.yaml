@@ -2,9 +2,8 @@
 network:
   backend: dgm
   encoder: recurrent
-  embedding: 96
-  width: 192
-  bigram_buckets: 0
+  embedding: 64
+  width: 128
   rectify: penalty
   dropout: 0.3
   int8: false

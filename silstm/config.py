@@ -36,9 +36,8 @@ class NetworkConfig(_Section):
     encoder: Literal["convolutional", "recurrent", "pretrained"] = "convolutional"
     pretrained: str = "google-bert/bert-base-chinese"
     embedding: Size = 64
-    width: Annotated[int, Field(gt=0, multiple_of=8)] = 128
-    dilations: tuple[Size, ...] = (1, 2, 4, 1)
-    bigram_buckets: Count = 16384
+    width: Annotated[int, Field(gt=0, multiple_of=8)] = 96
+    dilations: tuple[Size, ...] = (1, 2, 3)
     crf: Literal["constrained", "learned", "none"] = "constrained"
     rectify: Literal["mask", "penalty", "filter", "off"] = "mask"
     dropout: Rate = 0.2
@@ -48,8 +47,8 @@ class NetworkConfig(_Section):
 
 class ClassifierConfig(_Section):
     reads: Literal["encoder", "vectors"] = "encoder"
-    filters: Size = 64
-    hidden: Size = 48
+    filters: Size = 48
+    hidden: Size = 32
 
 
 class GraphConfig(_Section):

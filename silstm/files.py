@@ -5,6 +5,7 @@ import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import inf
 from pathlib import Path
 
 from silstm.errors import DataError
@@ -12,14 +13,24 @@ from silstm.errors import DataError
 StrPath = str | os.PathLike[str]
 
 
-def decode(raw: bytes, source: StrPath) -> str:
-    """The text of a UTF-8, UTF-16 or GBK file, with no byte-order mark and `\\n` line ends."""
+def encoding_of(sample: bytes) -> str:
+    """UTF-8, UTF-16 or GBK, whichever the bytes are in."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "gb18030"], threshold=1.0).best()
-    if match is None:
-        raise DataError.at(source, None, "not text in UTF-8, UTF-16 or GBK; save it as UTF-8")
-    return str(match).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    matches = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "gb18030"], threshold=inf)
+    # UTF-8 wins wherever it fits: the library's own ranking takes a short line with emoji for GBK.
+    return min((match.encoding for match in matches), key="utf_8".__ne__, default="utf_8")
+
+
+def decode(raw: bytes, source: StrPath) -> str:
+    """A file's text, with no byte-order mark and `\\n` line ends."""
+    try:
+        text = raw.decode(encoding_of(raw))
+    except UnicodeError as error:
+        raise DataError.at(
+            source, None, "not text in UTF-8, UTF-16 or GBK; save it as UTF-8"
+        ) from error
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_bytes(path: StrPath) -> bytes:

@@ -5,10 +5,9 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
-from math import inf
 
 from silstm.errors import DataError
-from silstm.files import StrPath
+from silstm.files import StrPath, encoding_of
 
 STDIN = "-"
 HEAD_LINES = 200
@@ -47,16 +46,11 @@ def _is_all(sample: bytes, stream: io.BufferedReader) -> bool:
 
 def read_lines(stream: io.BufferedReader) -> tuple[list[str], Iterator[str]]:
     """The first lines, and all lines from the first on. A pipe is not waited on for more."""
-    from charset_normalizer import from_bytes
-
     sample = stream.peek()
     end = max(sample.rfind(b"\n"), sample.rfind(b"\r"))
     if end > 0 and not _is_all(sample, stream):
         sample = sample[: end + end % 2]  # whole characters only, in UTF-16 too
-    matches = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "gb18030"], threshold=inf)
-    # UTF-8 wins wherever it fits: the library's own ranking takes a short line with emoji for GBK.
-    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-    encoding = match.encoding if match else "utf_8"
+    encoding = encoding_of(sample)
     arrived = min(HEAD_LINES, len(sample.decode(encoding, "ignore").encode().splitlines()))
 
     text = io.TextIOWrapper(stream, encoding)

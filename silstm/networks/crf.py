@@ -4,6 +4,9 @@ import torch
 from torch import Tensor, nn
 from torchcrf import CRF
 
+_RANGE = 1200  # of the exponents that float64 holds, with some to spare
+_LONGEST = 128  # tokens: past this the floor would bite, so a batch learns each tag on its own
+
 
 class TokenLoss(nn.Module):
     """Each tag on its own (DGM's Eq. 17)."""
@@ -24,17 +27,21 @@ class ConstrainedCRF(TokenLoss):
     """
 
     def forward(self, emissions: Tensor, tags: Tensor, mask: Tensor) -> Tensor:
-        scores = emissions.log_softmax(-1)
-        inside = scores[..., 2::2].cumsum(1)  # [turns, tokens, slots]
-        opening = scores[..., 1::2] - inside
-        spans = (inside.unsqueeze(2) + opening.unsqueeze(1)).clamp(-60, 0)  # [turns, t, s, slots]
-        weights = spans.exp().sum(-1).tril() + scores[..., 0].exp().diag_embed()
-        weights = weights.double()
+        loss, length = super().forward(emissions, tags, mask), emissions.shape[1]
+        if length > _LONGEST:
+            return loss
+        scores = emissions.log_softmax(-1).double()
+        # A span's weight is a product of one factor for its start and one for its end, so the sum
+        # over the slots is a matrix product. The floor and the centring keep the factors finite.
+        inside = scores[..., 2::2].clamp_min(-_RANGE / length).cumsum(1)  # [turns, tokens, slots]
+        inside = inside - inside[:, -1:].detach() / 2
+        spans = inside.exp() @ (scores[..., 1::2] - inside).exp().transpose(1, 2)  # [turns, t, s]
+        weights = spans.tril() + scores[..., 0].exp().diag_embed()
         # z[1:] = w[:, 0] + w[:, 1:]·z[1:-1], and the solver supplies the unit diagonal.
         system = -nn.functional.pad(weights[..., 1:], (0, 1))
         z = torch.linalg.solve_triangular(system, weights[..., :1], upper=False, unitriangular=True)
         total = z[..., 0].gather(1, mask.sum(1, keepdim=True) - 1)[:, 0]
-        return super().forward(emissions, tags, mask) + total.clamp_min(1e-300).log().float()
+        return loss + total.clamp_min(1e-30).log().float()
 
 
 class LearnedCRF(TokenLoss):

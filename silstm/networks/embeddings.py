@@ -14,7 +14,6 @@ from silstm.text.numerals import read_integer, spell_digits
 from silstm.text.pinyin import syllable
 
 _SOUND_ROWS = 1024
-_BIGRAM_SIZE = 32
 _SCALE = 0.1  # of the initial vectors: a row that training never reaches stays close to nothing
 
 
@@ -23,51 +22,37 @@ def _table(rows: int, size: int) -> nn.Embedding:
 
 
 class CharacterEmbedding(nn.Module):
-    """A character's own vector, its sound and kind, its bigram and its jieba word."""
+    """A character's own vector, its sound and kind, and its jieba word."""
 
     traits: Tensor
 
     def __init__(self, config: Config, spec: Spec) -> None:
         super().__init__()
-        size, buckets = config.network.embedding, config.network.bigram_buckets
-        segments = (vocabulary.SEGMENT_ROWS + 4) * spec.jieba
+        size, segments = config.network.embedding, (vocabulary.SEGMENT_ROWS + 4) * spec.jieba
         self.dropout = config.network.token_dropout
         self.table = _table(vocabulary.CHARACTER_ROWS + segments, size)
         self.sounds = _table(_SOUND_ROWS, size) if config.features.spelling else None
-        self.bigrams = _table(buckets, _BIGRAM_SIZE) if buckets else None
-        self.size = size * (1 + spec.jieba) + _BIGRAM_SIZE * bool(buckets)
+        self.jieba = spec.jieba
+        self.size = size * (1 + spec.jieba)
         self.register_buffer("traits", _traits(), persistent=False)
 
     def forward(self, inputs: dict[str, Tensor]) -> Tensor:
-        ids = inputs["ids"].long()
-        characters = ids[..., 0]
-        kept = (
-            torch.rand(ids.shape[:2], device=ids.device) >= self.dropout if self.training else None
-        )
-        if kept is None:
-            parts = [functional.embedding(characters, self._merged())]
+        ids = inputs["ids"]
+        characters = ids[..., 0] if self.jieba else ids
+        if torch.jit.is_tracing():  # one table, which the export folds to a constant
+            table = self._vectors(torch.arange(vocabulary.CHARACTER_ROWS))
+            vectors = functional.embedding(characters, table)
         else:
-            parts = [self.table(characters) * kept.unsqueeze(-1)]
-            if self.sounds:
-                parts[0] = parts[0] + self.sounds(self.traits[characters]).sum(2)
-        if self.bigrams:
-            previous = functional.pad(characters, (1, -1))
-            bigrams = self.bigrams((previous * 7919 + characters) % self.bigrams.num_embeddings)
-            if kept is not None:
-                # A bigram is a memorised phrase, so it is hidden far more often than a character.
-                kept = kept & (torch.rand(kept.shape, device=ids.device) >= 3 * self.dropout)
-                bigrams = bigrams * kept.unsqueeze(-1)
-            parts.append(bigrams)
-        if self.table.num_embeddings > vocabulary.CHARACTER_ROWS:
-            parts.append(self.table(ids[..., 1:]).sum(2))
-        return torch.cat(parts, -1)
+            vectors = self._vectors(characters)
+        if self.jieba:
+            return torch.cat([vectors, self.table(ids[..., 1:]).sum(2)], -1)
+        return vectors
 
-    def _merged(self) -> Tensor:
-        """One table of characters with their sounds, which the export folds to a constant."""
-        own = self.table.weight[: vocabulary.CHARACTER_ROWS]
-        if self.sounds is None:
-            return own
-        return own + self.sounds(self.traits[:, 0]) + self.sounds(self.traits[:, 1])  # type: ignore[no-any-return]
+    def _vectors(self, characters: Tensor) -> Tensor:
+        vectors: Tensor = self.table(characters)
+        if self.training:  # a character that is hidden still has its sound
+            vectors = vectors * (torch.rand_like(vectors[..., :1]) >= self.dropout)
+        return vectors + self.sounds(self.traits[characters]).sum(-2) if self.sounds else vectors
 
 
 def _traits() -> Tensor:

@@ -92,9 +92,9 @@ class Featuriser:
             for row, text, turn in zip(ids, texts, tokens, strict=True):
                 row[: len(turn.symbols)] = list(map(self._word_rows, words_of(text, turn)))
         else:
-            ids = character_rows(symbols).reshape(shape)[:, :length]
+            ids = character_rows(symbols).reshape(len(texts), -1)[:, :length]
             if self._spec.jieba:
-                ids = np.pad(ids.astype(np.int32), ((0, 0), (0, 0), (0, 2)))
+                ids = np.pad(ids[..., None], ((0, 0), (0, 0), (0, 2)))
                 for row, turn in zip(ids, tokens, strict=True):
                     row[: len(turn.symbols), 1:] = segment_rows(segmenter().cut(turn.symbols))
         inputs["ids"] = ids

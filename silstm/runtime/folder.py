@@ -9,6 +9,7 @@ import orjson
 
 from silstm.errors import ModelError
 from silstm.files import StrPath, bundled
+from silstm.lexicon import Gate
 from silstm.runtime.spec import Spec
 
 FORMAT_VERSION = 1
@@ -29,6 +30,10 @@ class ModelFolder:
     path: Path
     spec: Spec
     config: dict[str, Any]
+
+    @property
+    def gate(self) -> Gate:
+        return Gate.from_dict(orjson.loads((self.path / GATE).read_bytes()))
 
     @property
     def thesauri(self) -> Path | None:

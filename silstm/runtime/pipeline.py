@@ -7,13 +7,11 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any, Literal, get_args
 
-import orjson
-
 from silstm.errors import LimitError, UsageError
 from silstm.files import StrPath
 from silstm.lexicon import Corrector, Gate, Lexicon
 from silstm.runtime.engine import Catalogue, Engine
-from silstm.runtime.folder import GATE, open_folder
+from silstm.runtime.folder import open_folder
 from silstm.runtime.session import Session, check_texts
 from silstm.runtime.stages import open_stages
 from silstm.types import Relevance, Rule, Turn
@@ -169,5 +167,4 @@ def load(
             slots = ", ".join(folder.spec.slots)
             log.warning("No slot for the thesauri %s; the model has %s", ", ".join(unused), slots)
         lexicon = lexicon.replaced(given)
-    gate = Gate.from_dict(orjson.loads((folder.path / GATE).read_bytes()))
-    return Pipeline(engine, lexicon, gate, corrector)
+    return Pipeline(engine, lexicon, folder.gate, corrector)

@@ -32,8 +32,8 @@ def common_characters() -> str:
 
 @cache
 def _character_table() -> Array:
-    rare = np.resize(np.array(_RARE_ROWS, np.int16), FIRST_WORD_SYMBOL)
-    latin = np.resize(np.array(LATIN_ROWS, np.int16), 0x110000 - FIRST_WORD_SYMBOL)
+    rare = np.resize(np.array(_RARE_ROWS, np.int32), FIRST_WORD_SYMBOL)
+    latin = np.resize(np.array(LATIN_ROWS, np.int32), 0x110000 - FIRST_WORD_SYMBOL)
     table = np.concatenate([rare, latin])
     common = np.frombuffer(common_characters().encode("utf-32-le"), np.uint32)
     table[common] = np.arange(1, len(common) + 1)

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from silstm.networks import Network
 from silstm.runtime.stages import Array
-from silstm.training.quantising import quantise
+from silstm.training.quantising import quantise, quantise_pretrained
 from silstm.training.stages import STAGES, TorchStage
 
 _OUTPUTS = {
@@ -66,7 +66,9 @@ def export(
                 dynamo=False,
             )
         _tidy(path, inputs[name])
-    if int8:
+    if int8 and "firsts" in encoder:
+        quantise_pretrained(folder / "encoder.onnx")
+    elif int8:
         quantise(folder / "encoder.onnx", samples)
 
 

@@ -21,7 +21,7 @@ def phrases() -> list[str]:
     return [line for name in files for line in (PHRASES / name).read_text("utf-8").splitlines()]
 
 
-def _grams(text: str) -> set[str]:
+def grams(text: str) -> set[str]:
     return {text[place : place + size] for size in (1, 2) for place in range(len(text))}
 
 
@@ -30,7 +30,7 @@ class Negatives:
         self._spaced = spec.tokens == "words"
         self._texts = [lesson.text for lesson in lessons if lesson.intents[0]]
         self._known = {match_key(text) for text in self._texts}
-        self._telling = _telling_grams(lessons)
+        self._telling = telling_grams(lessons, phrases(), pairs=0.04, singles=0.15, elsewhere=0.015)
         self.phrases = [] if self._spaced else [p for p in phrases() if self._unrelated(p)]
 
     def __call__(self, rng: random.Random) -> Lesson | None:
@@ -39,7 +39,7 @@ class Negatives:
         return Lesson(text, (0,)) if key and key not in self._known else None
 
     def _unrelated(self, text: str) -> bool:
-        return not _grams(text) & self._telling
+        return not grams(text) & self._telling
 
     def _draw(self, rng: random.Random) -> str:
         kind = rng.random()
@@ -67,20 +67,27 @@ class Negatives:
         return "".join(rng.sample(tokens, min(len(tokens), rng.randint(2, 9))))
 
 
-def _telling_grams(lessons: Sequence[Lesson]) -> set[str]:
-    """Characters and pairs that are common in some intent, yet rare in speech at large.
+def telling_grams(
+    lessons: Sequence[Lesson],
+    speech: Sequence[str],
+    *,
+    pairs: float,
+    singles: float,
+    elsewhere: float,
+) -> set[str]:
+    """Pairs and single characters that are common in some intent, yet rare in `speech` at large.
 
-    A phrase that holds one may well be a command of this very domain, so it is no negative.
+    A text that holds one may well be a command of this very domain, so it is no negative.
     """
-    everywhere = Counter(gram for phrase in phrases() for gram in _grams(phrase))
-    by_intent: dict[int, list[set[str]]] = defaultdict(list)
+    everywhere = Counter(gram for text in speech for gram in grams(text))
+    by_intent: dict[int, list[str]] = defaultdict(list)
     for lesson in lessons:
-        by_intent[lesson.intents[0]].append(_grams(lesson.text))
+        by_intent[lesson.intents[0]].append(lesson.text)
     by_intent.pop(0, None)
     return {
         gram
-        for turns in by_intent.values()
-        for gram, count in Counter(gram for grams in turns for gram in grams).items()
-        if count >= len(turns) * (0.04 if len(gram) > 1 else 0.15)
-        and everywhere[gram] < len(phrases()) * 0.015
+        for texts in by_intent.values()
+        for gram, count in Counter(gram for text in texts for gram in grams(text)).items()
+        if count >= len(texts) * (pairs if len(gram) > 1 else singles)
+        and everywhere[gram] < len(speech) * elsewhere
     }

@@ -4,11 +4,16 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+import onnx
 import onnxruntime
 from onnxruntime import quantization
 
 from silstm.runtime.stages import Array
+
+_LARGEST_WEIGHT = 63  # 7-bit weights cannot overflow on processors without VNNI
 
 
 class _Samples(quantization.CalibrationDataReader):  # type: ignore[misc]
@@ -17,6 +22,62 @@ class _Samples(quantization.CalibrationDataReader):  # type: ignore[misc]
 
     def get_next(self) -> dict[str, Array] | None:
         return next(self._samples, None)
+
+
+def quantise_pretrained(path: Path) -> None:
+    """A transformer's outliers defeat static scales, so each token gets a scale of its own.
+
+    ONNX Runtime's dynamic int8 shares one scale across a batch, and its block-wise int8 rounds
+    differently for different batch sizes. Integer products of per-token scales do neither.
+    """
+    model = onnx.load(path)
+    graph = model.graph
+    weights = {tensor.name: tensor for tensor in graph.initializer}
+    constants: dict[str, Any] = {
+        "one": np.float32(1),
+        "middle": np.uint8(128),
+        "step": np.float32(1 / 127),
+    }
+    constants |= {"tiny": np.float32(1e-8), "last": np.array([-1])}
+    nodes: list[onnx.NodeProto] = []
+    scaled: set[str] = set()
+
+    def add(operator: str, inputs: list[str], output: str, **options: Any) -> str:
+        nodes.append(onnx.helper.make_node(operator, inputs, [output], **options))
+        return output
+
+    for node in graph.node:
+        if node.op_type != "MatMul" or "embedding" not in node.name or node.input[1] not in weights:
+            nodes.append(node)
+            continue
+        x, w = node.input
+        if x not in scaled:
+            scaled.add(x)
+            peak = add("ReduceMax", [add("Abs", [x], f"{x}.size"), "last"], f"{x}.peak")
+            add("Max", [add("Mul", [peak, "step"], f"{x}.step"), "tiny"], f"{x}.scale")
+            add(
+                "QuantizeLinear",
+                [add("Div", [x, f"{x}.scale"], f"{x}.unit"), "one", "middle"],
+                f"{x}.int8",
+            )
+        if w not in constants:
+            matrix = onnx.numpy_helper.to_array(weights[w])
+            scale = constants[f"{w}.scale"] = (
+                np.maximum(np.abs(matrix).max(0), 1e-8) / _LARGEST_WEIGHT
+            )
+            constants[w] = np.round(matrix / scale).astype(np.int8)
+        inputs = [f"{x}.int8", w, "one", f"{w}.scale", "middle"]
+        product = add(
+            "MatMulIntegerToFloat", inputs, f"{node.output[0]}.unit", domain="com.microsoft"
+        )
+        add("Mul", [product, f"{x}.scale"], node.output[0])
+    tensors = [tensor for name, tensor in weights.items() if name not in constants]
+    tensors += [onnx.numpy_helper.from_array(np.asarray(v), name) for name, v in constants.items()]
+    graph = onnx.helper.make_graph(nodes, graph.name, graph.input, graph.output, tensors)
+    opsets = [*model.opset_import, onnx.helper.make_opsetid("com.microsoft", 1)]
+    onnx.save(
+        onnx.helper.make_model(graph, opset_imports=opsets, ir_version=model.ir_version), path
+    )
 
 
 def quantise(path: Path, samples: Sequence[dict[str, Array]]) -> None:
@@ -34,7 +95,7 @@ def quantise(path: Path, samples: Sequence[dict[str, Array]]) -> None:
             quant_format=quantization.QuantFormat.QOperator,
             op_types_to_quantize=["Conv", "Relu", "MatMul"],
             per_channel=True,
-            reduce_range=True,  # 7-bit weights cannot overflow on processors without VNNI
+            reduce_range=True,
             activation_type=quantization.QuantType.QUInt8,
         )
     folded.unlink()

@@ -10,13 +10,14 @@ from tempfile import TemporaryDirectory
 import torch
 
 from silstm.config import Config, load_config
+from silstm.errors import UsageError
 from silstm.files import StrPath, bundled
-from silstm.formats import read_corpus
+from silstm.formats import read_corpus, read_turns
 from silstm.lexicon import Gate, Lexicon, fit_gate
 from silstm.networks import Network, build_network
 from silstm.networks.embeddings import PretrainedEmbedding
 from silstm.runtime import Pipeline, load
-from silstm.runtime.folder import THESAURI, TOKENIZER, ModelFolder, open_folder
+from silstm.runtime.folder import THESAURI, TOKENIZER, WEIGHTS, ModelFolder, open_folder
 from silstm.runtime.pipeline import Thesauri
 from silstm.runtime.spec import Spec
 from silstm.training.checks import usable, warn_of_oddities
@@ -25,8 +26,10 @@ from silstm.training.devices import choose_device
 from silstm.training.labels import describe
 from silstm.training.lessons import hold_out, to_lessons
 from silstm.training.loop import Learner
+from silstm.training.rehearsing import rehearsal
 from silstm.training.saving import check_destination, save_model
 from silstm.training.starting import start_from_base, start_from_builtin, start_from_word2vec
+from silstm.training.teaching import Teachers, generated_questions
 from silstm.types import Corpus, Example
 
 Data = StrPath | Iterable[StrPath] | Corpus
@@ -57,7 +60,8 @@ def train(
     check_destination(out)
     processor = choose_device(device)
     parent = None if base is None else open_folder(base)
-    settings = load_config(config, overrides)
+    settings = load_config(config) if parent is None else _extending(load_config(config), parent)
+    settings = load_config(settings, overrides) if overrides else settings
     corpus = corpus_of(data)
     examples = usable(corpus.examples, settings)
     spec = describe(examples, settings, parent.spec if parent else None)
@@ -77,6 +81,22 @@ def train(
         processor,
     )
 
+    lessons, late_lessons, taught = to_lessons(kept, spec), to_lessons(late, spec), []
+    if parent:
+        taught = rehearsal(
+            load(base, corrector="off"), lessons + late_lessons, spec, settings, seed
+        )
+    if sources := paths_of(teacher) or ([base] if base and unlabelled else []):
+        teachers = Teachers([load(s, corrector="off", device="auto") for s in sources], spec)
+        logs = [example for path in paths_of(unlabelled) for example in read_turns(path)]
+        questions = teachers.in_context(logs)
+        if teacher:
+            questions += generated_questions(lessons, spec, settings, lexicons[0])
+            lessons, late_lessons = teachers.soften(lessons), teachers.soften(late_lessons)
+        taught += teachers.label(questions, "Asking about generated and unlabelled turns")
+    elif unlabelled:
+        raise UsageError("unlabelled turns need a model to label them; give a teacher too")
+
     with TemporaryDirectory() as scratch, torch.random.fork_rng([]):
         torch.manual_seed(seed)
         network = _start(settings, spec, kept, parent, seed)
@@ -86,19 +106,19 @@ def train(
             config=settings,
             spec=spec,
             folder=Path(scratch),
-            lessons=to_lessons(kept, spec),
-            late=to_lessons(late, spec),
-            taught=[],
+            lessons=lessons,
+            late=late_lessons,
+            taught=taught,
             dev=validation,
             lexicons=lexicons,
-            gate=_gate(kept, spec, lexicons[0], seed),
+            gate=parent.gate if parent else _gate(kept, spec, lexicons[0], seed),
             extending=parent is not None,
             seed=seed,
         )
         checkpoint = out.with_name(f"{out.name}.checkpoint")
         learner = Learner(network, settings.training, processor)
         network = course.run(learner, checkpoint, _identity(course))
-        if late:
+        if late and not parent:
             course.gate = _gate(examples, spec, lexicons[0], seed)
         save_model(out, network, course)
     checkpoint.unlink(missing_ok=True)
@@ -112,6 +132,20 @@ def paths_of(paths: StrPath | Iterable[StrPath]) -> list[StrPath]:
 
 def corpus_of(data: Data) -> Corpus:
     return data if isinstance(data, Corpus) else read_corpus(paths_of(data))
+
+
+def _extending(config: Config, base: ModelFolder) -> Config:
+    """An extended model keeps its base's shape, and moves its weights gently."""
+    if not (base.path / WEIGHTS).exists() or base.spec.tokens != "characters":
+        raise UsageError(
+            f"{base.path}: only a Chinese model without a pretrained encoder can be extended; "
+            "train afresh on the old data and the new together"
+        )
+    own = Config.model_validate(base.config)
+    shape = {name: getattr(own, name) for name in ("features", "network", "classifier", "graph")}
+    changes = ["training.learning_rate=0.001", "training.weight_decay=0", "training.epochs=10"]
+    changes += ["augment.distil=5", f"augment.compose={own.augment.compose}"]
+    return load_config(config.model_copy(update=shape | {"corrector": own.corrector}), changes)
 
 
 def _lexicons(

@@ -6,7 +6,6 @@ import numpy as np
 import torch
 from safetensors.torch import load_file
 
-from silstm.errors import ModelError
 from silstm.networks import Network
 from silstm.networks.embeddings import PretrainedEmbedding
 from silstm.runtime.features import SLOT_COLUMNS, Featuriser
@@ -29,6 +28,7 @@ def start_from_word2vec(network: Network, texts: Sequence[str], spec: Spec, seed
         ids = featuriser.inputs([text], [tokens], tokens.symbols + "\n", len(tokens.symbols), ())[
             "ids"
         ][0]
+        ids = ids.reshape(len(ids), -1)
         sentences.append(ids[:, 0].tolist())
         if spec.jieba:
             words = ids[:, 1]
@@ -74,10 +74,6 @@ def start_from_builtin(network: Network, spec: Spec) -> bool:
 @torch.no_grad()
 def start_from_base(network: Network, base: ModelFolder) -> None:
     """Copy a base model's weights into the front of each table; new labels keep fresh rows."""
-    if not (base.path / WEIGHTS).exists():
-        raise ModelError(
-            f"{base.path}: a model on a pretrained encoder cannot be extended; use --teacher"
-        )
     own = network.state_dict()
     for name, weights in load_file(base.path / WEIGHTS).items():
         if name != "temperature":

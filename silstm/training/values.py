@@ -1,7 +1,7 @@
 """Other values for a slot, so that a model learns the sentence around a value and not the value."""
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
 from itertools import islice
@@ -20,7 +20,11 @@ _MOST_LISTED = 50_000
 @cache
 def common_words(parts: tuple[str, ...] = ()) -> list[str]:
     """jieba's commoner words, of any part of speech or of those given."""
-    return [word for word, count, part in dictionary() if (part in parts if parts else count >= 20)]
+    return [
+        word
+        for word, count, part in dictionary()
+        if (part in parts and count > 3 if parts else count >= 20)
+    ]
 
 
 def misheard(text: str, rng: random.Random) -> str:
@@ -54,6 +58,8 @@ class Values:
             for slot, texts in mentions.items()
             if len(self.seen[slot]) > max(3, len(texts) ** 0.75)
         }
+        named = self._open if spec.tokens == "characters" else ()
+        self._names = {slot: kind for slot in named if (kind := _kind_of_name(self.seen[slot]))}
 
     def another(self, slot: str, like: str, novelty: float, rng: random.Random) -> str:
         kind = self._spec.slot_types.get(slot)
@@ -61,15 +67,25 @@ class Values:
             return invent(kind, like, rng) if resolve(like, kind) else like
         seen = self.seen.get(slot, [like])
         if slot in self._open and self._spec.tokens == "characters" and rng.random() < novelty:
-            return self._novel(rng.choice(seen), rng.choice(seen), rng)
+            return self._novel(slot, rng)
         listed = self.listed.get(slot)
         return rng.choice(listed if listed and rng.random() < 0.5 else seen)
 
-    def _novel(self, one: str, other: str, rng: random.Random) -> str:
-        """A name that nobody has seen: halves of two values, or dictionary words."""
+    def _novel(self, slot: str, rng: random.Random) -> str:
+        """A value that the data lacks: a name of the slot's kind, two halves, or random words."""
+        one, other = rng.choices(self.seen[slot], k=2)
+        if slot in self._names and rng.random() < 0.6:
+            return rng.choice(common_words((self._names[slot],)))
         if rng.random() < 0.5 and min(len(one), len(other)) > 1 and (one + other).isalpha():
             return one[: rng.randrange(1, len(one))] + other[rng.randrange(1, len(other)) :]
         name = rng.choice(common_words())
         while len(name) < min(len(one), 10) - 1:
             name += rng.choice(common_words())
         return name
+
+
+def _kind_of_name(values: Sequence[str]) -> str | None:
+    """Whether jieba knows the values mostly as places or as people, by its part of speech."""
+    wanted = set(values)
+    parts = Counter(part for word, _, part in dictionary() if word in wanted)
+    return next((part for part in ("ns", "nr") if parts[part] > max(2, parts.total() * 0.4)), None)
