@@ -1,19 +1,33 @@
 """Checking a slot's text against its thesaurus."""
 
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from heapq import nlargest
+from math import exp, log
+from typing import NamedTuple, get_args
 
-from rapidfuzz import process
-from rapidfuzz.distance import Levenshtein
-
+from silstm.errors import UsageError
 from silstm.files import StrPath
-from silstm.lexicon.forms import key_of, spoken
+from silstm.lexicon.entries import Thesauri
+from silstm.lexicon.evidence import MOST_CANDIDATES, Near, features, neighbours
+from silstm.lexicon.forms import key_of, names_of, notations
 from silstm.lexicon.gate import Gate, digest
-from silstm.lexicon.lexicon import Lexicon, Thesauri
-from silstm.text.pinyin import tables
-from silstm.types import Candidate, Rule
+from silstm.lexicon.lexicon import Lexicon
+from silstm.lexicon.numbers import changes_a_number
+from silstm.lexicon.paper import scan
+from silstm.lexicon.thesaurus import Thesaurus
+from silstm.types import Candidate, Entry, Rule
+
+_RULES = get_args(Rule)
+_DECISIVE_WEIGHT = 2.0  # how many times heavier an entry must be to win a tie
+_DECISIVE_PRIOR = log(_DECISIVE_WEIGHT) - 1e-6
+# An entry is offered as a candidate if it has this score, or is under one whole edit away.
+_LEAST_SCORE = 0.01
+_NEAR = 3
 
 
 class Lookup(NamedTuple):
+    """`listed`: the value is in the thesaurus. `corrected`: it came from a fuzzy rewrite."""
+
     value: str
     listed: bool = False
     ids: tuple[str, ...] = ()
@@ -21,7 +35,63 @@ class Lookup(NamedTuple):
     corrected: bool = False
 
 
+class Judgement(NamedTuple):
+    logit: float
+    near: Near
+
+
+def _ids(entries: Sequence[Entry], value: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([e.id for e in entries if e.id is not None and e.value == value]))
+
+
+def _candidate(thesaurus: Thesaurus, value: str, score: float) -> Candidate:
+    return Candidate(value, round(score, 4), _ids(thesaurus.named(key_of(value)), value))
+
+
+def _rewritten(candidates: Sequence[Candidate]) -> Lookup:
+    return Lookup(candidates[0].value, True, candidates[0].ids, tuple(candidates), corrected=True)
+
+
+def _choose(entries: list[Entry], text: str, key: str) -> Lookup:
+    """Among entries with the text's key: the one typed, then a value before an alias."""
+
+    def rank(entry: Entry) -> tuple[bool, ...]:
+        keys = [key_of(name) for name in names_of(entry)]
+        return entry.value == text, text in entry.aliases, keys[0] == key, key in keys
+
+    best = max(map(rank, entries))
+    rivals: dict[str, Entry] = {}
+    for entry in sorted(entries, key=lambda entry: -(entry.weight or 0)):
+        if rank(entry) == best:
+            rivals.setdefault(key_of(entry.value), entry)
+    first, *others = rivals.values()
+    if not others or (first.weight or -1) >= _DECISIVE_WEIGHT * (others[0].weight or 0):
+        return Lookup(first.value, True, _ids(entries, first.value))
+    score = round(1 / len(rivals), 4)
+    tied = [Candidate(e.value, score, _ids(entries, e.value)) for e in rivals.values()]
+    return Lookup(text, candidates=tuple(tied[:MOST_CANDIDATES]))
+
+
+def judge(
+    thesaurus: Thesaurus, key: str, gate: Gate, requests: Callable[[str], int] | None, m: float
+) -> list[Judgement]:
+    """The gate's log odds for the nearest entries, before adaptation."""
+    found = neighbours(thesaurus, key, requests)
+    if not (chosen := found.likely()):
+        return []
+    return list(map(Judgement, gate.logits(features(thesaurus, found, chosen, m)), chosen))
+
+
+def _is_tie(first: Near, other: Near) -> bool:
+    return first.distance == other.distance and first.prior - other.prior < _DECISIVE_PRIOR
+
+
 class Corrector:
+    """Gives the thesaurus's spelling of a slot's text, where it can tell which entry was meant.
+
+    `m` weighs pinyin edits, and `p` is the threshold of the paper's rule.
+    """
+
     def __init__(
         self,
         thesauri: Lexicon | Thesauri | StrPath,
@@ -31,22 +101,70 @@ class Corrector:
         p: float = 0.55,
         gate: Gate | None = None,
     ) -> None:
-        self.lexicon = thesauri if isinstance(thesauri, Lexicon) else Lexicon.of(thesauri)
-        self.rule, self.m, self.p, self.gate = rule, m, p, gate or Gate.default()
+        if rule not in _RULES:
+            raise UsageError(f"unknown corrector rule {rule!r}; choose from {', '.join(_RULES)}")
+        if not (m > 0 and 0 <= p <= 1):
+            raise UsageError(f"m must be above 0 and p from 0 to 1, not {m!r} and {p!r}")
+        self.lexicon = Lexicon.of(thesauri)
+        self.rule, self.m, self.p = rule, m, p
+        self.gate = gate or Gate.default()
 
     def correct(self, slot: str, text: str) -> str:
+        """The entry that was meant, or the text itself."""
         return self.look_up(slot, text).value
 
     def look_up(self, slot: str, text: str, *, fuzzy: bool = True) -> Lookup:
-        keys, key = self.lexicon.keys.get(slot, {}), key_of(text)
-        if entries := keys.get(key) or keys.get(spoken(key)):
-            return Lookup(entries[0].value, True, tuple(e.id for e in entries if e.id))
-        if not keys or not fuzzy or self.rule == "off":
+        """Without `fuzzy`, only values, aliases and other notations of their numbers match."""
+        thesaurus = self.lexicon.thesauri.get(slot)
+        if thesaurus is None:
             return Lookup(text)
-        meant, sounds = self.gate.misspellings.get(digest(slot, text)), tables().sounds
-        for near, _, _ in process.extract(key, list(keys), scorer=Levenshtein.distance, limit=30):
-            distance = Levenshtein.distance(near.translate(sounds), key.translate(sounds))
-            entry = keys[near][0]
-            if entry.fuzzy and (meant == digest(slot, near) or 5 * distance + 2 < len(key)):
-                return Lookup(entry.value, True, (), (Candidate(entry.value, 1.0),), True)
-        return Lookup(text)
+        key = key_of(text)
+        entries = thesaurus.named(key)
+        if len(entries) == 1:
+            value, _, _, id, _ = entries[0]
+            return Lookup(value, True, () if id is None else (id,))
+        if entries := entries or [e for k in notations(key)[1:] for e in thesaurus.named(k)]:
+            return _choose(entries, text, key)
+        if not fuzzy or self.rule == "off":
+            return Lookup(text)
+        if self.rule == "paper":
+            return self._by_paper(thesaurus, text)
+        return self._by_gate(thesaurus, slot, text, key)
+
+    def _by_paper(self, thesaurus: Thesaurus, text: str) -> Lookup:
+        best = nlargest(MOST_CANDIDATES, scan(thesaurus, text, self.m), key=lambda pair: pair[0])
+        scores: dict[str, float] = {}
+        for measures, entry in best:
+            scores.setdefault(entry.value, measures[0])
+        candidates = [_candidate(thesaurus, v, min(s, 1.0)) for v, s in scores.items() if s > 0]
+        if best and best[0][0][0] > self.p:
+            return _rewritten(candidates)
+        return Lookup(text, candidates=tuple(candidates))
+
+    def _by_gate(self, thesaurus: Thesaurus, slot: str, text: str, key: str) -> Lookup:
+        gate, heard = self.gate, digest(key)
+        meant = gate.misspellings.get(slot, {}).get(heard)
+        for entry in thesaurus.hashed(int(meant[:8], 16)) if meant else ():
+            name = key_of(entry.value)
+            if entry.fuzzy and digest(name) == meant and not changes_a_number(key, name):
+                return _rewritten([_candidate(thesaurus, entry.value, 1.0)])
+
+        judged = [
+            Judgement(gate.adapted(logit, near) if near.requests else logit, near)
+            for logit, near in judge(thesaurus, key, gate, gate.requests_in(slot), self.m)
+        ]
+        if not judged:
+            return Lookup(text)
+        judged.sort(key=lambda judgement: -judgement.logit)
+        first, *others = judged
+        tied = [other for other in others if _is_tie(first.near, other.near)]
+        chances = [1 / (1 + exp(min(-j.logit, 50))) for j in judged]
+        total = max(1.0, sum(chances))
+        candidates = [
+            _candidate(thesaurus, judgement.near.entry.value, chance / total)
+            for judgement, chance in zip(judged, chances, strict=True)
+            if chance >= _LEAST_SCORE or judgement.near.distance <= _NEAR
+        ]
+        if first.logit > 0 and not tied and meant != heard:
+            return _rewritten(candidates)
+        return Lookup(text, candidates=tuple(candidates))

@@ -1,52 +1,49 @@
-"""The forms in which a name is compared: its numbers in either notation, and its readings."""
+"""The forms in which a name is compared: its keys, its readings and its patterns in a turn."""
 
-import re
 from collections.abc import Iterable
+from functools import cache
 from itertools import islice
+from typing import NamedTuple
+from zlib import crc32
 
+from silstm.lexicon.numbers import in_digits, spoken_forms
 from silstm.text.normalise import match_key
-from silstm.text.numerals import read_digits, read_integer, spell_digits, spell_integer
-from silstm.text.pinyin import tables
+from silstm.text.pinyin import split_fuzzily, tables
 from silstm.text.tokens import split_characters
 from silstm.types import Entry
 
+# Names outside these lengths are only matched exactly, which also bounds the cost of a lookup.
+FUZZY_LENGTHS = range(2, 65)
 _MOST_POLYPHONES = 3
-_LONGEST_QUANTITY = 8
-_DIGITS = re.compile("[0-9]+")
-_NUMERAL = re.compile("[零〇一幺二两三四五六七八九十][零〇一幺二两三四五六七八九十百千万]*")
 
 
-def _in_digits(numeral: re.Match[str]) -> str:
-    text = numeral[0]
-    if (digits := read_digits(text)) is not None:
-        return digits
-    number = read_integer(text)
-    return text if number is None else str(number)
+class Patterns(NamedTuple):
+    """The strings of symbols and of sounds that stand for entries in a turn, with repeats."""
+
+    exact: list[str]
+    sounds: list[str]
 
 
-def in_digits(key: str) -> str:
-    """Chinese numerals as Arabic ones, so that every notation of a number is the same."""
-    return _NUMERAL.sub(_in_digits, key)
+def key_of(name: str) -> str:
+    """The match key, or the name itself if it is all punctuation."""
+    return match_key(name) or name
 
 
-def _spell(digits: str, longest_quantity: int) -> str:
-    if len(digits) > longest_quantity or digits[0] == "0":
-        return spell_digits(digits)
-    return spell_integer(int(digits))
+def hash_of(key: str) -> int:
+    return crc32(key.encode(errors="replace"))
 
 
-def spoken(key: str) -> str:
-    """Arabic numerals as they are usually said: years and longer numbers digit by digit."""
-    return _DIGITS.sub(lambda digits: _spell(digits[0], 3), key)
+def names_of(entry: Entry) -> tuple[str, ...]:
+    return (entry.value, *entry.aliases)
 
 
-def spoken_forms(key: str) -> list[str]:
-    """The usual way to say the name's numbers, then digit by digit and as quantities."""
-    if not _DIGITS.search(key):
-        return [key]
-    by_digit = _DIGITS.sub(lambda digits: _spell(digits[0], 0), key)
-    as_quantity = _DIGITS.sub(lambda digits: _spell(digits[0], _LONGEST_QUANTITY), key)
-    return list(dict.fromkeys([spoken(key), by_digit, as_quantity]))
+def notations(key: str) -> list[str]:
+    """The key, then the same name with its numbers written in other ways."""
+    return list(dict.fromkeys([key, in_digits(key), *spoken_forms(key)]))
+
+
+def keys_of(entry: Entry) -> set[str]:
+    return {key for name in names_of(entry) for key in notations(key_of(name))}
 
 
 def readings(text: str) -> list[str]:
@@ -63,26 +60,48 @@ def readings(text: str) -> list[str]:
     return [default, *islice(others, _MOST_POLYPHONES)]
 
 
-def key_of(name: str) -> str:
-    """The match key, or the name itself if it is all punctuation."""
-    return match_key(name) or name
+@cache
+def _halves() -> tuple[dict[int, int], ...]:
+    """Tables from a syllable to its fuzzy initial and to its fuzzy final."""
+    split = {ord(code): split_fuzzily(letters) for code, letters in tables().spellings.items()}
+    halves = sorted({half for pair in split.values() for half in pair})
+    return tuple(
+        {code: 0xF000 + halves.index(pair[side]) for code, pair in split.items()} for side in (0, 1)
+    )
 
 
-def patterns(entries: Iterable[Entry]) -> tuple[list[str], list[str]]:
-    """The strings of symbols and of sounds that stand for the entries in a turn, with repeats."""
+def profiles(key: str) -> list[str]:
+    """Each way to say a name, as "characters|syllables|initials|finals".
+
+    The edit distance between two profiles is the sum of four: a homophone costs 1, a fuzzy sound
+    2, a syllable with the right initial or final 3, and any other edit 4. So one call to a library
+    ranks entries by both spelling and sound.
+    """
+    if len(key) not in FUZZY_LENGTHS:
+        return []
+    initials, finals = _halves()
+    return [
+        f"{form}|{syllables}|{syllables.translate(initials)}|{syllables.translate(finals)}"
+        for form in spoken_forms(key)
+        for syllables in readings(form)
+    ]
+
+
+def patterns(entries: Iterable[Entry]) -> Patterns:
     to_sounds = tables().sounds
-    exact, sounds = [], []
+    exact, sounds = found = Patterns([], [])
     for entry in entries:
-        for name in (entry.value, *entry.aliases):
+        for name in names_of(entry):
             symbols = split_characters(name).symbols
             if not symbols:
                 continue
             exact.append(symbols)
             if entry.fuzzy and len(symbols) > 1:
                 forms = spoken_forms(symbols)
+                # A digit sounds as its numeral does, but 30 does not sound as 三十.
                 if "十" in symbols or "百" in symbols or "千" in symbols:
                     forms.append(in_digits(symbols))
                 for form in forms:
                     if len(form) > 1:
                         sounds += [reading.translate(to_sounds) for reading in readings(form)]
-    return exact, sounds
+    return found

@@ -1,61 +1,52 @@
 """An immutable snapshot of every slot's thesaurus."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Sequence
+from os import PathLike
 
-from ahocorasick_rs import AhoCorasick
-
-from silstm.errors import UsageError
 from silstm.files import StrPath
-from silstm.lexicon.forms import key_of, patterns
-from silstm.lexicon.thesauri import read_thesauri
+from silstm.lexicon.cache import load_segment
+from silstm.lexicon.entries import Thesauri, checked
+from silstm.lexicon.folder import thesaurus_files
+from silstm.lexicon.matching import Match, Matcher, matchers_for
+from silstm.lexicon.thesaurus import Part, Thesaurus
 from silstm.text.pinyin import tables
 from silstm.types import Entry
 
-Thesauri = Mapping[str, Iterable[str | Entry | Mapping[str, Any]]]
-
-
-def _entries(slot: str, items: Any) -> list[Entry]:
-    if isinstance(items, str):
-        raise UsageError(f"the thesaurus for {slot!r} must be a list, such as [{items!r}]")
-    return [
-        Entry(i) if isinstance(i, str) else i if isinstance(i, Entry) else Entry(**i) for i in items
-    ]
+_EMPTY = Thesaurus()
 
 
 class Lexicon:
-    def __init__(self, lists: dict[str, list[Entry]]) -> None:
-        self._lists = lists
-        self.slots = tuple(slot for slot in lists if lists[slot])
-        self.keys: dict[str, dict[str, list[Entry]]] = {}
-        owners: list[dict[str, dict[str, None]]] = [{}, {}]
-        for slot in self.slots:
-            keys = self.keys[slot] = {}
-            for entry in lists[slot]:
-                for name in (entry.value, *entry.aliases):
-                    keys.setdefault(key_of(name), []).append(entry)
-            for found, strings in zip(owners, patterns(lists[slot]), strict=True):
-                for string in strings:
-                    found.setdefault(string, {})[slot] = None
-        self._automata = [(AhoCorasick(list(o)), list(o.values())) for o in owners]
+    """Made by `Lexicon.of`. Safe to share between threads: each change gives a new snapshot."""
+
+    def __init__(self, thesauri: dict[str, Thesaurus], matchers: Sequence[Matcher]) -> None:
+        self.thesauri = thesauri
+        self.slots = tuple(slot for slot, thesaurus in thesauri.items() if thesaurus.size)
+        self._matchers = matchers
 
     @classmethod
-    def of(cls, thesauri: "Thesauri | StrPath") -> "Lexicon":
-        if not isinstance(thesauri, Mapping):
-            return cls(read_thesauri(thesauri))
-        return cls({slot: _entries(slot, items) for slot, items in thesauri.items()})
+    def _reusing(cls, thesauri: dict[str, Thesaurus], old: Sequence[Matcher] = ()) -> "Lexicon":
+        members = [(slot, part) for slot, thesaurus in thesauri.items() for part in thesaurus.parts]
+        return cls(thesauri, matchers_for(members, old))
+
+    @classmethod
+    def of(cls, thesauri: "Lexicon | Thesauri | StrPath") -> "Lexicon":
+        """From a folder, whose indexes are cached on disk, or from lists, which never are."""
+        if isinstance(thesauri, Lexicon):
+            return thesauri
+        if isinstance(thesauri, str | PathLike):
+            files = thesaurus_files(thesauri).items()
+            return cls._reusing({s: Thesaurus([Part(load_segment(path))]) for s, path in files})
+        return cls._reusing({s: Thesaurus.of(entries) for s, entries in checked(thesauri).items()})
 
     def __len__(self) -> int:
-        return sum(map(len, self._lists.values()))
+        return sum(thesaurus.size for thesaurus in self.thesauri.values())
 
     def entries(self, slot: str) -> Iterable[Entry]:
-        return self._lists.get(slot, ())
+        return self.thesauri.get(slot, _EMPTY)
 
     def replaced(self, other: "Lexicon") -> "Lexicon":
-        return Lexicon(self._lists | other._lists)
-
-    def overlaid(self, session: "Lexicon") -> "Lexicon":
-        return self.updated(add=session._lists)
+        """With the other's thesauri in place of those of the same names."""
+        return self._reusing(self.thesauri | other.thesauri, [*self._matchers, *other._matchers])
 
     def updated(
         self,
@@ -63,23 +54,31 @@ class Lexicon:
         remove: Thesauri | None = None,
         replace: Thesauri | None = None,
     ) -> "Lexicon":
-        lists = self._lists | {s: _entries(s, items) for s, items in (replace or {}).items()}
-        for slot, items in (remove or {}).items():
-            gone = {entry.value for entry in _entries(slot, items)}
-            lists[slot] = [e for e in lists.get(slot, ()) if e.value not in gone]
-        for slot, items in (add or {}).items():
-            new = _entries(slot, items)
-            ids = {entry.id for entry in new} - {None}
-            lists[slot] = [e for e in lists.get(slot, ()) if e.id not in ids] + new
-        return Lexicon(lists)
+        """Replace whole lists, then remove entries by value, then add or replace them by id."""
+        additions, removals = checked(add), checked(remove)
+        thesauri = self.thesauri | {s: Thesaurus.of(e) for s, e in checked(replace).items()}
+        for slot, entries in removals.items():
+            if slot in thesauri:
+                thesauri[slot] = thesauri[slot].without({entry.value for entry in entries}, set())
+        for slot, entries in additions.items():
+            thesauri[slot] = thesauri.get(slot, _EMPTY).extended(entries)
+        return self._reusing(thesauri, self._matchers)
 
-    def matches(self, symbols: str) -> Iterable[tuple[str, bool, int, int]]:
+    def overlaid(self, session: "Lexicon") -> "Lexicon":
+        """A view of both, with the session's entries first. Nothing is copied or indexed."""
+        both = {
+            slot: Thesaurus([*own.parts, *self.thesauri.get(slot, _EMPTY).parts])
+            for slot, own in session.thesauri.items()
+        }
+        return Lexicon(self.thesauri | both, [*self._matchers, *session._matchers])
+
+    def matches(self, symbols: str) -> list[Match]:
+        """Each (slot, exact, start, end) once, in no order.
+
+        An exact match is a value's or an alias's own symbols. The other kind is two or more tokens
+        with a fuzzy entry's sounds, whether or not they match it exactly too.
+        """
         texts = symbols, symbols.translate(tables().sounds)
-        return [
-            (slot, exact, start, end)
-            for (automaton, owners), text, exact in zip(
-                self._automata, texts, (True, False), strict=True
-            )
-            for number, start, end in automaton.find_matches_as_indexes(text, overlapping=True)
-            for slot in owners[number]
-        ]
+        if len(self._matchers) == 1:
+            return self._matchers[0].matches(texts)
+        return list({match for matcher in self._matchers for match in matcher.matches(texts)})

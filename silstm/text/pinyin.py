@@ -43,6 +43,7 @@ class Tables(NamedTuple):
     second: dict[str, str]  # a polyphone's other usual syllable
     spellings: dict[str, str]  # the letters of each syllable's code
     common: str  # simplified characters, the most frequent first
+    checksum: int = 0  # tells what was built on these tables from what was built on others
 
 
 def split_fuzzily(spelling: str) -> tuple[str, str]:
@@ -114,12 +115,12 @@ def tables() -> Tables:
     with suppress(OSError):
         checksum, _, body = path.read_bytes().partition(b"\n")
         if body and checksum == b"%d" % crc32(body):
-            return Tables(*orjson.loads(body))
+            return Tables(*orjson.loads(body))._replace(checksum=crc32(body))
     made = _make_tables()
     body = orjson.dumps(list(made))
     with suppress(DataError, OSError), replacing(path) as draft:
         draft.write_bytes(b"%d\n%b" % (crc32(body), body))
-    return made
+    return made._replace(checksum=crc32(body))
 
 
 def syllable(character: str) -> str:

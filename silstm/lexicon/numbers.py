@@ -1,0 +1,87 @@
+"""Numbers inside names: their notations, and the bar on turning one into another."""
+
+import re
+
+from rapidfuzz.distance import Levenshtein
+
+from silstm.text.numerals import read_digits, read_integer, spell_digits, spell_integer
+from silstm.text.pinyin import tables
+
+_LONGEST_QUANTITY = 8
+_NUMERALS = "零〇一幺二两三四五六七八九十百千万亿"
+_DIGITS = re.compile("[0-9]+")
+_DECIMAL_POINT = re.compile(r"(?<=[0-9])\.(?=[0-9])")
+_CHINESE = re.compile(f"[{_NUMERALS}]+")
+_NUMBER = re.compile(f"-?[0-9{_NUMERALS}]+")
+_PLACE = "\0"
+
+has_number = _NUMBER.search
+
+
+def _value(numeral: str) -> str:
+    digits = read_digits(numeral)
+    number = read_integer(numeral) if digits is None else digits
+    return numeral if number is None else str(number)
+
+
+def _in_digits(match: re.Match[str]) -> str:
+    numeral = match[0]
+    # 五一路 is not 五十一路, and 幺妹 holds no number.
+    is_word = numeral == "幺" or (len(numeral) == 2 and read_digits(numeral))
+    return numeral if is_word else _value(numeral)
+
+
+def in_digits(key: str) -> str:
+    """Chinese numerals as Arabic ones."""
+    return _CHINESE.sub(_in_digits, key)
+
+
+def _spell(key: str, longest_quantity: int) -> str:
+    def spell(match: re.Match[str]) -> str:
+        digits = match[0]
+        if len(digits) > longest_quantity or digits[0] == "0":
+            return spell_digits(digits)
+        return spell_integer(int(digits))
+
+    return _DIGITS.sub(spell, key)
+
+
+def spoken_forms(key: str) -> list[str]:
+    """The ways to say a name's Arabic numerals. In the first, years go digit by digit."""
+    if not _DIGITS.search(key):
+        return [key]
+    key = _DECIMAL_POINT.sub("点", key)
+    return list(dict.fromkeys(_spell(key, longest) for longest in (3, 0, _LONGEST_QUANTITY)))
+
+
+def _is_misheard_word(heard: str, meant: str) -> bool:
+    """Whether the two sound alike, with no numeral standing where the other has another."""
+    sounds = tables().sounds
+    return any(
+        one.translate(sounds) == other.translate(sounds)
+        and not any(
+            a != b and a in _NUMERALS and b in _NUMERALS for a, b in zip(one, other, strict=True)
+        )
+        for one in spoken_forms(heard)
+        for other in spoken_forms(meant)
+    )
+
+
+def changes_a_number(heard: str, meant: str) -> bool:
+    """Whether putting the key `meant` for the key `heard` would say another number."""
+    ours = [_value(numeral) for numeral in _NUMBER.findall(heard)]
+    theirs = [_value(numeral) for numeral in _NUMBER.findall(meant)]
+    if ours == theirs or _is_misheard_word(heard, meant):
+        return False
+    # A numeral may be part of a word, which can be dropped like any other. Digits never are.
+    if _DIGITS.search(heard + meant):
+        return True
+    if Levenshtein.distance(ours, theirs) > abs(len(ours) - len(theirs)):
+        return True
+    one, other = _NUMBER.sub(_PLACE, heard), _NUMBER.sub(_PLACE, meant)
+    return any(
+        ours[one.count(_PLACE, 0, a + step)] != theirs[other.count(_PLACE, 0, b + step)]
+        for a, b, size in Levenshtein.opcodes(one, other).as_matching_blocks()
+        for step in range(size)
+        if one[a + step] == _PLACE
+    )
