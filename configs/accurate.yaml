@@ -2,6 +2,7 @@
 # For DGM on it, add --set network.backend=dgm.
 features:
   word2vec: false
+  seen_values: false
 network:
   encoder: pretrained
   pretrained: google-bert/bert-base-chinese

@@ -2,6 +2,7 @@
 features:
   jieba: true       # the classifier reads 50-d word2vec vectors of jieba's words
   spelling: false
+  seen_values: false
 network:
   embedding: 50
   dilations: [1, 1] # the tagger sees two tokens each way, like a classic CRF's templates

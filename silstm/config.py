@@ -28,6 +28,7 @@ class FeaturesConfig(_Section):
     word2vec: bool = True
     spelling: bool = True
     thesauri: bool = True
+    seen_values: bool = True
     memory: bool = True
 
 

@@ -28,7 +28,7 @@ class Candidate(NamedTuple):
 
 
 class Resolved(NamedTuple):
-    """What a typed slot means: a number with its unit, digits, a time with its grain, a duration."""
+    """What a typed slot means: a number and its unit, digits, a time and its grain, a duration."""
 
     value: int | float | str | datetime | timedelta
     unit: str | None = None
@@ -130,7 +130,7 @@ class Entry(NamedTuple):
 
 
 class Span(NamedTuple):
-    """A labelled slot. `value` is the corrected value, which is the text itself if none is given."""
+    """A labelled slot. `value` is the corrected value, or the text itself if none is given."""
 
     name: str
     start: int

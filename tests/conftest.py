@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import silstm
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -22,3 +24,14 @@ def corpora():
     if not folder:
         pytest.skip("SILSTM_DATA is not set")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def nlu(private_cache):
+    """The built-in model, shared: a test that changes its thesauri loads its own."""
+    return silstm.load()
+
+
+@pytest.fixture(scope="session")
+def examples():
+    return Path(__file__).parents[1] / "examples"

@@ -40,7 +40,7 @@ class ConstrainedCRF(TokenLoss):
         # z[1:] = w[:, 0] + w[:, 1:]·z[1:-1], and the solver supplies the unit diagonal.
         system = -nn.functional.pad(weights[..., 1:], (0, 1))
         z = torch.linalg.solve_triangular(system, weights[..., :1], upper=False, unitriangular=True)
-        total = z[..., 0].gather(1, mask.sum(1, keepdim=True) - 1)[:, 0]
+        total: Tensor = z[..., 0].gather(1, mask.sum(1, keepdim=True) - 1)[:, 0]
         return loss + total.clamp_min(1e-30).log().float()
 
 

@@ -1,4 +1,4 @@
-"""DGM: several intents in a turn, each joined by a dynamic graph to the tokens that speak for it."""
+"""DGM: several intents in a turn, each joined by a dynamic graph to its own tokens."""
 
 import torch
 from torch import Tensor, nn

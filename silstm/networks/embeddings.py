@@ -39,13 +39,16 @@ class CharacterEmbedding(nn.Module):
     def forward(self, inputs: dict[str, Tensor]) -> Tensor:
         ids = inputs["ids"]
         characters = ids[..., 0] if self.jieba else ids
-        if torch.jit.is_tracing():  # one table, which the export folds to a constant
+        if torch.onnx.is_in_onnx_export():  # one table, which the export folds to a constant
             table = self._vectors(torch.arange(vocabulary.CHARACTER_ROWS))
             vectors = functional.embedding(characters, table)
         else:
             vectors = self._vectors(characters)
         if self.jieba:
-            return torch.cat([vectors, self.table(ids[..., 1:]).sum(2)], -1)
+            words = self.table(ids[..., 1])
+            if self.training:  # a word is often a whole name, so it is hidden far more often
+                words = words * (torch.rand_like(words[:, :1, :1]) >= 5 * self.dropout)
+            return torch.cat([vectors, words + self.table(ids[..., 2])], -1)
         return vectors
 
     def _vectors(self, characters: Tensor) -> Tensor:
@@ -98,8 +101,9 @@ class PretrainedEmbedding(nn.Module):
     def __init__(self, config: Config) -> None:
         super().__init__()
         with needs_extra("accurate"):
-            from transformers import AutoModel, AutoTokenizer
+            from transformers import AutoModel, AutoTokenizer, logging
         name = config.network.pretrained
+        logging.set_verbosity_error()  # it lists the pretraining heads that we leave unused
         try:
             self.tokenizer = AutoTokenizer.from_pretrained(name, add_prefix_space=True)
             self.encoder = AutoModel.from_pretrained(name, attn_implementation="eager")

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from silstm.config import Config
 from silstm.networks.embeddings import build_embedding
-from silstm.networks.layers import Dropout, Window, backwards, hidden, largest
+from silstm.networks.layers import Dropout, Pointwise, Window, backwards, hidden, largest
 from silstm.runtime.features import SLOT_COLUMNS
 from silstm.runtime.spec import Spec
 
@@ -57,8 +57,9 @@ class Encoder(nn.Module):
         self.thesauri = config.features.thesauri
         # The thesaurus columns come last, so that a model with more slots only appends to this.
         columns = max(len(spec.slots), 1) * SLOT_COLUMNS * self.thesauri
-        self.mix = nn.Linear(self.embedding.size + columns, config.network.width)
         recurrent = config.network.encoder == "recurrent"
+        linear = Pointwise if config.network.int8 else nn.Linear
+        self.mix = linear(self.embedding.size + columns, config.network.width)
         self.context = Recurrence(config) if recurrent else Convolutions(config)
         self.size: int = self.context.size
 

@@ -68,7 +68,7 @@ class StepDecoder(nn.Module):
 
     def forward(self, states: Tensor) -> Tensor:
         steps = _steps
-        if torch.jit.is_tracing():  # a trace would unroll the loop for one length
+        if torch.onnx.is_in_onnx_export():  # a trace would unroll the loop for one length
             with warnings.catch_warnings(action="ignore"):
                 steps = torch.jit.script(_steps)
         layers = [*self.gates, self.output]

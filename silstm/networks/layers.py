@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from silstm.runtime.tags import FORBIDDEN
 
@@ -10,7 +11,7 @@ class Dropout(nn.Dropout):
     """Dropout that draws eight masks from each random number: five times as quick on a CPU."""
 
     def forward(self, input: Tensor) -> Tensor:
-        if not self.training or input.is_cuda or not self.p:
+        if not self.training or not input.is_cpu or not self.p:
             return super().forward(input)
         words = torch.empty(-(-input.numel() // 8), dtype=torch.int64).random_(-(2**63), None)
         cut = round(self.p * 256)
@@ -19,14 +20,29 @@ class Dropout(nn.Dropout):
 
 
 class Window(nn.Conv2d):
-    """A convolution over three tokens. It is 2-d because channels-last kernels are the quick ones."""
+    """A convolution over three tokens. It trains as 2-d, where the channels-last kernels are."""
 
     def __init__(self, inputs: int, outputs: int, dilation: int = 1) -> None:
         super().__init__(inputs, outputs, (1, 3), padding=(0, dilation), dilation=(1, dilation))
 
     def forward(self, input: Tensor, mask: Tensor | None = None) -> Tensor:
+        if torch.onnx.is_in_onnx_export():
+            step, weight = self.dilation[1], self.weight.squeeze(2)
+            maps = functional.conv1d(input.transpose(1, 2), weight, self.bias, 1, step, step)
+            return maps.relu().transpose(1, 2)
         image = zeroed(input, mask).unsqueeze(1).permute(0, 3, 1, 2)  # [turns, size, 1, tokens]
         return super().forward(image).relu().permute(0, 2, 3, 1).squeeze(1)
+
+
+class Pointwise(nn.Linear):
+    """A linear layer on each token. It exports as a convolution, which int8 runs with its bias."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        if not torch.onnx.is_in_onnx_export():
+            return super().forward(input)
+        return functional.conv1d(
+            input.transpose(1, 2), self.weight.unsqueeze(2), self.bias
+        ).transpose(1, 2)
 
 
 def zeroed(states: Tensor, mask: Tensor | None) -> Tensor:

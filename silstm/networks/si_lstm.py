@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from silstm.config import Config
-from silstm.networks.layers import Window, largest, last
+from silstm.networks.layers import Pointwise, Window, largest, last
 from silstm.networks.network import HEAD_SIZE, Network, TagScores
 from silstm.runtime.spec import Spec
 
@@ -15,8 +15,8 @@ class SILSTM(Network):
         filters, hidden = config.classifier.filters, config.classifier.hidden
         self.reads_vectors = config.classifier.reads == "vectors"
         size = self.encoder.embedding.size if self.reads_vectors else self.encoder.size
-        self.emissions = nn.Linear(self.encoder.size, self.tag_count)
-        self.tag_vectors = nn.Linear(self.tag_count, size, bias=False)
+        self.emissions = Pointwise(self.encoder.size, self.tag_count)
+        self.tag_vectors = Pointwise(self.tag_count, size, bias=False)
         self.cnn = Window(size, filters)
         self.lstm = nn.LSTM(filters, hidden, batch_first=True)
         self.summarise = nn.Linear(hidden + filters, HEAD_SIZE)

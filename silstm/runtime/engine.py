@@ -11,6 +11,7 @@ from silstm.errors import UsageError
 from silstm.lexicon import Corrector, Lexicon
 from silstm.runtime.features import Featuriser, words_of
 from silstm.runtime.intents import Choice, Limit, choose_intents
+from silstm.runtime.memory import after
 from silstm.runtime.slots import SlotFiller
 from silstm.runtime.spec import Spec
 from silstm.runtime.stages import Array, Stages
@@ -53,6 +54,7 @@ class Engine:
         self._featurise = Featuriser(spec, folder)
         self._decode = TagDecoder(len(spec.slots), spec.transitions)
         self._fill = SlotFiller(spec)
+        self._memories = list(np.arange(2 * len(spec.intents), dtype=np.int64).reshape(-1, 1))
         self._tagged = [
             bool(slots) if spec.masked else bool(spec.slots and (intent or slots))
             for intent, slots in enumerate(spec.allowed)
@@ -84,6 +86,27 @@ class Engine:
             next(parsed) if turn.symbols else self._passed_over(text, hints)
             for text, turn in zip(texts, tokens, strict=True)
         ]
+
+    def parse_one(
+        self, text: str, cell: int, catalogue: Catalogue, hints: Hints
+    ) -> tuple[Turn, int]:
+        """One turn, and the memory cell after it: `parse`, in a single call where that can be."""
+        tokens = self._featurise.split(text) if len(text) <= MAX_TURN_CHARACTERS else _NO_TOKENS
+        limit, expect, partial, now = hints
+        if not (whole := self._stages.whole) or limit or not tokens.symbols:
+            cells: dict[Hashable, int] = {0: cell}
+            return self.parse([text], [0], cells, catalogue, hints)[0], cells[0]
+        inputs = self._featurise([text], [tokens], catalogue.lexicon, expect)
+        inputs["memory"] = self._memories[cell]
+        scores, best, emissions = whole(inputs)
+        (probabilities,) = scores.tolist()
+        intent = probabilities.index(confidence := max(probabilities))
+        turn = Turn(text, (Intent(self.spec.intents[intent], confidence),), (), partial)
+        if self._tagged[intent] and (spans := self._decode(best, emissions)[0]):
+            turn.slots = self._fill(
+                text, tokens, spans, (intent,), None, catalogue.corrector, partial, now
+            )
+        return turn, after(cell, intent)
 
     def scored(
         self, texts: Sequence[str], memory: Sequence[int], catalogue: Catalogue

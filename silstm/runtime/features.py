@@ -1,12 +1,13 @@
 """Turns as the encoder's input arrays. Training and parsing share this code."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from silstm.lexicon import Lexicon
-from silstm.runtime.folder import TOKENIZER
+from silstm.runtime.folder import SEEN, TOKENIZER
 from silstm.runtime.pieces import Pieces
 from silstm.runtime.spec import Spec
 from silstm.runtime.stages import Array
@@ -36,6 +37,7 @@ class Featuriser:
         self._width = max(len(spec.slots), 1) * SLOT_COLUMNS
         self._word_rows = WordRows(spec.vocabulary) if spec.tokens == "words" else None
         self._pieces = Pieces(folder / TOKENIZER) if folder and spec.pieces else None
+        self._seen = Lexicon.of(folder / SEEN) if folder and (folder / SEEN).is_dir() else None
         self.split = split_words if self._word_rows else split_characters
 
     def __call__(
@@ -45,6 +47,8 @@ class Featuriser:
         length = len(tokens[0].symbols)
         symbols = "\n".join([turn.symbols for turn in tokens]) + "\n"
         found = self.find(texts, tokens, symbols, lexicon)
+        if self._seen is not None:
+            found = chain(found, self.find(texts, tokens, symbols, self._seen))
         inputs = self.inputs(texts, tokens, symbols, length, found)
         if expect is not None:
             self.mark_expected(inputs["matches"], expect)
@@ -80,8 +84,8 @@ class Featuriser:
             flags[first] = flags[last + 2] = 1
             for inner in range(first + width + 1, last, width):
                 flags[inner] = 1
-        shape = (len(texts), length + 1, -1)
-        inputs = {"matches": np.frombuffer(flags, np.uint8).reshape(shape)[:, :length]}
+        shape, steps = (len(texts), length, width), ((length + 1) * width, width, 1)
+        inputs: dict[str, Array] = {"matches": np.ndarray(shape, np.uint8, flags, 0, steps)}
         if self._pieces:
             words = [words_of(*turn) for turn in zip(texts, tokens, strict=True)]
             if self._word_rows is None:

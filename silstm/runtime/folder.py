@@ -18,6 +18,7 @@ BUILTIN = Path(__file__).parents[1] / "pretrained"
 MANIFEST = "manifest.json"
 GATE = "gate.json"
 THESAURI = "thesauri"
+SEEN = "seen"  # training's values for the slots that had no thesaurus
 TOKENIZER = "tokenizer.json"
 WEIGHTS = "weights.safetensors"
 CARD = "README.md"  # the owner's own words: no checksum, and kept when the model is retrained

@@ -15,6 +15,8 @@ from silstm.types import MAX_ALTERNATIVES, MAX_SESSION_ENTRIES, Turn
 if TYPE_CHECKING:
     from silstm.runtime.pipeline import Pipeline, Thesauri
 
+_PARTIAL = Hints(partial=True)
+
 
 class Session:
     """Made by `Pipeline.session`. Give a session its turns one at a time, in order."""
@@ -95,31 +97,32 @@ class Session:
         now: datetime | None,
         partial: bool,
     ) -> tuple[Turn, int]:
-        hints, cell = NO_HINTS, self._cell
-        if partial or intents is not None or expect is not None or now is not None:
+        if not isinstance(text, str):
+            check_texts([text])
+        hints, cell = _PARTIAL if partial else NO_HINTS, self._cell
+        if intents is not None or expect is not None or now is not None:
             hints = self._hints(intents, expect, partial, now)
-        texts = [text]
+            cell = cell if expect is None else self._asking(expect, hints.limit)
+        catalogue = self._nlu.catalogue if self._own is None else self._catalogue(self._own)
+        turn, cell_after = self._nlu.engine.parse_one(text, cell, catalogue, hints)
+        if turn.error:
+            raise LimitError(turn.error)
         if alternatives:
-            texts += _listed(alternatives, "alternatives")
-            if len(texts) > MAX_ALTERNATIVES + 1:
-                raise LimitError(
-                    f"a turn takes at most {MAX_ALTERNATIVES} alternatives; give the best"
-                )
+            self._vote(turn, _listed(alternatives, "alternatives"), cell, catalogue, hints)
+        return turn, cell_after
+
+    def _vote(
+        self, turn: Turn, texts: list[str], cell: int, catalogue: Catalogue, hints: Hints
+    ) -> None:
+        if len(texts) > MAX_ALTERNATIVES:
+            raise LimitError(f"a turn takes at most {MAX_ALTERNATIVES} alternatives; give the best")
         check_texts(texts)
-        catalogue = self._catalogue()
-        before = cell if expect is None else self._asking(expect, hints.limit)
-        cells: dict[Hashable, int] = dict.fromkeys(range(len(texts)), before)
-        turn, *others = turns = self._nlu.engine.parse(
-            texts, range(len(texts)), cells, catalogue, hints
-        )
-        for parsed in turns:
-            if parsed.error:
-                raise LimitError(parsed.error)
-        if others:
-            vote(
-                turn, others, catalogue.corrector, {*self._spec.uncorrected, *self._spec.slot_types}
-            )
-        return turn, cells[0]
+        cells: dict[Hashable, int] = dict.fromkeys(range(len(texts)), cell)
+        others = self._nlu.engine.parse(texts, list(cells), cells, catalogue, hints)
+        for other in others:
+            if other.error:
+                raise LimitError(f"an alternative: {other.error}")
+        vote(turn, others, catalogue.corrector, {*self._spec.uncorrected, *self._spec.slot_types})
 
     def _hints(
         self,
@@ -146,11 +149,8 @@ class Session:
             return self._cell & ~1
         return 2 * owners[0]
 
-    def _catalogue(self) -> Catalogue:
-        shared, own = self._nlu.catalogue, self._own
-        if own is None:
-            return shared
-        view = self._view
+    def _catalogue(self, own: Lexicon) -> Catalogue:
+        shared, view = self._nlu.catalogue, self._view
         if view is None or view[0] is not shared or view[1] is not own:
             view = self._view = shared, own, self._nlu.catalogue_of(shared.lexicon.overlaid(own))
         return view[2]

@@ -4,6 +4,10 @@ encoder  ids, matches (, pieces)  → summary [turns, size], states [turns, toke
 intents  summary, memory [turns]  → probabilities [turns, intents] (, counts, positions)
 tags     states, chosen           → best [turns, tokens], emissions (, relevance)
 
+A small model with one intent a turn also has the three joined, which saves a lone turn two calls:
+
+whole    ids, matches, memory     → probabilities, best, emissions
+
 The turns of one call have the same number of tokens, so no graph needs padding.
 """
 
@@ -24,6 +28,7 @@ class Stages(NamedTuple):
     encoder: Stage
     intents: Stage
     tags: Stage
+    whole: Stage | None = None
 
 
 def open_stages(folder: Path, device: str = "cpu") -> Stages:
@@ -42,6 +47,7 @@ def open_stages(folder: Path, device: str = "cpu") -> Stages:
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # shapes change from call to call
         options.log_severity_level = 3
+        options.add_session_config_entry("session.disable_quant_qdq", "1")  # int8 softmax is slow
         # The intent head runs once a wave of turns, too small a job to send to a GPU.
         on_gpu = cuda and name != "intents"
         # TF32 would make a turn's scores depend on the size of its batch.
@@ -51,4 +57,5 @@ def open_stages(folder: Path, device: str = "cpu") -> Stages:
             raise no_cuda
         return partial(session.run, [output.name for output in session.get_outputs()])
 
-    return Stages(*map(stage, Stages._fields))
+    whole = stage("whole") if (folder / "whole.onnx").exists() and not cuda else None
+    return Stages(stage("encoder"), stage("intents"), stage("tags"), whole)

@@ -70,6 +70,7 @@ class TagDecoder:
     def __call__(self, best: Array, emissions: Array) -> list[list[TokenSpan]]:
         """Each turn's spans, given each token's best tag alone and all the scores."""
         # Where transitions only forbid, a well-formed sequence of best tags is Viterbi's answer.
+        spans: list[list[TokenSpan] | None]
         spans = [None] * len(best) if self._learned else list(map(to_spans, best.tolist()))
         if None in spans:
             rows = [row for row, found in enumerate(spans) if found is None]

@@ -64,7 +64,7 @@ def match_key(text: str) -> str:
 
 
 def tidy(text: str) -> str:
-    """A slot's text as a value: half width, simplified, and no gaps or pauses between characters."""
+    """A slot's text as a value: half width, simplified, with no pauses between characters."""
     if text.isascii():
         return text
     joined = _GAP.sub("", unicodedata.normalize("NFC", text.translate(_HALF_WIDTH)))

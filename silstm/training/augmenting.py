@@ -37,7 +37,7 @@ class Augmenter:
         )
         self._size = max(len(lessons), config.training.small_data)
         # The fewer the examples, the more often each is repeated, so the more it has to vary.
-        scarcity = 1 - len(lessons) / self._size
+        self._scarcity = scarcity = 1 - len(lessons) / self._size
         self._swap, self._novelty = (
             share and share + (most - share) * scarcity * (share < most)
             for share, most in ((self._shares.swap_values, 0.7), (self._shares.novel_values, 0.6))
@@ -64,7 +64,9 @@ class Augmenter:
         ]
 
     def varied(self, lesson: Lesson, rng: random.Random, swap: float | None = None) -> Lesson:
-        if lesson.spans and rng.random() < (self._swap if swap is None else swap):
+        if swap is None:  # which bare names are commands is for the data to say, if there is enough
+            swap = self._swap * self._scarcity if lesson.bare else self._swap
+        if lesson.spans and rng.random() < swap:
             lesson = lesson.rewritten(
                 lambda span, text: self.values.another(span.name, text, self._novelty, rng)
             )

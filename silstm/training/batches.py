@@ -2,7 +2,8 @@
 
 import random
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +29,8 @@ class Lists(NamedTuple):
     """The thesauri that training matches against."""
 
     given: Sequence[Lexicon]  # a batch takes the first, or now and then another
-    sampled: Lexicon  # the data's own values, standing in for the lists that a user may bring
+    seen: Lexicon  # the data's own values, for the slots that have no thesaurus
+    recurring: Lexicon | None  # those of them that recur; None if the model will not keep `seen`
 
 
 class Batcher:
@@ -41,7 +43,7 @@ class Batcher:
     def batches(
         self, lessons: Sequence[Lesson], size: int, rng: random.Random | None
     ) -> list[Batch]:
-        """Without `rng`, nothing is shuffled and the thesauri are used just as parsing uses them."""
+        """Without `rng`, nothing is shuffled and the thesauri are used as parsing uses them."""
         shuffle = rng.shuffle if rng else lambda _: None
         turns = [(lesson, self._featuriser.split(lesson.text)) for lesson in lessons]
         turns = [turn for turn in turns if turn[1].symbols]
@@ -64,17 +66,7 @@ class Batcher:
         lengths = np.array([len(turn.symbols) for turn in tokens])
         length = int(lengths.max())
         symbols = "".join(turn.symbols.ljust(length + 1, "\n") for turn in tokens)
-        given = self._lists.given
-        lexicon = rng.choice(given) if rng and rng.random() < 0.4 else given[0]
-        found = featuriser.find(texts, tokens, symbols, lexicon)
-        if rng:
-            shares = self._shares
-            found = [
-                *_thinned(found, length + 1, 1 - shares.drop_thesauri, 1 - shares.drop_entries, rng)
-            ]
-            if rng.random() < 2 * shares.sample_thesauri:
-                sampled = featuriser.find(texts, tokens, symbols, self._lists.sampled)
-                found += _thinned(sampled, length + 1, 0.5, 0.7, rng)
+        found = self._matches(partial(featuriser.find, texts, tokens, symbols), length + 1, rng)
         arrays = featuriser.inputs(texts, tokens, symbols, length, found)
 
         chosen = np.full((len(turns), spec.max_intents), -1)
@@ -103,6 +95,22 @@ class Batcher:
         return {
             name: torch.from_numpy(np.ascontiguousarray(array)) for name, array in arrays.items()
         }
+
+    def _matches(
+        self, find: Callable[[Lexicon], Iterable[Match]], stride: int, rng: random.Random | None
+    ) -> list[Match]:
+        (given, seen, recurring), shares = self._lists, self._shares
+        if rng is None:
+            return [*find(given[0]), *(() if recurring is None else find(seen))]
+        found = list(find(rng.choice(given) if rng.random() < 0.4 else given[0]))
+        if recurring is not None:  # a value from one session alone would be new in any other
+            found += find(recurring)
+        found = list(
+            _thinned(found, stride, 1 - shares.drop_thesauri, 1 - shares.drop_entries, rng)
+        )
+        if rng.random() < 2 * shares.sample_thesauri:  # as if a user had brought such lists
+            found += _thinned(find(seen), stride, 0.5, 0.7, rng)
+        return found
 
     def _token_spans(self, lesson: Lesson, tokens: Tokens) -> Iterator[TokenSpan]:
         taken = 0

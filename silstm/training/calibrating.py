@@ -1,4 +1,4 @@
-"""Temperature scaling on held-out turns, so that a confidence of 0.8 is right four times in five."""
+"""Temperature scaling on held-out turns, so that a confidence of 0.8 is right 80% of the time."""
 
 from collections.abc import Iterable
 

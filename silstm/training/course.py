@@ -13,12 +13,13 @@ import torch
 
 from silstm.config import Config
 from silstm.evaluation import evaluate
-from silstm.lexicon import Gate, Lexicon
+from silstm.lexicon import Gate, Lexicon, read_thesauri, write_thesauri
 from silstm.networks import Network
 from silstm.progress import track
 from silstm.runtime import Pipeline
 from silstm.runtime.engine import Engine
 from silstm.runtime.features import Featuriser
+from silstm.runtime.folder import SEEN, ModelFolder
 from silstm.runtime.spec import Spec
 from silstm.training.augmenting import Augmenter
 from silstm.training.batches import Batch, Batcher, Lists
@@ -26,7 +27,8 @@ from silstm.training.calibrating import calibrate
 from silstm.training.lessons import Lesson, to_lessons
 from silstm.training.loop import Learner
 from silstm.training.stages import torch_stages
-from silstm.types import Corpus
+from silstm.training.values import recurring_values
+from silstm.types import Corpus, Entry
 
 log = logging.getLogger("silstm")
 
@@ -35,14 +37,14 @@ log = logging.getLogger("silstm")
 class Course:
     config: Config
     spec: Spec
-    folder: Path  # holds a pretrained encoder's tokenizer
+    folder: Path  # the featuriser's own files: a tokenizer, the values seen
     lessons: list[Lesson]
     late: list[Lesson]  # held-out turns that join once they have served for calibration
     taught: list[Lesson]
     dev: Corpus
     lexicons: list[Lexicon]
     gate: Gate
-    extending: bool
+    base: ModelFolder | None
     seed: int
 
     def run(self, learner: Learner, checkpoint: Path, identity: str) -> Network:
@@ -90,14 +92,25 @@ class Course:
     def _materials(self, lessons: Sequence[Lesson]) -> tuple[Augmenter, Batcher]:
         spec, config, lexicon = self.spec, self.config, self.lexicons[0]
         augmenter = Augmenter(
-            lessons, self.taught, spec, config, lexicon, negatives=not self.extending
+            lessons, self.taught, spec, config, lexicon, negatives=self.base is None
         )
-        unlisted = {
+        seen = {
             slot: values
             for slot, values in augmenter.values.seen.items()
-            if slot not in (*lexicon.slots, *spec.slot_types) and config.augment.sample_thesauri
+            if slot not in (*lexicon.slots, *spec.slot_types) and config.features.thesauri
         }
-        lists = Lists(self.lexicons, Lexicon.of(unlisted))
+        recurring = None
+        if config.features.seen_values:
+            found = recurring_values(lessons)
+            recurring = Lexicon.of({slot: found[slot] for slot in seen if slot in found})
+            if self.base and (self.base.path / SEEN).is_dir():
+                for slot, entries in read_thesauri(self.base.path / SEEN).items():
+                    seen[slot] = sorted({*seen.get(slot, ()), *(entry.value for entry in entries)})
+            if seen:
+                write_thesauri(
+                    {slot: list(map(Entry, seen[slot])) for slot in seen}, self.folder / SEEN
+                )
+        lists = Lists(self.lexicons, Lexicon.of(seen), recurring)
         return augmenter, Batcher(spec, Featuriser(spec, self.folder), lists, config.augment)
 
     def _validate(self, network: Network, progress: dict[str, Any]) -> str:

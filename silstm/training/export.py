@@ -70,6 +70,30 @@ def export(
         quantise_pretrained(folder / "encoder.onnx")
     elif int8:
         quantise(folder / "encoder.onnx", samples)
+    if max_intents == 1 and "firsts" not in encoder:
+        _join(folder)
+
+
+def _join(folder: Path) -> None:
+    """The three graphs as one, with the likeliest intent passed from the second to the third."""
+    models = {name: onnx.load(folder / f"{name}.onnx") for name in STAGES}
+    encoder, intents, tags = (
+        onnx.compose.add_prefix_graph(
+            model.graph, f"{name}/", rename_inputs=False, rename_outputs=False
+        )
+        for name, model in models.items()
+    )
+    choose = onnx.helper.make_node("ArgMax", ["probabilities"], ["chosen"], axis=1)
+    graph = onnx.helper.make_graph(
+        [*encoder.node, *intents.node, choose, *tags.node],
+        "whole",
+        [*encoder.input, *(given for given in intents.input if given.name == "memory")],
+        [intents.output[0], *tags.output[:2]],
+        [*encoder.initializer, *intents.initializer, *tags.initializer],
+    )
+    model = models["encoder"]
+    model.graph.CopyFrom(graph)
+    onnx.save(model, folder / "whole.onnx")
 
 
 def _axes(name: str) -> dict[int, str]:

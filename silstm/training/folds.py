@@ -15,7 +15,7 @@ log = logging.getLogger("silstm")
 
 
 def cross_validate(data: Data, folds: int, *, seed: int = 0, **options: Any) -> Evaluation:
-    """Train `folds` models, with the options of `train`, and score their held-out turns together."""
+    """Train `folds` models, with the options of `train`, and score all their held-out turns."""
     corpus = corpus_of(data)
     examples, sessions = corpus.examples, deal(corpus.examples, seed)
     if not 2 <= folds <= len(sessions):

@@ -1,5 +1,7 @@
 """The loss of a batch. Nothing here reads a value back from the device."""
 
+from contextlib import nullcontext
+
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -21,7 +23,7 @@ def batch_loss(network: Network, batch: Batch, settings: TrainingConfig, half: b
     if settings.r_drop:  # the same turns twice, under different dropout
         batch = {name: torch.cat([tensor, tensor]) for name, tensor in batch.items()}
     mask, chosen = batch["mask"], batch["chosen"]
-    with torch.autocast(mask.device.type, torch.bfloat16, enabled=half):
+    with torch.autocast(mask.device.type, torch.bfloat16) if half else nullcontext():
         summary, states = network.encode(batch, mask)
         logits, counts, _ = network.intents(summary, batch["memory"])
         emissions, relevance = network.tags(states, chosen, mask)

@@ -93,7 +93,7 @@ def quantise(path: Path, samples: Sequence[dict[str, Array]]) -> None:
             path,
             _Samples(samples),
             quant_format=quantization.QuantFormat.QOperator,
-            op_types_to_quantize=["Conv", "Relu", "MatMul"],
+            op_types_to_quantize=["Conv", "Relu", "Add", "Gather"],
             per_channel=True,
             reduce_range=True,
             activation_type=quantization.QuantType.QUInt8,

@@ -112,7 +112,7 @@ def train(
             dev=validation,
             lexicons=lexicons,
             gate=parent.gate if parent else _gate(kept, spec, lexicons[0], seed),
-            extending=parent is not None,
+            base=parent,
             seed=seed,
         )
         checkpoint = out.with_name(f"{out.name}.checkpoint")

@@ -50,7 +50,7 @@ def start_from_word2vec(network: Network, texts: Sequence[str], spec: Spec, seed
 
 @torch.no_grad()
 def start_from_builtin(network: Network, spec: Spec) -> bool:
-    """Take all that the built-in model knows apart from its labels, if this network has its shape."""
+    """Take the built-in model's encoder, if this network has its shape."""
     if spec.tokens != "characters" or spec.bundled_thesauri or not (BUILTIN / WEIGHTS).exists():
         return False
     own, known = network.state_dict(), load_file(BUILTIN / WEIGHTS)

@@ -34,6 +34,22 @@ def misheard(text: str, rng: random.Random) -> str:
     return text[:place] + rng.choice(others or text[place]) + text[place + 1 :]
 
 
+def recurring_values(lessons: Sequence[Lesson]) -> dict[str, list[str]]:
+    """Each slot's values that are found in more than one session."""
+    sessions: dict[tuple[str, str], set[int]] = defaultdict(set)
+    session = 0
+    for lesson in lessons:
+        session += not lesson.memory
+        # Turns with several intents are often composed from the same few sentences.
+        for span in lesson.spans if len(lesson.intents) == 1 else ():
+            sessions[span.name, lesson.heard(span)].add(session)
+    values = defaultdict(list)
+    for (slot, value), found in sessions.items():
+        if len(found) > 1:
+            values[slot].append(value)
+    return values
+
+
 class Values:
     def __init__(self, lessons: Sequence[Lesson], spec: Spec, lexicon: Lexicon) -> None:
         self._spec = spec

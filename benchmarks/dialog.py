@@ -1,0 +1,110 @@
+"""Dialog features on NLPCC test turns: two requests in a turn, `expect`, and alternatives.
+
+python -m benchmarks.dialog [PART...]
+"""
+
+import random
+
+import silstm
+from benchmarks import nlpcc
+from benchmarks.common import OFFICIAL, ON_DEV, run_parts, sessions_of, split
+from silstm.training.values import misheard
+from silstm.types import Example, Turn
+
+CONNECTIVES = {
+    "a connective from training": ("然后", "再", "顺便", "还有"),
+    "an unseen connective": (
+        "除此之外",
+        "紧跟着",
+        "与此同时",
+        "回头",
+        "捎带着",
+        "末了",
+        "接下来",
+        "而后呢",
+    ),
+    "no connective": ("",),
+}
+CANCELS = ("music.pause", "navigation.cancel_navigation", "phone_call.cancel")
+QUESTIONS = {"music": "song", "navigation": "destination", "phone_call": "contact_name"}
+
+
+def _small_model() -> silstm.Pipeline:
+    return nlpcc.model("default") if ON_DEV else silstm.load(thesauri=OFFICIAL)
+
+
+def _right(turn: Turn, *parts: Example) -> bool:
+    """The intents in order, and each slot's name, value and owner."""
+    slots = {(part.intents[0], s.name, s.value) for part in parts for s in part.spans}
+    intents = [intent.name for intent in turn.intents] == [part.intents[0] for part in parts]
+    return intents and {(slot.intent, slot.name, slot.value) for slot in turn.slots} == slots
+
+
+def two_requests() -> None:
+    nlu, rng = nlpcc.model("dgm"), random.Random(0)
+    turns = [e for e in split("nlpcc2018", "test").examples if e.intents != ("OTHERS",)]
+    drawn = (rng.sample(turns, 2) for _ in range(4000))
+    pairs = [(one, two) for one, two in drawn if one.intents != two.intents][:2000]
+    alone = sum(all(_right(nlu.parse(part.text), part) for part in pair) for pair in pairs)
+    for name, words in CONNECTIVES.items():
+        right = sum(_right(nlu.parse(a.text + rng.choice(words) + b.text), a, b) for a, b in pairs)
+        print(
+            f"{name}: {right} of {len(pairs)} right, {right / alone:.1%} of the {alone} right alone"
+        )
+
+
+def expect() -> None:
+    nlu, test = _small_model(), split("nlpcc2018", "test").examples
+    for slot in ("destination", "contact_name"):
+        answers = [e.text[s.start : s.end] for e in test for s in e.spans if s.name == slot]
+        parsed = [nlu.parse(answer, expect=slot).slots for answer in answers]
+        filled = sum(
+            [(s.name, s.text) for s in slots] == [(slot, answer)]
+            for answer, slots in zip(answers, parsed, strict=True)
+        )
+        print(f"bare {slot}: {filled} of {len(answers)} filled whole ({filled / len(answers):.1%})")
+    kept = []
+    for turns in sessions_of(test):
+        session = nlu.session()
+        for example in turns:
+            if example.intents[0] in CANCELS:
+                question = QUESTIONS[example.intents[0].split(".")[0]]
+                asked = nlu.session(state=session.state).parse(example.text, expect=question)
+                kept.append(asked.intent in CANCELS and not asked.slots)
+            session.parse(example.text)
+    print(
+        f"cancels under a question: {sum(kept)} of {len(kept)} kept ({sum(kept) / len(kept):.1%})"
+    )
+
+
+def alternatives() -> None:
+    """Each hypothesis but the true one has a homophone in a slot."""
+    nlu, rng = _small_model(), random.Random(0)
+    counts = dict.fromkeys(("turns", "without", "with", "right first", "spoiled"), 0)
+    for example in split("nlpcc2018", "test").examples:
+        spans = [span for span in example.spans if span.name in ("song", "singer", "destination")]
+        if not spans:
+            continue
+        span, text = rng.choice(spans), example.text
+        wrong = [
+            text[: span.start] + misheard(text[span.start : span.end], rng) + text[span.end :]
+            for _ in range(6)
+        ]
+        if text in wrong:
+            continue
+        others = rng.sample([text, *wrong[1:5]], 5)
+        counts["turns"] += 1
+        counts["without"] += _right(nlu.parse(wrong[0]), example)
+        counts["with"] += _right(nlu.parse(wrong[0], alternatives=others), example)
+        if _right(nlu.parse(text), example):
+            counts["right first"] += 1
+            counts["spoiled"] += not _right(nlu.parse(text, alternatives=wrong[1:]), example)
+    print(
+        f"{counts['turns']} misheard turns: {counts['without'] / counts['turns']:.1%} right alone, "
+        f"{counts['with'] / counts['turns']:.1%} with alternatives; "
+        f"{counts['spoiled']} of {counts['right first']} right first hypotheses spoiled"
+    )
+
+
+if __name__ == "__main__":
+    run_parts({"two-requests": two_requests, "expect": expect, "alternatives": alternatives})

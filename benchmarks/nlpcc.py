@@ -1,0 +1,65 @@
+"""Accuracy on the NLPCC 2018 test set, with the official thesauri and predicted history.
+
+python -m benchmarks.nlpcc [PART...]
+"""
+
+from functools import partial
+from typing import Any
+
+import silstm
+from benchmarks.common import HEADLINE, MODELS, OFFICIAL, run_parts, show, split, trained
+from silstm.lexicon import read_thesauri
+
+SEEDS = (0, 1, 2)
+KEYS = (*HEADLINE, "expected_calibration_error")
+RECIPES: dict[str, dict[str, Any]] = {
+    "default": {},
+    "paper": {"config": "paper"},
+    "dgm": {"config": "dgm"},
+    "accurate": {"config": "accurate"},
+    "distilled": {"teacher": [MODELS / "accurate-0", *(MODELS / f"default-{s}" for s in SEEDS)]},
+    "no-memory": {"overrides": ["features.memory=false"]},
+    "no-thesauri": {"thesauri": None, "overrides": ["features.thesauri=false"]},
+    "no-rectification": {"overrides": ["network.rectify=off"]},
+}
+
+
+def model(recipe: str, seed: int = 0) -> silstm.Pipeline:
+    for teacher in RECIPES[recipe].get("teacher", ()):
+        name, number = teacher.name.split("-")
+        model(name, int(number))
+    options = {"thesauri": OFFICIAL, "seed": seed, **RECIPES[recipe]}
+    return trained(f"{recipe}-{seed}", split("nlpcc2018", "train"), **options)
+
+
+def scores(nlu: Any) -> dict[str, Any]:
+    return silstm.evaluate(nlu, split("nlpcc2018", "test")).metrics
+
+
+def report(recipe: str) -> None:
+    seeds = SEEDS if recipe in ("default", "distilled") else SEEDS[:1]
+    show(recipe, [scores(model(recipe, seed)) for seed in seeds], KEYS)
+
+
+def builtin() -> None:
+    show("built-in, official thesauri", [scores(silstm.load(thesauri=OFFICIAL))], KEYS)
+    show("built-in, its own thesauri", [scores(silstm.load())], KEYS)
+
+
+def comparison() -> None:
+    """The SI-LSTM paper's tables: its other systems, then `default` less each part in turn."""
+    from benchmarks import classic
+
+    corpora = split("nlpcc2018", "train"), split("nlpcc2018", "test")
+    lists = {slot: [e.value for e in entries] for slot, entries in read_thesauri(OFFICIAL).items()}
+    for name, evaluation in classic.run(*corpora, lists).items():
+        show(name, [evaluation.metrics])
+    for recipe in ("paper", "default", "no-memory", "no-thesauri", "no-rectification"):
+        report(recipe)
+    for rule in ("off", "paper"):
+        show(f"corrector {rule}", [scores(silstm.load(MODELS / "default-0", corrector=rule))])
+
+
+if __name__ == "__main__":
+    parts = {name: partial(report, name) for name in RECIPES}
+    run_parts(parts | {"builtin": builtin, "comparison": comparison})
