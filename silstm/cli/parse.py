@@ -64,6 +64,17 @@ def _write(
     return labelled, refused
 
 
+def _parse_on_ray(
+    job: Job, address: str, order: str | None, workers: int | None, output: Path | None
+) -> None:
+    from silstm.cli.cluster import parse_on_ray
+
+    with closing(parse_on_ray(job, address, order, workers)) as chunks, open_output(output) as out:
+        _, refused = _write(chunks, out, lambda _: None, 0)
+    if refused:
+        raise Exit(SOME_UNPARSED)
+
+
 def parse(
     file: Annotated[
         str | None, Argument(metavar="[FILE]", help="The session file; - is standard input.")
@@ -87,6 +98,14 @@ def parse(
         int | None,
         Option(metavar="N", min=1, max=256, help="[default: every core for a large file]"),
     ] = None,
+    ray: Annotated[
+        str | None,
+        Option(metavar="ADDRESS", help="Run on a Ray cluster: its address, auto, or local."),
+    ] = None,
+    order: Annotated[
+        str | None,
+        Option(metavar="COLUMN", help="With --ray: the column that orders a session's turns."),
+    ] = None,
 ) -> None:
     """Give each turn of a session file its intent and corrected slots."""
     path = file or session_file
@@ -97,6 +116,15 @@ def parse(
     check_output(output, Path("/dev/stdin" if path == STDIN else path))
     check_report(report)
     on_terminal = is_stdout(output) and sys.stdout.isatty()
+    name = format or ("table" if on_terminal else "nlpcc")
+    if ray:
+        if report or path == STDIN:
+            raise UsageError("--ray takes a named file, and no --report; score with `silstm score`")
+        job = Job(path, model, thesauri, corrector, device, name)
+        _parse_on_ray(job, ray, order, workers, output)
+        return
+    if order:
+        raise UsageError("--order needs --ray; otherwise turns are taken in the file's order")
     size = _size(path)
     chunk_turns = CHUNK_TURNS if size is not None else 1
     scorable = report is not None or (size or 0) <= MAX_SCORED_BYTES
@@ -108,7 +136,6 @@ def parse(
             message = "has no labels to score; add the intent and markup columns, or drop --report"
             raise DataError.at(source_name(path), None, message)
         scored = has_labels and scorable
-        name = format or ("table" if on_terminal else "nlpcc")
         job = Job(path, model, thesauri, corrector, device, name, scored, chunk_turns)
         nlu = None
         if (count := _worker_count(workers, job, size)) > 1:

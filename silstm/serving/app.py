@@ -1,0 +1,84 @@
+"""The ASGI application of one worker."""
+
+import asyncio
+import signal
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+from fastapi import FastAPI, Response
+from prometheus_client import CONTENT_TYPE_LATEST
+from starlette.exceptions import HTTPException
+
+from silstm.errors import SilstmError
+from silstm.serving.bodies import Labels
+from silstm.serving.dialogs import Dialogs
+from silstm.serving.guard import Guard
+from silstm.serving.metrics import Metrics
+from silstm.serving.models import Models
+from silstm.serving.pages import add_pages
+from silstm.serving.routes import BODIES, add_parsing, add_sessions
+from silstm.serving.routing import REFUSALS, describe, refuse
+from silstm.serving.settings import Settings
+from silstm.serving.stores import StoreUnavailable, open_store
+
+_DESCRIPTION = """Intents and spelling-corrected slots for Chinese task-oriented dialog.
+
+The WebSocket `/v1/stream` takes the bodies of `/v1/parse` as messages, and answers each in order.
+"""
+
+
+def create_app(settings: Settings) -> Guard:
+    store, models, metrics = open_store(settings), Models(settings), Metrics()
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        with suppress(StoreUnavailable):  # logged; Redis may simply start later than we do
+            await store.check()
+        with suppress(AttributeError, RuntimeError, ValueError):  # Windows, or not the main thread
+            asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, models.reload)
+        watching = asyncio.create_task(models.watch(metrics))
+        yield
+        watching.cancel()
+        await store.close()
+
+    app = FastAPI(
+        title="silstm",
+        version="1",
+        description=_DESCRIPTION,
+        docs_url=None,
+        redoc_url=None,
+        lifespan=lifespan,
+        responses=REFUSALS,
+        exception_handlers={SilstmError: refuse, HTTPException: refuse},
+    )
+    dialogs = Dialogs(models, store, metrics, settings.session_ttl)
+    add_parsing(app.router, dialogs)
+    add_sessions(app.router, dialogs)
+    _add_status(app, dialogs)
+    add_pages(app)
+    app.openapi_schema = describe(app, BODIES)
+    return Guard(app, settings, metrics)
+
+
+def _add_status(app: FastAPI, dialogs: Dialogs) -> None:
+    @app.get("/v1/model")
+    async def labels() -> Labels:
+        """The intents and slots of the model that is serving."""
+        model = dialogs.models.current
+        return Labels(
+            intents=model.nlu.intents,
+            slots=model.nlu.slots,
+            out_of_scope=model.nlu.out_of_scope,
+            relevance=model.has_relevance,
+        )
+
+    @app.get("/healthz")
+    async def readiness() -> dict[str, str]:
+        """Whether a turn with a session can be parsed now."""
+        await dialogs.store.check()
+        return {"status": "ok"}
+
+    @app.get("/metrics", response_class=Response)
+    def metrics() -> Response:
+        """Prometheus metrics, added up over this server's workers."""
+        return Response(dialogs.metrics.render(), media_type=CONTENT_TYPE_LATEST)

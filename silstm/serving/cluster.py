@@ -1,0 +1,135 @@
+"""Parsing a Ray dataset: sessions are shuffled into buckets, and each bucket is one stream."""
+
+from collections.abc import Iterator
+from itertools import accumulate
+from pathlib import Path
+from typing import Any
+from zlib import crc32
+
+from silstm.errors import UsageError, needs_extra
+from silstm.files import StrPath
+from silstm.formats import writer
+from silstm.runtime import load
+from silstm.runtime.pipeline import Thesauri
+from silstm.types import Rule
+
+with needs_extra("ray"):
+    import pyarrow as pa
+    import ray.data
+
+ROW = "row"  # the column that numbers the input's rows from 0
+_BUCKET = "silstm_bucket"
+_ROWS_A_BUCKET = 200_000
+
+
+def strings(table: pa.Table, column: str) -> list[str]:
+    return ["" if cell is None else str(cell) for cell in table[column].to_pylist()]
+
+
+def _with(table: pa.Table, **columns: pa.Array) -> pa.Table:
+    table = table.drop_columns([name for name in columns if name in table.column_names])
+    for name, values in columns.items():
+        table = table.append_column(name, values)
+    return table
+
+
+def _bucketed(table: pa.Table, session: str, count: int) -> pa.Table:
+    names = enumerate(strings(table, session))
+    buckets = [(crc32(name.encode()) if name else place) % count for place, name in names]
+    return _with(table, **{_BUCKET: pa.array(buckets, pa.int32())})
+
+
+class _Parser:
+    """Ray makes one of these in each worker, and gives it bucket after bucket."""
+
+    def __init__(self, loading: dict[str, Any], columns: tuple[str, str, str], format: str) -> None:
+        self._nlu = load(**loading)
+        self._session, self._text, self._order = columns
+        self._line = writer(format).line
+
+    def __call__(self, bucket: pa.Table) -> Iterator[pa.Table]:
+        keys = [(name, "ascending") for name in dict.fromkeys([self._order, ROW])]
+        table = bucket.drop_columns(_BUCKET).sort_by(keys)
+        sessions = strings(table, self._session)
+        pairs = zip([name or None for name in sessions], strings(table, self._text), strict=True)
+        turns = list(self._nlu.parse_stream(pairs, errors="mark"))
+        yield _with(
+            table,
+            intent=pa.array([turn.intent for turn in turns], pa.string()),
+            confidence=pa.array([turn.confidence for turn in turns], pa.float64()),
+            parse=pa.array(list(map(self._line, sessions, turns)), pa.string()),
+            error=pa.array([turn.error for turn in turns], pa.string()),
+        )
+
+
+@ray.remote
+def _count(block: pa.Table) -> int:
+    return len(block)
+
+
+@ray.remote
+def _number(block: pa.Table, first: int) -> pa.Table:
+    return _with(block, **{ROW: pa.array(range(first, first + len(block)), pa.int64())})
+
+
+def _numbered(dataset: ray.data.Dataset) -> ray.data.Dataset:
+    """The rows, computed in order, each with its number."""
+    dataset.context.execution_options.preserve_order = True
+    blocks = dataset.materialize().to_arrow_refs()
+    sizes = ray.get([_count.remote(block) for block in blocks])
+    numbered = zip(blocks, sizes, accumulate(sizes, initial=0), strict=False)
+    kept = [_number.remote(block, first) for block, size, first in numbered if size]
+    return ray.data.from_arrow_refs(kept) if kept else dataset
+
+
+def _absolute(path: Any) -> Any:
+    return Path(path).absolute() if isinstance(path, str | Path) and path != "builtin" else path
+
+
+def parse_dataset(
+    dataset: ray.data.Dataset,
+    model: StrPath | None = None,
+    *,
+    thesauri: StrPath | Thesauri | None = None,
+    corrector: Rule | None = None,
+    device: str = "cpu",
+    session: str = "session_id",
+    text: str = "text",
+    order: str | None = None,
+    workers: int | None = None,
+    format: str = "jsonl",
+) -> ray.data.Dataset:
+    """Parse each session's turns in the order of the column `order`, or else of the rows.
+
+    The rows come back in no order, with `row`, `intent`, `confidence`, `parse` (the turn's line in
+    `format`) and `error` added. Every worker must see the folders `model` and `thesauri`.
+    """
+    loading = {"model": _absolute(model), "thesauri": _absolute(thesauri), "corrector": corrector}
+    load(**loading)  # a bad folder is named here, and not in a worker's traceback
+    rows = _numbered(dataset)
+    if not (count := rows.count()):
+        return rows
+    names = rows.columns() or []
+    for name in (session, text, order or ROW):
+        if name not in names:
+            found = ", ".join(name for name in names if name != ROW)
+            raise UsageError(f"the data has no column {name!r}; its columns are {found}")
+    workers = workers or max(1, int(ray.cluster_resources().get("CPU", 1)))
+    buckets = max(2 * workers, count // _ROWS_A_BUCKET)
+    return (
+        rows.map_batches(
+            _bucketed, fn_args=(session, buckets), batch_format="pyarrow", batch_size=None
+        )
+        .groupby(_BUCKET)
+        .map_groups(
+            _Parser,
+            fn_constructor_args=(
+                loading | {"device": device},
+                (session, text, order or ROW),
+                format,
+            ),
+            compute=ray.data.ActorPoolStrategy(min_size=1, max_size=workers),
+            num_gpus=int(device == "cuda"),
+            batch_format="pyarrow",
+        )
+    )

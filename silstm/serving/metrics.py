@@ -1,0 +1,52 @@
+"""Prometheus metrics. Every label comes from the server or the model, never from a request."""
+
+import os
+from functools import cache
+
+from prometheus_client import (
+    CollectorRegistry,
+    Counter,
+    Histogram,
+    ProcessCollector,
+    generate_latest,
+)
+from prometheus_client.multiprocess import MultiProcessCollector
+
+from silstm.types import Turn
+
+SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"  # where several workers add up their counts
+
+_BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.02, 0.05, 0.1, 0.5, 2.5, 10)
+
+
+class Metrics:
+    def __init__(self) -> None:
+        registry = self._registry = CollectorRegistry()
+        ProcessCollector(registry=registry)
+        seconds = Histogram(
+            "silstm_request_seconds",
+            "Time to answer an HTTP request",
+            ["route", "status"],
+            buckets=_BUCKETS,
+            registry=registry,
+        )
+        turns = Counter("silstm_turns", "Final single turns", ["intent"], registry=registry)
+        self.reloads = Counter("silstm_reloads", "Reloads", ["outcome"], registry=registry)
+        self.resets = Counter(
+            "silstm_memory_resets", "Memories that a new model could not read", registry=registry
+        )
+        # Finding a labelled series costs more than counting in it.
+        self._seconds, self._turns = cache(seconds.labels), cache(turns.labels)
+
+    def time_request(self, route: str, status: int, seconds: float) -> None:
+        self._seconds(route, status).observe(seconds)
+
+    def count_turn(self, turn: Turn) -> None:
+        self._turns(turn.intent or "").inc()
+
+    def render(self) -> bytes:
+        if SHARED_FOLDER not in os.environ:
+            return generate_latest(self._registry)
+        everyone = CollectorRegistry()
+        MultiProcessCollector(everyone)  # type: ignore[no-untyped-call]
+        return generate_latest(everyone)

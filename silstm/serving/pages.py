@@ -1,0 +1,33 @@
+"""The pages for browsers: the playground and OpenAPI's. Neither needs another host."""
+
+from pathlib import Path
+
+from fastapi import FastAPI, Response
+from fastapi.openapi.docs import get_swagger_ui_html
+from fastapi.responses import HTMLResponse
+from fastapi.staticfiles import StaticFiles
+
+_PLAYGROUND = Path(__file__).with_name("playground")
+_POLICY = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'"
+
+
+def add_pages(app: FastAPI) -> None:
+    app.mount("/static/swagger", StaticFiles(packages=[("fastapi_swagger", "resources")]))
+    app.mount("/static", StaticFiles(directory=_PLAYGROUND))
+    page = (_PLAYGROUND / "index.html").read_bytes()
+
+    @app.get("/", include_in_schema=False)
+    async def playground() -> Response:
+        return HTMLResponse(page, headers={"Content-Security-Policy": _POLICY})
+
+    @app.get("/docs", include_in_schema=False)
+    async def docs() -> Response:
+        # Relative addresses also work under a proxy's prefix.
+        return get_swagger_ui_html(
+            openapi_url="openapi.json",
+            title="silstm API",
+            swagger_js_url="static/swagger/swagger-ui-bundle.js",
+            swagger_css_url="static/swagger/swagger-ui.css",
+            swagger_favicon_url="data:,",
+            swagger_ui_parameters={"validatorUrl": None},
+        )
