@@ -3,8 +3,6 @@
 Parts: dev (five folds of the training sessions), nlpcc, songs, large, contacts, speed, million.
 """
 
-import argparse
-import logging
 import multiprocessing
 import os
 import random
@@ -18,10 +16,10 @@ from functools import cache
 from pathlib import Path
 from zlib import crc32
 
+from common import OFFICIAL, run_parts
 from correction_data import (
     KINDS,
     NAME_KINDS,
-    data_folder,
     historical_names,
     is_for_fitting,
     large_list,
@@ -44,7 +42,7 @@ clock = time.process_time  # all of the work is on one core, and this ignores a 
 
 @cache
 def official():
-    return Lexicon.of(data_folder() / "nlpcc2018/thesauri")
+    return Lexicon.of(OFFICIAL)
 
 
 @cache
@@ -68,7 +66,7 @@ def show_f1(name, counts):
 
 
 def dev():
-    print("NLPCC training spans, five folds by session")
+    print("NLPCC training spans, five folds by session (the default weights have seen them all)")
     spans = [(crc32(session.encode()) % 5, span) for session, span in observations("train")]
     counts = Counter()
     for held in range(5):
@@ -110,9 +108,8 @@ def show_trust(name, slot, trials, options, kinds=KINDS):
                     counts.update({kind: 1, (kind, "fixed"): given == key_of(value)})
                     counts.update(misheard=1, wrong=is_wrong)
     fixed = ", ".join(f"{kind} {counts[kind, 'fixed'] / counts[kind]:.1%}" for kind in kinds)
-    print(
-        f"  {name}: {counts['rewritten'] / counts['unlisted']:.2%} of {counts['unlisted']} unlisted rewritten"
-    )
+    rewritten = counts["rewritten"] / counts["unlisted"]
+    print(f"  {name}: {rewritten:.2%} of {counts['unlisted']} unlisted rewritten")
     print(
         f"    fixed: {fixed}; turned into another entry {counts['wrong'] / counts['misheard']:.2%}"
     )
@@ -185,7 +182,7 @@ def speed():
     misheard = [mishear(title, "several", rng) for title in titles]
     turns = [split_characters(f"我想听{title[:3]}").symbols for title in titles]
     books = [{"contact": modern_names(2000, rng)} for _ in range(9)]
-    show_time("loading the 11 cached lists", Lexicon.of, [data_folder() / "nlpcc2018/thesauri"] * 9)
+    show_time("loading the 11 cached lists", Lexicon.of, [OFFICIAL] * 9)
     show_time("matching a six-character turn", lexicon.matches, turns)
     show_time("matching 2,000 such turns at once", lexicon.matches, ["\n".join(turns)] * 9)
     for name, texts in (
@@ -271,14 +268,5 @@ def show_recall(thesaurus, queries):
     print(f"  the index returns the scan's best entry for {hits} of {len(queries)} misheard names")
 
 
-PARTS = {part.__name__: part for part in (dev, nlpcc, songs, large, contacts, speed, million)}
-
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=list(PARTS), metavar="PART")
-    options = parser.parse_args()
-    if unknown := set(options.parts) - set(PARTS):
-        parser.error(f"unknown part: {', '.join(unknown)}")
-    logging.getLogger("silstm").setLevel(logging.ERROR)
-    for name in options.parts:
-        PARTS[name]()
+    run_parts({p.__name__: p for p in (dev, nlpcc, songs, large, contacts, speed, million)})

@@ -1,12 +1,12 @@
 """Lists and generated recogniser errors, for fitting the default gate and for measuring it."""
 
-import os
 import random
-import sys
 from collections import defaultdict
 from functools import cache
-from pathlib import Path
 from zlib import crc32
+
+from common import DATA
+from Levenshtein import distance
 
 from silstm.formats import read_corpus
 from silstm.lexicon import read_thesauri
@@ -41,15 +41,9 @@ KINDS = {
 NAME_KINDS = {"homophone": 62, "fuzzy": 18, "respelt": 20}
 
 
-def data_folder() -> Path:
-    return Path(
-        os.environ.get("SILSTM_DATA") or sys.exit("set SILSTM_DATA to the corpora's folder")
-    )
-
-
 @cache
 def lists(folder: str) -> dict[str, list[str]]:
-    thesauri = read_thesauri(data_folder() / folder)
+    thesauri = read_thesauri(DATA / folder)
     return {name: list(dict.fromkeys(e.value for e in found)) for name, found in thesauri.items()}
 
 
@@ -61,7 +55,7 @@ def large_list() -> list[str]:
 
 def observations(split: str) -> list[tuple[str, tuple[str, str, str]]]:
     """The session, and the (slot, heard, value), of each labelled NLPCC span."""
-    examples = read_corpus([data_folder() / f"nlpcc2018/corpus.{split}.txt"]).examples
+    examples = read_corpus([DATA / f"nlpcc2018/corpus.{split}.txt"]).examples
     return [
         (example.session, (span.name, example.text[span.start : span.end], span.value))
         for example in examples
@@ -105,9 +99,14 @@ def _substitutes(character: str, kind: str) -> list[str]:
         return list(tables().common[:2000])
     if kind == "near":
         halves = list(enumerate(split_fuzzily(sound)))
-        letters = set(sound)
+        letters = "".join(split_fuzzily(sound))
         near = [c for half in halves for c in _by_half()[half] if c not in homophones(character)]
-        return [c for c in near if c != character and len(letters ^ set(syllable(c))) <= 2]
+        return [
+            c
+            for c in near
+            if c != character
+            and distance(letters, "".join(split_fuzzily(syllable(c)))) <= 1 + (len(letters) > 3)
+        ]
     return [c for c in homophones(character) if (syllable(c) == sound) == (kind == "homophone")]
 
 

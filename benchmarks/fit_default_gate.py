@@ -28,12 +28,12 @@ import silstm.lexicon
 from silstm.lexicon.evidence import features, neighbours
 from silstm.lexicon.forms import key_of
 from silstm.lexicon.thesaurus import Thesaurus
-from silstm.text.pinyin import split_fuzzily, syllable
+from silstm.text.pinyin import tables
 from silstm.types import Entry
 
 # How many times a wrong rewrite outweighs a missed error, by kind of list.
-CAUTION = {"titles": 0.6, "places": 2.0, "names": 9.0, "large": 3.0, "corpus": 1.0}
-CORPUS_WEIGHT = 8.0  # of a real error against a generated one
+CAUTION = {"titles": 1.0, "places": 2.0, "names": 9.0, "large": 3.0}
+CORPUS_WEIGHT = 8  # of a real span against a generated one
 
 
 def rows_for(thesaurus, heard, meant, requests=None):
@@ -48,11 +48,14 @@ def rows_for(thesaurus, heard, meant, requests=None):
 
 
 def sibling(value, values, rng):
-    """Another valid name: this one with a character of another, as 南京西路 is to 南京东路."""
-    other, place = rng.choice(values), rng.randrange(len(value))
-    character = other[min(place, len(other) - 1)]
-    is_homophone = split_fuzzily(syllable(character)) == split_fuzzily(syllable(value[place]))
-    return value if is_homophone else value[:place] + character + value[place + 1 :]
+    """Another valid name: this one with a piece of another, as 南京西路 is to 南京东路."""
+    size = rng.choice([1, 1, 2]) if len(value) > 3 else 1
+    start = rng.randint(0, len(value) - size)
+    ours = value[start : start + size]
+    theirs = rng.choice(values)[: start + size][-size:]
+    sounds = tables().sounds
+    is_homophone = ours.translate(sounds) == theirs.translate(sounds)
+    return value if is_homophone else value[:start] + theirs + value[start + size :]
 
 
 def probe(values, probes, rng, likely="", kinds=KINDS, siblings=0.0):
@@ -67,7 +70,7 @@ def probe(values, probes, rng, likely="", kinds=KINDS, siblings=0.0):
         yield from rows_for(thesaurus, value, value)
     chances = [weights[value] or 1 for value in staying]
     for value in rng.choices(staying, chances, k=len(taken)) if taken else ():
-        if rng.random() < siblings and len(value) < 7:
+        if rng.random() < siblings and len(value) < 9:
             valid = sibling(value, values, rng)
             yield from rows_for(thesaurus, valid, valid)
         (kind,) = rng.choices(list(kinds), list(kinds.values()))
@@ -91,13 +94,13 @@ def samples(values, rng, **options):
 def domains(rng):
     nlpcc, lexicons = lists("nlpcc2018/thesauri"), lists("lexicons")
     for name, repeats in ("song", 16), ("singer", 6):
-        yield "titles", samples(nlpcc[name], rng)
+        yield "titles", samples(nlpcc[name], rng, siblings=0.2)
         for _ in range(repeats):
             yield "titles", probe(nlpcc[name], len(nlpcc[name]) // 10, rng)
     words = [value for slot, values in nlpcc.items() if len(values) < 200 for value in values]
-    yield "places", samples(list(dict.fromkeys(words)), rng)
+    yield "places", samples(list(dict.fromkeys(words)), rng, siblings=0.6)
     for name in "THUOCL_diming", "streets", "THUOCL_poem":
-        yield "places", samples(lexicons[name], rng, siblings=0.1)
+        yield "places", samples(lexicons[name], rng, siblings=0.6)
         yield "places", probe(lexicons[name], 3000, rng)
     people = {"kinds": NAME_KINDS, "siblings": 0.5}
     modern = people | {"likely": SURNAMES + GIVEN}
@@ -108,22 +111,23 @@ def domains(rng):
         yield "names", probe(modern_names(size, rng), size // 6, rng, **modern)
         yield "names", probe(rng.sample(historical, size), size // 6, rng, **people)
     yield "large", probe(large_list(), 12_000, rng)
+
+
+def corpus_rows(spans):
+    """Real recogniser errors, each judged without and with what the other spans asked for."""
+    nlpcc = lists("nlpcc2018/thesauri")
     thesauri = {slot: Thesaurus.of([*map(Entry, values)]) for slot, values in nlpcc.items()}
-    spans = Counter(span for _, span in observations("train"))
-    requests = Counter((slot, key_of(value)) for slot, _, value in spans.elements())
-    for (slot, heard, value), count in spans.items():
-        if slot in thesauri:
-            others = (
-                requests - Counter({(slot, key_of(value)): count}) if heard != value else requests
-            )
-            yield "corpus", rows_for(thesauri[slot], heard, value)
-            yield (
-                "corpus",
-                rows_for(thesauri[slot], heard, value, lambda key, s=slot, o=others: o[s, key]),
-            )
+    requests = {slot: Counter(key_of(v) for s, _, v in spans if s == slot) for slot in thesauri}
+    for (slot, heard, value), count in Counter(spans).items():
+        if slot in thesauri and not thesauri[slot].named(key_of(heard)):
+            others = requests[slot] - Counter({key_of(value): count})
+            for counts in None, others.__getitem__:
+                yield from (
+                    ("corpus", *row) for row in rows_for(thesauri[slot], heard, value, counts)
+                )
 
 
-def collect():
+def generated_rows():
     return [(domain, *row) for domain, rows in domains(random.Random(0)) for row in rows]
 
 
@@ -132,7 +136,7 @@ def fit(rows):
     labels = np.array([label for _, _, label in rows])
     weights = np.array(
         [
-            (1 if label else CAUTION[domain]) * (CORPUS_WEIGHT if domain == "corpus" else 1)
+            CORPUS_WEIGHT if domain == "corpus" else 1 if label else CAUTION[domain]
             for domain, _, label in rows
         ]
     )
@@ -150,4 +154,5 @@ def fit(rows):
 
 if __name__ == "__main__":
     path = Path(silstm.lexicon.__file__).with_name("gate.json")
-    path.write_bytes(orjson.dumps(fit(collect()), option=orjson.OPT_APPEND_NEWLINE))
+    rows = [*generated_rows(), *corpus_rows([span for _, span in observations("train")])]
+    path.write_bytes(orjson.dumps(fit(rows), option=orjson.OPT_APPEND_NEWLINE))

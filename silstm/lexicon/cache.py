@@ -10,11 +10,12 @@ import orjson
 from silstm.errors import DataError
 from silstm.files import cache_folder, read_bytes, replacing
 from silstm.lexicon import storage
-from silstm.lexicon.folder import announce, parse_thesaurus
+from silstm.lexicon.folder import announce
 from silstm.lexicon.segment import Segment, build_sections
+from silstm.lexicon.table import parse_thesaurus
 from silstm.text.pinyin import tables
 
-_FORMAT = 1  # goes up when reading, folding or indexing changes
+_FORMAT = 2  # goes up when reading, folding or indexing changes
 _MOST_BYTES = 2 << 30
 
 

@@ -1,6 +1,6 @@
 """Checking a slot's text against its thesaurus."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from heapq import nlargest
 from math import exp, log
 from typing import NamedTuple, get_args
@@ -9,7 +9,7 @@ from silstm.errors import UsageError
 from silstm.files import StrPath
 from silstm.lexicon.entries import Thesauri
 from silstm.lexicon.evidence import MOST_CANDIDATES, Near, features, neighbours
-from silstm.lexicon.forms import key_of, names_of, notations
+from silstm.lexicon.forms import hash_of, key_of, names_of, notations
 from silstm.lexicon.gate import Gate, digest
 from silstm.lexicon.lexicon import Lexicon
 from silstm.lexicon.numbers import changes_a_number
@@ -74,12 +74,13 @@ def _choose(entries: list[Entry], text: str, key: str) -> Lookup:
 
 def judge(
     thesaurus: Thesaurus, key: str, gate: Gate, requests: Callable[[str], int] | None, m: float
-) -> list[Judgement]:
-    """The gate's log odds for the nearest entries, before adaptation."""
+) -> Iterable[tuple[float, Near, list[float]]]:
+    """The nearest entries, each with its log odds before adaptation and the gate's inputs."""
     found = neighbours(thesaurus, key, requests)
     if not (chosen := found.likely()):
-        return []
-    return list(map(Judgement, gate.logits(features(thesaurus, found, chosen, m)), chosen))
+        return ()
+    rows = features(thesaurus, found, chosen, m)
+    return zip(gate.logits(rows), chosen, rows, strict=True)
 
 
 def _is_tie(first: Near, other: Near) -> bool:
@@ -108,6 +109,7 @@ class Corrector:
         self.lexicon = Lexicon.of(thesauri)
         self.rule, self.m, self.p = rule, m, p
         self.gate = gate or Gate.default()
+        self._overruling = self.gate.overruled if rule == "gated" else {}
 
     def correct(self, slot: str, text: str) -> str:
         """The entry that was meant, or the text itself."""
@@ -121,6 +123,10 @@ class Corrector:
         key = key_of(text)
         entries = thesaurus.named(key)
         if len(entries) == 1:
+            hashes = self._overruling.get(slot)
+            is_doubted = hashes and fuzzy and hash_of(key) in hashes
+            if is_doubted and (meant := self._overruled(thesaurus, slot, key)):
+                return meant
             value, _, _, id, _ = entries[0]
             return Lookup(value, True, () if id is None else (id,))
         if entries := entries or [e for k in notations(key)[1:] for e in thesaurus.named(k)]:
@@ -141,30 +147,42 @@ class Corrector:
             return _rewritten(candidates)
         return Lookup(text, candidates=tuple(candidates))
 
-    def _by_gate(self, thesaurus: Thesaurus, slot: str, text: str, key: str) -> Lookup:
-        gate, heard = self.gate, digest(key)
-        meant = gate.misspellings.get(slot, {}).get(heard)
+    def _remembered(self, thesaurus: Thesaurus, meant: str | None, key: str) -> Lookup | None:
         for entry in thesaurus.hashed(int(meant[:8], 16)) if meant else ():
             name = key_of(entry.value)
             if entry.fuzzy and digest(name) == meant and not changes_a_number(key, name):
                 return _rewritten([_candidate(thesaurus, entry.value, 1.0)])
+        return None
 
+    def _overruled(self, thesaurus: Thesaurus, slot: str, key: str) -> Lookup | None:
+        """A misspelling in the list that the model was trained with. Any other list is believed."""
+        holders = (part.segment for part in thesaurus.parts if part.segment.named(key))
+        if not all(self.gate.knows(slot, segment.index) for segment in holders):
+            return None
+        return self._remembered(thesaurus, self.gate.misspellings[slot].get(digest(key)), key)
+
+    def _by_gate(self, thesaurus: Thesaurus, slot: str, text: str, key: str) -> Lookup:
+        gate, heard = self.gate, digest(key)
+        meant = gate.misspellings.get(slot, {}).get(heard)
+        if remembered := self._remembered(thesaurus, meant, key):
+            return remembered
         judged = [
-            Judgement(gate.adapted(logit, near) if near.requests else logit, near)
-            for logit, near in judge(thesaurus, key, gate, gate.requests_in(slot), self.m)
+            Judgement(gate.adapted(slot, logit, near, row), near)
+            for logit, near, row in judge(thesaurus, key, gate, gate.requests_in(slot), self.m)
         ]
         if not judged:
             return Lookup(text)
         judged.sort(key=lambda judgement: -judgement.logit)
-        first, *others = judged
-        tied = [other for other in others if _is_tie(first.near, other.near)]
-        chances = [1 / (1 + exp(min(-j.logit, 50))) for j in judged]
+        first = judged[0]
+        tied = [j for j in judged if j is first or _is_tie(first.near, j.near)]
+        chances = [1 / (1 + exp(min(-(first if j in tied else j).logit, 50))) for j in judged]
         total = max(1.0, sum(chances))
         candidates = [
             _candidate(thesaurus, judgement.near.entry.value, chance / total)
             for judgement, chance in zip(judged, chances, strict=True)
             if chance >= _LEAST_SCORE or judgement.near.distance <= _NEAR
         ]
-        if first.logit > 0 and not tied and meant != heard:
+        candidates.sort(key=lambda candidate: -candidate.score)
+        if first.logit > 0 and len(tied) == 1 and meant != heard:
             return _rewritten(candidates)
         return Lookup(text, candidates=tuple(candidates))

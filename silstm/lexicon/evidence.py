@@ -13,7 +13,7 @@ from silstm.lexicon.index import LEAST_WEIGHT, Index, make_query
 from silstm.lexicon.numbers import changes_a_number, has_number
 from silstm.lexicon.paper import similarities
 from silstm.lexicon.thesaurus import Thesaurus
-from silstm.text.pinyin import tables
+from silstm.text.pinyin import split_fuzzily, tables
 from silstm.types import Entry
 
 MOST_CANDIDATES = 5
@@ -32,6 +32,7 @@ class Near(NamedTuple):
     key: str  # of the entry's value
     prior: float  # the log of how much likelier than usual it is to be asked for
     requests: int
+    index: Index
     profile: str
     heard: str  # the profile of the reading that comes closest
 
@@ -103,7 +104,7 @@ def neighbours(
         name = key_of(entry.value)
         count = requests(name) if requests else 0
         prior = _prior(entry, segment.index, count)
-        near = Near(distance, entry, name, prior, count, profile, heard)
+        near = Near(distance, entry, name, prior, count, segment.index, profile, heard)
         if name in best:
             if distance == best[name].distance and near.prior > best[name].prior:
                 best[name] = near
@@ -121,6 +122,12 @@ def _cost(near: Near) -> float:
 
 
 @cache
+def _letters() -> dict[int, str]:
+    """A table from a syllable to its fuzzy spelling."""
+    return {ord(code): "".join(split_fuzzily(name)) for code, name in tables().spellings.items()}
+
+
+@cache
 def _log_ranks() -> dict[str, float]:
     common = "etaoinsrhldcumfpgwybvkxjqz" + tables().common[:_UNSEEN_RANK]
     return {character: log(rank) for rank, character in enumerate(common, 10)}
@@ -129,7 +136,7 @@ def _log_ranks() -> dict[str, float]:
 def features(
     thesaurus: Thesaurus, found: Neighbours, chosen: list[Near], m: float
 ) -> list[list[float]]:
-    """One row for each chosen entry, in the order of `FEATURES`."""
+    """One row for each chosen entry. After any change here, refit the default gate."""
     pinyin, log_ranks, unseen = tables(), _log_ranks(), log(_UNSEEN_RANK)
     indexes = [part.segment.index for part in thesaurus.parts]
     total = sum([index.characters for index in indexes]) + _GENERAL_TEXT
@@ -179,6 +186,8 @@ def features(
             distance(syllables, their_syllables),
         )
         sound_edits = distance(sounds, their_sounds)
+        letters = syllables.translate(_letters())
+        letter_edits = distance(letters, their_syllables.translate(_letters()))
         common = LCSseq.similarity(characters, their_characters)
         common_sounds = LCSseq.similarity(sounds, their_sounds)
         rival = next((other for other in found.nearest if other is not near), None)
@@ -197,6 +206,9 @@ def features(
                 min(syllable_edits, 5),
                 min(sound_edits, 5),
                 sound_edits == 0,
+                min(letter_edits, 10),
+                letter_edits / len(letters),
+                letter_edits / max(sound_edits, 1),
                 min(distance(initials, their_initials), 5),
                 min(distance(finals, their_finals), 5),
                 log(min(n, 16)),

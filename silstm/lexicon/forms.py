@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 from zlib import crc32
 
-from silstm.lexicon.numbers import in_digits, spoken_forms
+from silstm.lexicon.numbers import has_number, in_digits, spoken_forms
 from silstm.text.normalise import match_key
 from silstm.text.pinyin import split_fuzzily, tables
 from silstm.text.tokens import split_characters
@@ -39,6 +39,8 @@ def names_of(entry: Entry) -> tuple[str, ...]:
 
 def notations(key: str) -> list[str]:
     """The key, then the same name with its numbers written in other ways."""
+    if not has_number(key):
+        return [key]
     return list(dict.fromkeys([key, in_digits(key), *spoken_forms(key)]))
 
 

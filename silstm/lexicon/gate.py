@@ -5,7 +5,8 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import cache, cached_property
 from hashlib import blake2b
 from importlib.resources import files
-from math import log1p
+from math import asinh, log1p
+from operator import mul
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,9 @@ from numpy.typing import NDArray
 from silstm.errors import ModelError
 from silstm.lexicon.evidence import Near
 from silstm.lexicon.forms import hash_of
+from silstm.lexicon.index import Index
+
+_LEAST_LIKENESS = 0.7
 
 
 def digest(key: str) -> str:
@@ -22,24 +26,28 @@ def digest(key: str) -> str:
     return f"{hash_of(key):08x}{blake2b(key.encode(errors='replace'), digest_size=3).hexdigest()}"
 
 
-def adaptation_inputs(logit: float, near: Near) -> list[float]:
-    return [logit, log1p(near.requests), near.distance / len(near.key), 1.0]
+def adaptation_inputs(logit: float, near: Near, features: list[float]) -> list[float]:
+    # Real errors are wilder than generated ones, so the default's strongest opinions are softened.
+    return [3 * asinh(logit / 3), log1p(near.requests), near.requests > 0, *features]
 
 
 @dataclass(frozen=True)
 class Gate:
-    """A logistic model with one hidden layer, and what training added to it.
+    """A logistic model with one hidden layer, and what training added to it for each slot.
 
-    The last row of `hidden` and the last number of `output` are biases. By slot and `digest`,
-    `requests` says how often the training data asked for an entry, and `misspellings` what a heard
-    value meant there. `adaptation` reweighs the entries that were asked for.
+    Biases come last in `hidden`, `output` and each of `adaptations`. An adaptation holds only for
+    the list that it was fitted on, which is known by its `signatures`. By `digest`, `requests`
+    says how often the data asked for an entry, and `misspellings` what a heard value meant.
+    `overruled` has the hashes of listed values that the data keeps correcting.
     """
 
     hidden: list[list[float]]
     output: list[float]
-    adaptation: list[float] = field(default_factory=lambda: [1.0, 0.0, 0.0, 0.0])
+    adaptations: dict[str, list[float]] = field(default_factory=dict)
+    signatures: dict[str, list[int]] = field(default_factory=dict)
     requests: dict[str, dict[str, int]] = field(default_factory=dict)
     misspellings: dict[str, dict[str, str]] = field(default_factory=dict)
+    overruled: dict[str, list[int]] = field(default_factory=dict)
 
     @staticmethod
     @cache
@@ -54,7 +62,6 @@ class Gate:
         try:
             gate = replace(Gate.default(), **fields)
             gate.logits([[0.0] * (len(Gate.default().hidden) - 1)])
-            np.dot(gate.adaptation, Gate.default().adaptation)
         except (TypeError, ValueError, IndexError) as error:
             message = "the corrector's weights are damaged or from another release; train again"
             raise ModelError(message) from error
@@ -75,6 +82,15 @@ class Gate:
         counts = self.requests.get(slot)
         return (lambda key: counts.get(digest(key), 0)) if counts else None
 
-    def adapted(self, logit: float, near: Near) -> float:
-        inputs = adaptation_inputs(logit, near)
-        return sum([w * x for w, x in zip(self.adaptation, inputs, strict=True)])
+    def knows(self, slot: str, index: Index) -> bool:
+        """Whether this is the list that the slot was trained with, give or take some entries."""
+        shared = index.signature.intersection(self.signatures.get(slot, ()))
+        return len(shared) > _LEAST_LIKENESS * len(index.signature)
+
+    def adapted(self, slot: str, logit: float, near: Near, features: list[float]) -> float:
+        weights = self.adaptations.get(slot)
+        if not weights or not self.knows(slot, near.index):
+            return logit
+        inputs = adaptation_inputs(logit, near, features)
+        total: float = sum(map(mul, weights, inputs))
+        return total + weights[-1]

@@ -83,7 +83,7 @@ class _Postings:
     """A multimap from hashes to numbers."""
 
     def __init__(self, sections: Sections, name: str) -> None:
-        self._hashes = np.frombuffer(sections[f"{name} hashes"], np.uint32)
+        self.hashes = np.frombuffer(sections[f"{name} hashes"], np.uint32)
         self._starts = np.frombuffer(sections[f"{name} starts"], np.uint32)
         self.numbers = np.frombuffer(sections[name], np.uint32)
 
@@ -100,7 +100,7 @@ class _Postings:
         }
 
     def ranges(self, hashes: Numbers) -> tuple[list[int], list[int]]:
-        left, right = self._hashes.searchsorted(hashes), self._hashes.searchsorted(hashes, "right")
+        left, right = self.hashes.searchsorted(hashes), self.hashes.searchsorted(hashes, "right")
         return self._starts[left].tolist(), self._starts[right].tolist()
 
 
@@ -168,6 +168,8 @@ class Index:
         )
         self._lengths = np.frombuffer(sections["lengths"], np.int16)
         self._keys, self._pairs = _Postings(sections, "keys"), _Postings(sections, "pairs")
+        # Two lists share about as many of their smallest hashes as of their entries (MinHash).
+        self.signature = frozenset(self._keys.hashes[:64].tolist())
         self._shortlist = 32 if len(self.owners) < _MOST_DECODED else 96
         self.counts: dict[str, int]  # of each character and sound
         self.characters: int

@@ -69,13 +69,19 @@ def _is_misheard_word(heard: str, meant: str) -> bool:
 
 def changes_a_number(heard: str, meant: str) -> bool:
     """Whether putting the key `meant` for the key `heard` would say another number."""
-    ours = [_value(numeral) for numeral in _NUMBER.findall(heard)]
-    theirs = [_value(numeral) for numeral in _NUMBER.findall(meant)]
+    ours = [*map(_in_digits, _NUMBER.finditer(heard))]
+    theirs = [*map(_in_digits, _NUMBER.finditer(meant))]
     if ours == theirs or _is_misheard_word(heard, meant):
         return False
     # A numeral may be part of a word, which can be dropped like any other. Digits never are.
     if _DIGITS.search(heard + meant):
         return True
+    sounds = tables().sounds
+    if len(heard) == len(meant) and any(
+        b in _NUMERALS and a not in _NUMERALS and a.translate(sounds) != b.translate(sounds)
+        for a, b in zip(heard, meant, strict=True)
+    ):
+        return True  # 星期日 is no mishearing of 星期一
     if Levenshtein.distance(ours, theirs) > abs(len(ours) - len(theirs)):
         return True
     one, other = _NUMBER.sub(_PLACE, heard), _NUMBER.sub(_PLACE, meant)

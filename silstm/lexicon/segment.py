@@ -1,4 +1,4 @@
-"""A fixed list of entries with its indexes: in Python objects if small, in flat buffers if large."""
+"""A fixed list of entries with its indexes: Python objects if small, flat buffers if large."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property

@@ -23,7 +23,7 @@ _FILE = "pinyin-1.json"
 _FIRST_SYLLABLE, _FIRST_SOUND, _FIRST_TONED = 0xE000, 0xE400, 0xE800
 _COMMON_CHARACTERS = 3500
 _LEAST_SHARE_OF_A_READING = 0.05
-_INITIAL = re.compile("[zcs]h|[bpmfdtnlgkhjqxrzcs](?=[aeiouv])|")
+_INITIAL = re.compile("[zcs]h|[bpmfdtnlgkhjqxrzcsyw](?=[aeiouv])|")
 _FUZZY_INITIALS = {"zh": "z", "ch": "c", "sh": "s", "n": "l", "f": "h"}
 # Readings that are rare in running text but usual in surnames and places.
 _IN_NAMES = (
