@@ -53,7 +53,7 @@ end
 def with_empty_route(settings):
     guarded = create_app(settings)
 
-    @guarded.app.post("/empty")
+    @guarded.app.app.post("/empty")
     async def empty():
         return Response()
 

@@ -1,5 +1,6 @@
 """`silstm parse --ray`: the cluster parses, and its lines come back here in input order."""
 
+import logging
 from collections.abc import Generator, Iterator
 
 from silstm.cli.parsing import CHUNK_TURNS, Chunk, Job
@@ -18,6 +19,7 @@ def parse_on_ray(
         context = ray.data.DataContext.get_current()
         context.execution_options.preserve_order = True
         context.enable_progress_bars = context.print_on_execution_start = False
+        logging.getLogger("ray.data").setLevel(logging.CRITICAL)
         try:
             yield from _chunks(job, order, workers)
         except (ray.exceptions.RayError, pa.ArrowException, OSError) as error:

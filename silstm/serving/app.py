@@ -17,7 +17,7 @@ from silstm.serving.metrics import Metrics
 from silstm.serving.models import Models
 from silstm.serving.pages import add_pages
 from silstm.serving.routes import BODIES, add_parsing, add_sessions
-from silstm.serving.routing import REFUSALS, describe, refuse
+from silstm.serving.routing import REFUSALS, Shortcut, describe, refuse
 from silstm.serving.settings import Settings
 from silstm.serving.stores import StoreUnavailable, open_store
 
@@ -57,7 +57,7 @@ def create_app(settings: Settings) -> Guard:
     _add_status(app, dialogs)
     add_pages(app)
     app.openapi_schema = describe(app, BODIES)
-    return Guard(app, settings, metrics)
+    return Guard(Shortcut(app), settings, metrics)
 
 
 def _add_status(app: FastAPI, dialogs: Dialogs) -> None:

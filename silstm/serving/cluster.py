@@ -1,15 +1,17 @@
 """Parsing a Ray dataset: sessions are shuffled into buckets, and each bucket is one stream."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
+from uuid import UUID, uuid4
 from zlib import crc32
 
 from silstm.errors import UsageError, needs_extra
 from silstm.files import StrPath
 from silstm.formats import writer
-from silstm.runtime import load
+from silstm.runtime import Pipeline, load
 from silstm.runtime.pipeline import Thesauri
 from silstm.types import Rule
 
@@ -39,27 +41,35 @@ def _bucketed(table: pa.Table, session: str, count: int) -> pa.Table:
     return _with(table, **{_BUCKET: pa.array(buckets, pa.int32())})
 
 
-class _Parser:
-    """Ray makes one of these in each worker, and gives it bucket after bucket."""
+@dataclass(frozen=True)
+class _Loading:
+    """The arguments of `load`. Copies of one run's are equal, in whichever process they are."""
 
-    def __init__(self, loading: dict[str, Any], columns: tuple[str, str, str], format: str) -> None:
-        self._nlu = load(**loading)
-        self._session, self._text, self._order = columns
-        self._line = writer(format).line
+    arguments: dict[str, Any] = field(compare=False)
+    run: UUID = field(default_factory=uuid4)
 
-    def __call__(self, bucket: pa.Table) -> Iterator[pa.Table]:
-        keys = [(name, "ascending") for name in dict.fromkeys([self._order, ROW])]
-        table = bucket.drop_columns(_BUCKET).sort_by(keys)
-        sessions = strings(table, self._session)
-        pairs = zip([name or None for name in sessions], strings(table, self._text), strict=True)
-        turns = list(self._nlu.parse_stream(pairs, errors="mark"))
-        yield _with(
-            table,
-            intent=pa.array([turn.intent for turn in turns], pa.string()),
-            confidence=pa.array([turn.confidence for turn in turns], pa.float64()),
-            parse=pa.array(list(map(self._line, sessions, turns)), pa.string()),
-            error=pa.array([turn.error for turn in turns], pa.string()),
-        )
+
+@lru_cache(maxsize=1)
+def _pipeline(loading: _Loading) -> Pipeline:
+    """Once a worker process. Actors would do too, but they hold cores that the shuffle needs."""
+    return load(**loading.arguments)
+
+
+def _parsed(
+    bucket: pa.Table, loading: _Loading, session: str, text: str, order: str, format: str
+) -> pa.Table:
+    keys = [(name, "ascending") for name in dict.fromkeys([order, ROW])]
+    table = bucket.drop_columns(_BUCKET).sort_by(keys)
+    sessions = strings(table, session)
+    pairs = zip([name or None for name in sessions], strings(table, text), strict=True)
+    turns = list(_pipeline(loading).parse_stream(pairs, errors="mark"))
+    return _with(
+        table,
+        intent=pa.array([turn.intent for turn in turns], pa.string()),
+        confidence=pa.array([turn.confidence for turn in turns], pa.float64()),
+        parse=pa.array(list(map(writer(format).line, sessions, turns)), pa.string()),
+        error=pa.array([turn.error for turn in turns], pa.string()),
+    )
 
 
 @ray.remote
@@ -115,21 +125,14 @@ def parse_dataset(
             found = ", ".join(name for name in names if name != ROW)
             raise UsageError(f"the data has no column {name!r}; its columns are {found}")
     workers = workers or max(1, int(ray.cluster_resources().get("CPU", 1)))
-    buckets = max(2 * workers, count // _ROWS_A_BUCKET)
-    return (
-        rows.map_batches(
-            _bucketed, fn_args=(session, buckets), batch_format="pyarrow", batch_size=None
-        )
-        .groupby(_BUCKET)
-        .map_groups(
-            _Parser,
-            fn_constructor_args=(
-                loading | {"device": device},
-                (session, text, order or ROW),
-                format,
-            ),
-            compute=ray.data.ActorPoolStrategy(min_size=1, max_size=workers),
-            num_gpus=int(device == "cuda"),
-            batch_format="pyarrow",
-        )
+    buckets = max(4 * workers, count // _ROWS_A_BUCKET)
+    bucketed = rows.map_batches(
+        _bucketed, fn_args=(session, buckets), batch_format="pyarrow", batch_size=None
+    )
+    return bucketed.groupby(_BUCKET, num_partitions=buckets).map_groups(
+        _parsed,
+        fn_args=(_Loading(loading | {"device": device}), session, text, order or ROW, format),
+        compute=ray.data.TaskPoolStrategy(size=workers),
+        num_gpus=int(device == "cuda"),
+        batch_format="pyarrow",
     )

@@ -34,6 +34,7 @@ def connected(address: str) -> Iterator[None]:
             # Ray reads these as it is imported. The first holds on Linux too, despite its name.
             os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
             os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+            os.environ["GRPC_DNS_RESOLVER"] = "native"  # gRPC's own asks the name server
         with needs_extra("ray"):
             import ray.data
         if address == "local":

@@ -13,7 +13,7 @@ from silstm.serving.batches import answer_batch
 from silstm.serving.bodies import BatchRequest, ParseRequest, RelevanceRequest, checked_id
 from silstm.serving.dialogs import Dialogs
 from silstm.serving.rasa import RasaParse, RasaRequest, parse_as_rasa
-from silstm.serving.routing import DirectRoute, answer, read, status_of, takes
+from silstm.serving.routing import answer, read, status_of, takes
 from silstm.serving.stores import StoreUnavailable
 from silstm.serving.threads import aside
 from silstm.types import Intent, Turn
@@ -55,14 +55,7 @@ def add_parsing(router: APIRouter, dialogs: Dialogs) -> None:
         ("/model/parse", rasa_parse, RasaRequest, RasaParse),
         ("/v1/relevance", relevance, RelevanceRequest, bodies.Relevance),
     ]:
-        router.add_api_route(
-            path,
-            endpoint,
-            methods=["POST"],
-            response_model=result,
-            openapi_extra=takes(body),
-            route_class_override=DirectRoute,
-        )
+        router.post(path, response_model=result, openapi_extra=takes(body))(endpoint)
 
 
 def add_sessions(router: APIRouter, dialogs: Dialogs) -> None:

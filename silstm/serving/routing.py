@@ -1,13 +1,15 @@
 """Routes that read their own JSON: its size limit, its errors, and its place in OpenAPI."""
 
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.routing import APIRoute
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
+from starlette.types import Receive, Scope, Send
 
+from silstm.errors import SilstmError
 from silstm.serving.bodies import Body, Refusal, decode, encode
 from silstm.serving.settings import MAX_BODY_BYTES, MEGABYTE
 from silstm.serving.stores import StoreUnavailable
@@ -27,16 +29,37 @@ REFUSALS: dict[int | str, dict[str, Any]] = {
 }
 
 
-class DirectRoute(APIRoute):
-    """Gives its endpoint the request as it is. FastAPI's injection costs as much as a parse."""
+class Shortcut:
+    """Hands a request straight to its endpoint, if that reads its own body.
 
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        return self.endpoint
+    FastAPI's middleware, routing and injection together cost half as much as a parse.
+    """
+
+    def __init__(self, app: FastAPI) -> None:
+        self.app = app
+        self._routes = {
+            route.path: route
+            for route in app.routes
+            if isinstance(route, APIRoute) and "requestBody" in (route.openapi_extra or ())
+        }
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        route = self._routes.get(scope["path"]) if scope.get("method") == "POST" else None
+        if route is None:
+            await self.app(scope, receive, send)
+            return
+        scope["route"] = route
+        request = Request(scope, receive)
+        try:
+            response = await route.endpoint(request)
+        except (SilstmError, HTTPException) as error:
+            response = await refuse(request, error)
+        await response(scope, receive, send)
 
 
 async def read(request: Request, kind: type[Body]) -> Body:
     """A request's JSON body, whatever content type it claims."""
-    if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
+    if int(dict(request.scope["headers"]).get(b"content-length", 0)) > MAX_BODY_BYTES:
         raise HTTPException(413, _TOO_LARGE)
     raw, more = bytearray(), True
     while more:
