@@ -32,7 +32,7 @@ class Near(NamedTuple):
     key: str  # of the entry's value
     prior: float  # the log of how much likelier than usual it is to be asked for
     requests: int
-    index: Index
+    source: Index
     profile: str
     heard: str  # the profile of the reading that comes closest
 

@@ -89,7 +89,7 @@ class Gate:
 
     def adapted(self, slot: str, logit: float, near: Near, features: list[float]) -> float:
         weights = self.adaptations.get(slot)
-        if not weights or not self.knows(slot, near.index):
+        if not weights or not self.knows(slot, near.source):
             return logit
         inputs = adaptation_inputs(logit, near, features)
         total: float = sum(map(mul, weights, inputs))

@@ -184,7 +184,8 @@ class Index:
     def shortlist(self, query: Query) -> Shortlist:
         starts, ends = self._pairs.ranges(query.pairs)
         sizes = [end - start for start, end in zip(starts, ends, strict=True)]
-        postings, room = [], _MOST_POSTINGS
+        postings: list[Numbers] = []
+        room = _MOST_POSTINGS
         for size, start in sorted({pair for pair in zip(sizes, starts, strict=True) if pair[0]}):
             if postings and size > room:
                 break

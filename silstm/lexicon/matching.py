@@ -65,7 +65,8 @@ Matcher = Automata | Tries
 def matchers_for(members: Sequence[Member], old: Sequence[Matcher]) -> list[Matcher]:
     """Cover the members with few matchers, reusing the old ones that took long to build."""
     left = dict.fromkeys(members)
-    matchers, settled = [], set()
+    matchers = []
+    settled: set[Member] = set()
     for matcher in old:
         if sum(len(part) for _, part in matcher.members) < _LEAST_WORTH_KEEPING:
             continue

@@ -48,11 +48,11 @@ def _rows(
     lines: list[str], first: int, delimiter: str, path: Path
 ) -> Iterator[tuple[int, list[str]]]:
     """The line number and cells of each row from `first` on that is not empty."""
-    rest = islice(lines, first, None)
+    rest = (line + "\n" for line in islice(lines, first, None))
     # In a tab-separated list a quote may begin a title, so it never runs past its cell.
-    quoting = csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL
+    quote = None if delimiter == "\t" else '"'
     reader = csv.reader(
-        rest, delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True
+        rest, delimiter=delimiter, quotechar=quote, skipinitialspace=True, strict=True
     )
     line = first + 1
     try:
@@ -68,6 +68,7 @@ def _rows(
 
 def _find_header(lines: list[str], path: Path) -> tuple[int, str, dict[str, int]] | None:
     """The header's line, its delimiter and the place of each column that it names."""
+    headers = []
     for number, line in enumerate(lines[:_MOST_TITLE_LINES]):
         for delimiter in _DELIMITERS:
             cells = [_unquote(cell.strip()).lower() for cell in line.split(delimiter)]
@@ -80,12 +81,12 @@ def _find_header(lines: list[str], path: Path) -> tuple[int, str, dict[str, int]
             is_first = not "".join(lines[:number]).strip()
             # Further down a plain list, "Name" is an entry like any other.
             if "value" in columns and len(cells) > 1:
-                return number, delimiter, columns
-            if is_first and line.strip().strip('"').lower() == "value":
+                headers.append((number, delimiter, columns))
+            elif is_first and line.strip().strip('"').lower() == "value":
                 return number, "," if path.suffix.lower() == ".csv" else "\t", columns
-            if is_first and len(columns) > 1:
+            elif is_first and len(columns) > 1:
                 raise DataError.at(path, number + 1, "name the column of entries `value`")
-    return None
+    return max(headers, key=lambda header: len(header[2]), default=None)
 
 
 def _unescape(cell: str) -> str:

@@ -33,6 +33,7 @@ def test_a_list_reads_alike_however_it_was_saved(read, caplog, encoding, end):
         ("city.txt", "value\taliases\tweight\tid\n上海\t魔都|沪\t9\t021"),
         ("city.csv", 'ID, Value, note, Weight, Aliases\n,,,,\n021,上海,"a, b",9, 魔都 | 沪\n'),
         ("city.CSV", "城市表;;;\n\nvalue;aliases;weight;id\n上海;魔都|沪;9;021;"),
+        ("city.csv", "name,,,\nvalue,aliases,weight,id\n上海,魔都|沪,9,021"),
         ("city.txt.txt", "名称\t别名\t权重\t编号\n上海\t魔都|沪\t9\t021"),
     ],
 )
