@@ -1,4 +1,4 @@
-"""The corrector's figures: SILSTM_DATA=... python benchmarks/correction.py [PART ...]
+"""The corrector's figures: SILSTM_DATA=... python -m benchmarks.correction [PART ...]
 
 Parts: dev (five folds of the training sessions), nlpcc, songs, large, contacts, speed, million.
 """
@@ -16,8 +16,11 @@ from functools import cache
 from pathlib import Path
 from zlib import crc32
 
-from common import OFFICIAL, run_parts
-from correction_data import (
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
+
+from benchmarks.common import OFFICIAL, run_parts
+from benchmarks.correction_data import (
     KINDS,
     NAME_KINDS,
     historical_names,
@@ -28,9 +31,6 @@ from correction_data import (
     modern_names,
     observations,
 )
-from rapidfuzz import process
-from rapidfuzz.distance import Levenshtein
-
 from silstm.lexicon import Corrector, Lexicon, fit_gate
 from silstm.lexicon.evidence import neighbours
 from silstm.lexicon.forms import key_of, profiles

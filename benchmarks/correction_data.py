@@ -5,9 +5,9 @@ from collections import defaultdict
 from functools import cache
 from zlib import crc32
 
-from common import DATA
 from Levenshtein import distance
 
+from benchmarks.common import DATA
 from silstm.formats import read_corpus
 from silstm.lexicon import read_thesauri
 from silstm.text.normalise import fold

@@ -14,14 +14,14 @@ from silstm.types import Example, Turn
 CONNECTIVES = {
     "a connective from training": ("然后", "再", "顺便", "还有"),
     "an unseen connective": (
-        "除此之外",
         "紧跟着",
-        "与此同时",
         "回头",
         "捎带着",
         "末了",
         "接下来",
-        "而后呢",
+        "顺带",
+        "完事儿",
+        "下一步",
     ),
     "no connective": ("",),
 }
@@ -78,11 +78,11 @@ def expect() -> None:
 
 
 def alternatives() -> None:
-    """Each hypothesis but the true one has a homophone in a slot."""
+    """Each hypothesis but the true one has a homophone in a song or a singer."""
     nlu, rng = _small_model(), random.Random(0)
     counts = dict.fromkeys(("turns", "without", "with", "right first", "spoiled"), 0)
     for example in split("nlpcc2018", "test").examples:
-        spans = [span for span in example.spans if span.name in ("song", "singer", "destination")]
+        spans = [span for span in example.spans if span.name in ("song", "singer")]
         if not spans:
             continue
         span, text = rng.choice(spans), example.text

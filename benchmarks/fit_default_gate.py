@@ -1,4 +1,4 @@
-"""Refit silstm/lexicon/gate.json: SILSTM_DATA=... python benchmarks/fit_default_gate.py
+"""Refit silstm/lexicon/gate.json: SILSTM_DATA=... python -m benchmarks.fit_default_gate
 
 Run it after any change to the gate's inputs. It takes about two minutes on one core.
 """
@@ -9,7 +9,10 @@ from pathlib import Path
 
 import numpy as np
 import orjson
-from correction_data import (
+from sklearn.neural_network import MLPClassifier
+
+import silstm.lexicon
+from benchmarks.correction_data import (
     GIVEN,
     KINDS,
     NAME_KINDS,
@@ -22,9 +25,6 @@ from correction_data import (
     modern_names,
     observations,
 )
-from sklearn.neural_network import MLPClassifier
-
-import silstm.lexicon
 from silstm.lexicon.evidence import features, neighbours
 from silstm.lexicon.forms import key_of
 from silstm.lexicon.thesaurus import Thesaurus

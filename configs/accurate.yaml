@@ -8,12 +8,11 @@ network:
   pretrained: google-bert/bert-base-chinese
   width: 192
   dilations: [1, 2]
-  dropout: 0.1
   token_dropout: 0
 training:
   epochs: 3
-  learning_rate: 0.002
-  weight_decay: 0.01
+  batch_size: 48
+  pretrained_learning_rate: 0.00006
   r_drop: 0
   averaging: false
   rejoin: 0.3

@@ -20,7 +20,7 @@ graph:
   decoder_layers: 1
   intent_head: threshold
 training:
-  epochs: 30
+  epochs: 15
   batch_size: 32
   learning_rate: 0.002
   slot_weight: 0.6  # λ

@@ -8,10 +8,12 @@ network:
   dropout: 0.3
   int8: false
 training:
-  epochs: 20
+  epochs: 16
+  learning_rate: 0.003
+  rejection: 0
 augment:
   swap_values: 0.4
-  compose: 0.4
+  compose: 0.6
   answers: 0.02
   out_of_scope: 0.03
   sample_thesauri: 0.1

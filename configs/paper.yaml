@@ -8,6 +8,8 @@ network:
   dilations: [1, 1] # the tagger sees two tokens each way, like a classic CRF's templates
   crf: learned
   rectify: filter
+  width: 128
+  dropout: 0.2
   token_dropout: 0
   int8: false
 classifier:
@@ -23,6 +25,8 @@ training:
   averaging: false
   rejoin: 0         # 9:1, and the best epoch on the held-out tenth is kept
   small_data: 0
+  warm_start: 0
+  rejection: 0
 augment:
   swap_values: 0
   homophones: 0

@@ -41,7 +41,7 @@ class NetworkConfig(_Section):
     dilations: tuple[Size, ...] = (1, 2, 3)
     crf: Literal["constrained", "learned", "none"] = "constrained"
     rectify: Literal["mask", "penalty", "filter", "off"] = "mask"
-    dropout: Rate = 0.2
+    dropout: Rate = 0.1
     token_dropout: Rate = 0.1
     int8: bool = True
 
@@ -64,9 +64,9 @@ class GraphConfig(_Section):
 class TrainingConfig(_Section):
     epochs: Size = 20
     batch_size: Size = 64
-    learning_rate: Amount = 3e-3
+    learning_rate: Amount = 2e-3
     pretrained_learning_rate: Amount = 5e-5
-    weight_decay: Amount = 0.05
+    weight_decay: Amount = 0.01
     decay: bool = True
     slot_weight: Share = 0.5
     r_drop: Amount = 1.0
@@ -74,6 +74,8 @@ class TrainingConfig(_Section):
     held_out: Rate = 0.1
     rejoin: Rate = 0.4
     small_data: Count = 2000
+    warm_start: Count = 10_000
+    rejection: Amount = 1.8
 
 
 class AugmentConfig(_Section):
@@ -82,7 +84,7 @@ class AugmentConfig(_Section):
     homophones: Share = 0.05
     compose: Amount = 0.0
     answers: Amount = 0.05
-    out_of_scope: Amount = 0.15
+    out_of_scope: Amount = 0.5
     balance: Count = 60
     drop_entries: Share = 0.1
     drop_thesauri: Share = 0.1

@@ -12,9 +12,11 @@ from silstm.lexicon.evidence import MOST_CANDIDATES, Near, features, neighbours
 from silstm.lexicon.forms import hash_of, key_of, names_of, notations
 from silstm.lexicon.gate import Gate, digest
 from silstm.lexicon.lexicon import Lexicon
-from silstm.lexicon.numbers import changes_a_number
+from silstm.lexicon.numbers import changes_a_number, has_number
 from silstm.lexicon.paper import scan
 from silstm.lexicon.thesaurus import Thesaurus
+from silstm.text.pinyin import tables
+from silstm.text.tokens import split_characters
 from silstm.types import Candidate, Entry, Rule
 
 _RULES = get_args(Rule)
@@ -110,6 +112,14 @@ class Corrector:
         self.rule, self.m, self.p = rule, m, p
         self.gate = gate or Gate.default()
         self._overruling = self.gate.overruled if rule == "gated" else {}
+        self._sparse = {
+            slot: parts[0].segment
+            for slot in self.gate.sparse
+            if slot in self.lexicon.slots
+            and len(parts := self.lexicon.thesauri[slot].parts) == 1
+            and not parts[0].segment.is_large
+            and self.gate.knows(slot, parts[0].segment.index)
+        }
 
     def correct(self, slot: str, text: str) -> str:
         """The entry that was meant, or the text itself."""
@@ -129,7 +139,9 @@ class Corrector:
                 return meant
             value, _, _, id, _ = entries[0]
             return Lookup(value, True, () if id is None else (id,))
-        if entries := entries or [e for k in notations(key)[1:] for e in thesaurus.named(k)]:
+        if not entries and has_number(key):
+            entries = [e for k in notations(key)[1:] for e in thesaurus.named(k)]
+        if entries:
             return _choose(entries, text, key)
         if not fuzzy or self.rule == "off":
             return Lookup(text)
@@ -162,6 +174,12 @@ class Corrector:
         return self._remembered(thesaurus, self.gate.misspellings[slot].get(digest(key)), key)
 
     def _by_gate(self, thesaurus: Thesaurus, slot: str, text: str, key: str) -> Lookup:
+        sparse = self._sparse.get(slot)
+        if (
+            sparse
+            and split_characters(text).symbols.translate(tables().sounds) not in sparse.sounds
+        ):
+            return Lookup(text)
         gate, heard = self.gate, digest(key)
         meant = gate.misspellings.get(slot, {}).get(heard)
         if remembered := self._remembered(thesaurus, meant, key):

@@ -22,6 +22,7 @@ _FOLDS, _TAKEN_OUT = 10, 0.05
 _TAKEN_OUT_WEIGHT = 0.4
 _MOST_REWRITTEN = 0.04  # of the names taken out
 _MOST_LENIENCE = 2.0  # in log odds: what may be added to the bias within that limit
+_SPARSE, _LEAST_FOR_COVERAGE = 0.25, 200  # a share of the distinct values, and how many tell it
 
 Meanings = dict[str, Counter[str]]  # for each heard key, how often it meant each key
 Trial = list[tuple[list[float], bool]]  # each candidate's inputs, and whether it was meant
@@ -118,17 +119,26 @@ def fit_gate(lexicon: Lexicon, observations: Iterable[tuple[str, str, str]], see
         seen[slot][key_of(heard)][key_of(value)] += 1
 
     rng = random.Random(seed)
-    trials, requests, signatures = {}, {}, {}
+    trials, requests, signatures, sparse = {}, {}, {}, []
     for slot in lexicon.slots:
         thesaurus, meanings = lexicon.thesauri[slot], seen.get(slot, {})
+        signature = sorted(max(thesaurus.parts, key=len).segment.index.signature)
         if all(meant.keys() == {heard} for heard, meant in meanings.items()):
+            listed = sum(bool(thesaurus.named(heard)) for heard in meanings)
+            if len(meanings) >= _LEAST_FOR_COVERAGE and listed < _SPARSE * len(meanings):
+                sparse.append(slot)
+                signatures[slot] = signature
             continue
         counts = Counter(key for meant in meanings.values() for key in meant.elements())
         requests[slot] = {digest(key): n for key, n in counts.items() if thesaurus.named(key)}
-        signatures[slot] = sorted(max(thesaurus.parts, key=len).segment.index.signature)
+        signatures[slot] = signature
         if thesaurus.size in _ADAPTED_SIZES:
             trials[slot] = _trials(thesaurus, meanings, counts, rng)
     gate = replace(
-        Gate.default(), adaptations=_adaptations(trials), signatures=signatures, requests=requests
+        Gate.default(),
+        adaptations=_adaptations(trials),
+        signatures=signatures,
+        requests=requests,
+        sparse=sparse,
     )
     return _remember(lexicon, gate, seen)

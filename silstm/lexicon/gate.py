@@ -38,7 +38,8 @@ class Gate:
     Biases come last in `hidden`, `output` and each of `adaptations`. An adaptation holds only for
     the list that it was fitted on, which is known by its `signatures`. By `digest`, `requests`
     says how often the data asked for an entry, and `misspellings` what a heard value meant.
-    `overruled` has the hashes of listed values that the data keeps correcting.
+    `overruled` has the hashes of listed values that the data keeps correcting. The lists of the
+    `sparse` slots held few of the data's values, so a near entry is seldom what was meant there.
     """
 
     hidden: list[list[float]]
@@ -48,6 +49,7 @@ class Gate:
     requests: dict[str, dict[str, int]] = field(default_factory=dict)
     misspellings: dict[str, dict[str, str]] = field(default_factory=dict)
     overruled: dict[str, list[int]] = field(default_factory=dict)
+    sparse: list[str] = field(default_factory=list)
 
     @staticmethod
     @cache

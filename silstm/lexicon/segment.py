@@ -126,6 +126,11 @@ class Segment:
         return Patterns(*(decode_lines(self._sections[kind]) for kind in Patterns._fields))
 
     @cached_property
+    def sounds(self) -> frozenset[str]:
+        """Of a small segment's fuzzy entries."""
+        return frozenset(self.patterns.sounds)
+
+    @cached_property
     def tries(self) -> list[PatternTrie]:
         """Of a large segment, in the order of `Patterns`."""
         from marisa_trie import Trie

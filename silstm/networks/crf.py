@@ -24,7 +24,14 @@ class ConstrainedCRF(TokenLoss):
     A well-formed sequence is a chain of segments, each an outside token or a whole span. With
     w[s, t] the weight of the segments from token s to token t, the weight of all such sequences
     over the first t + 1 tokens is z[t + 1] = Σ z[s]·w[s, t]: one triangular system.
+
+    The loss is `share` the CRF's and for the rest each tag's own. That teaches the best tags to be
+    well formed by themselves, so that parsing seldom has to run Viterbi.
     """
+
+    def __init__(self, share: float = 0.5) -> None:
+        super().__init__()
+        self._share = share
 
     def forward(self, emissions: Tensor, tags: Tensor, mask: Tensor) -> Tensor:
         loss, length = super().forward(emissions, tags, mask), emissions.shape[1]
@@ -41,7 +48,7 @@ class ConstrainedCRF(TokenLoss):
         system = -nn.functional.pad(weights[..., 1:], (0, 1))
         z = torch.linalg.solve_triangular(system, weights[..., :1], upper=False, unitriangular=True)
         total: Tensor = z[..., 0].gather(1, mask.sum(1, keepdim=True) - 1)[:, 0]
-        return loss + total.clamp_min(1e-30).log().float()
+        return loss + self._share * total.clamp_min(1e-30).log().float()
 
 
 class LearnedCRF(TokenLoss):

@@ -1,5 +1,7 @@
 """Token ids as vectors, from tables of our own or from a pretrained encoder."""
 
+import re
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -14,6 +16,7 @@ from silstm.text.numerals import read_integer, spell_digits
 from silstm.text.pinyin import syllable
 
 _SOUND_ROWS = 1024
+_PRETRAINED_SCALE = 0.15  # so many unit-sized states would drown the thesaurus features
 _SCALE = 0.1  # of the initial vectors: a row that training never reaches stays close to nothing
 
 
@@ -103,6 +106,7 @@ class PretrainedEmbedding(nn.Module):
         with needs_extra("accurate"):
             from transformers import AutoModel, AutoTokenizer, logging
         name = config.network.pretrained
+        logging.disable_progress_bar()
         logging.set_verbosity_error()  # it lists the pretraining heads that we leave unused
         try:
             self.tokenizer = AutoTokenizer.from_pretrained(name, add_prefix_space=True)
@@ -118,8 +122,12 @@ class PretrainedEmbedding(nn.Module):
             )
         if hasattr(self.encoder, "pooler"):
             self.encoder.pooler = None
-        # Pieces that the corpus lacks keep their place among those that it has.
-        self.encoder.get_input_embeddings().requires_grad_(False)
+        # The embeddings and the lowest third of the layers stay as they are, which saves time and
+        # keeps the pieces that the corpus lacks in their place among those that it has.
+        for name, parameter in self.encoder.named_parameters():
+            layer = re.search(r"\.(\d+)\.", name)
+            frozen = self.encoder.config.num_hidden_layers // 3
+            parameter.requires_grad_(int(layer[1]) >= frozen if layer else "embed" not in name)
         self.size = 2 * self.encoder.config.hidden_size
 
     def forward(self, inputs: dict[str, Tensor]) -> Tensor:
@@ -127,7 +135,7 @@ class PretrainedEmbedding(nn.Module):
         ids = inputs["ids"].masked_fill(~real, self.tokenizer.pad_token_id or 0)
         states = self.encoder(input_ids=ids, attention_mask=real.long()).last_hidden_state
         tokens = pick(states, inputs["firsts"])
-        return torch.cat([tokens, states[:, :1].expand_as(tokens)], -1)
+        return torch.cat([tokens, states[:, :1].expand_as(tokens)], -1) * _PRETRAINED_SCALE
 
 
 Embedding = CharacterEmbedding | WordEmbedding | PretrainedEmbedding

@@ -14,6 +14,7 @@ from silstm.runtime.tags import FORBIDDEN
 
 HEAD_SIZE = 96
 _PENALTY = -2.0
+_GAIN = 5  # tables that start at zero and are read one row at a time learn slowly without it
 
 
 class IntentScores(NamedTuple):
@@ -76,7 +77,7 @@ class Network(nn.Module):
 
     def recall(self, summary: Tensor, memory: Tensor) -> Tensor:
         if self.memory is not None and self.topic is not None:
-            cells = self.memory + self.topic.repeat_interleave(2, 0)
+            cells = (self.memory + self.topic.repeat_interleave(2, 0)) * _GAIN
             summary = summary + nn.functional.embedding(memory, cells - cells[0])
         return self.dropout(summary.relu())  # type: ignore[no-any-return]
 
@@ -90,7 +91,7 @@ class Network(nn.Module):
             return emissions
         bias = self.foreign * (_PENALTY if self.rectify == "penalty" else FORBIDDEN)
         if self.tag_bias is not None:
-            bias = bias + self.tag_bias
+            bias = bias + self.tag_bias * _GAIN
         if not self.several:
             return emissions + nn.functional.embedding(chosen, bias)
         present = torch.where(chosen < 0, chosen[:, :1], chosen)

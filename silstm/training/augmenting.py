@@ -3,6 +3,7 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from silstm.config import Config
 from silstm.lexicon import Lexicon
@@ -13,7 +14,7 @@ from silstm.training.negatives import Negatives
 from silstm.training.values import Values, misheard
 from silstm.types import MAX_TURN_CHARACTERS, Span
 
-_ENOUGH_NEGATIVES = 1000
+_HALVING = 50  # so many out-of-scope turns in the data halve the generated ones
 _AROUND_ANSWERS = [("", "")] * 12 + [("是", ""), ("", "吧"), ("就", "吧"), ("嗯", ""), ("", "啊")]
 
 
@@ -49,27 +50,24 @@ class Augmenter:
         for lesson in lessons:
             if len(lesson.intents) == 1:
                 self._by_intent[lesson.intents[0]].append(lesson)
-                for span in lesson.spans:
+                for span in lesson.spans if lesson.intents[0] else ():
                     self._by_slot[span.name].append((lesson, span))
         self._repeats = Counter(lesson.text for lesson in lessons)
         self._negatives = None
-        lacking = len(self._by_intent.get(0, ())) < _ENOUGH_NEGATIVES
-        if negatives and lacking and self._shares.out_of_scope:
+        self._shortage = _HALVING / (_HALVING + len(self._by_intent.get(0, ())))
+        if negatives and self._shortage > 0.05 and self._shares.out_of_scope:
             self._negatives = Negatives(lessons, spec)
 
     def epoch(self, rng: random.Random) -> list[Lesson]:
         lessons = [lesson for lesson in self._draw(rng) if len(lesson.text) <= MAX_TURN_CHARACTERS]
-        return [
-            self._placed(lesson, rng) if lesson.memory is None else lesson for lesson in lessons
-        ]
+        return [self._placed(lesson, rng) for lesson in lessons]
 
     def varied(self, lesson: Lesson, rng: random.Random, swap: float | None = None) -> Lesson:
         if swap is None:  # which bare names are commands is for the data to say, if there is enough
             swap = self._swap * self._scarcity if lesson.bare else self._swap
         if lesson.spans and rng.random() < swap:
-            lesson = lesson.rewritten(
-                lambda span, text: self.values.another(span.name, text, self._novelty, rng)
-            )
+            another = partial(self.values.another, lesson, novelty=self._novelty, rng=rng)
+            lesson = lesson.rewritten(lambda span, _: another(span))
         if lesson.spans and rng.random() < self._shares.homophones:
             typed = self._spec.slot_types
             lesson = lesson.rewritten(
@@ -88,7 +86,7 @@ class Augmenter:
         for _ in range(int(shares.compose * size)):
             if parts := self._composer.choose(rng):
                 yield self._composer.join([self.varied(part, rng) for part in parts], rng)
-        for _ in range(int(shares.out_of_scope * size)):
+        for _ in range(int(shares.out_of_scope * size * self._shortage)):
             if self._negatives and (negative := self._negatives(rng)):
                 yield negative
         for _ in range(int(shares.answers * size) if self._by_slot else 0):
@@ -102,12 +100,12 @@ class Augmenter:
         source, span = rng.choice(self._by_slot[slot])
         memory = 2 * source.intents[0]
         if rng.random() < 0.55:
-            value = self.values.another(slot, source.heard(span), max(self._novelty, 0.3), rng)
+            value = self.values.another(source, span, max(self._novelty, 0.3), rng)
             before, after = rng.choice(
                 _AROUND_ANSWERS if self._spec.tokens == "characters" else [("", "")]
             )
             answer = Span(slot, len(before), len(before) + len(value), value)
-            yield Lesson(before + value + after, source.intents, (answer,), memory, slot)
+            yield Lesson(before + value + after, source.intents, (answer,), memory, expect=slot)
             return
         other = rng.choice(rng.choice([self._lessons, rng.choice(list(self._by_intent.values()))]))
         if self._negatives and self._negatives.phrases and rng.random() < 0.2:
@@ -128,6 +126,11 @@ class Augmenter:
 
     def _placed(self, lesson: Lesson, rng: random.Random) -> Lesson:
         """A turn from outside any session goes under a random history."""
-        if rng.random() < 0.3:
-            return lesson._replace(memory=0)
-        return lesson._replace(memory=rng.randrange(2 * len(self._spec.intents)))
+        memory = lesson.memory
+        if memory is None:
+            memory = rng.choice(self._lessons).memory if rng.random() < 0.7 else None
+        if memory is None:
+            memory = rng.randrange(2 * len(self._spec.intents)) * (rng.random() < 0.7)
+        if self._negatives:  # the data seldom shows what follows out-of-scope speech
+            memory |= rng.random() < 0.3
+        return lesson if memory == lesson.memory else lesson._replace(memory=memory)

@@ -2,7 +2,7 @@
 
 import random
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from silstm.lexicon import Lexicon
 from silstm.runtime.features import Featuriser, Match
 from silstm.runtime.spec import Spec
 from silstm.runtime.tags import TokenSpan, to_tags
+from silstm.text.normalise import match_key
 from silstm.text.tokens import Tokens
 from silstm.training.lessons import Lesson
 
@@ -30,7 +31,7 @@ class Lists(NamedTuple):
 
     given: Sequence[Lexicon]  # a batch takes the first, or now and then another
     seen: Lexicon  # the data's own values, for the slots that have no thesaurus
-    recurring: Lexicon | None  # those of them that recur; None if the model will not keep `seen`
+    lone: Mapping[tuple[str, str], str | None] | None  # None if the model will not keep `seen`
 
 
 class Batcher:
@@ -66,7 +67,7 @@ class Batcher:
         lengths = np.array([len(turn.symbols) for turn in tokens])
         length = int(lengths.max())
         symbols = "".join(turn.symbols.ljust(length + 1, "\n") for turn in tokens)
-        found = self._matches(partial(featuriser.find, texts, tokens, symbols), length + 1, rng)
+        found = self._matches(turns, symbols, rng)
         arrays = featuriser.inputs(texts, tokens, symbols, length, found)
 
         chosen = np.full((len(turns), spec.max_intents), -1)
@@ -97,19 +98,31 @@ class Batcher:
         }
 
     def _matches(
-        self, find: Callable[[Lexicon], Iterable[Match]], stride: int, rng: random.Random | None
+        self, turns: Sequence[tuple[Lesson, Tokens]], symbols: str, rng: random.Random | None
     ) -> list[Match]:
-        (given, seen, recurring), shares = self._lists, self._shares
+        (given, seen, lone), shares = self._lists, self._shares
+        texts, tokens = [lesson.text for lesson, _ in turns], [turn for _, turn in turns]
+        find = partial(self._featuriser.find, texts, tokens, symbols)
+        stride = len(symbols) // len(turns)
+        found = list(find(rng.choice(given) if rng and rng.random() < 0.4 else given[0]))
+        known = list(find(seen))
+        for match in known if lone is not None else ():
+            slot, exact, start, end = match
+            lesson, turn = turns[start // stride]
+            place = slot, turn.starts[start % stride], turn.ends[(end - 1) % stride]
+            value = slot, match_key(lesson.text[place[1] : place[2]])
+            # A value from this session alone would be new to the model in any other: so it is here.
+            if rng and lone and value in lone:
+                exact &= lone[value] != lesson.source and place not in [s[:3] for s in lesson.spans]
+            if exact:
+                found.append(match)
         if rng is None:
-            return [*find(given[0]), *(() if recurring is None else find(seen))]
-        found = list(find(rng.choice(given) if rng.random() < 0.4 else given[0]))
-        if recurring is not None:  # a value from one session alone would be new in any other
-            found += find(recurring)
+            return found
         found = list(
             _thinned(found, stride, 1 - shares.drop_thesauri, 1 - shares.drop_entries, rng)
         )
         if rng.random() < 2 * shares.sample_thesauri:  # as if a user had brought such lists
-            found += _thinned(find(seen), stride, 0.5, 0.7, rng)
+            found += _thinned(known, stride, 0.5, 0.7, rng)
         return found
 
     def _token_spans(self, lesson: Lesson, tokens: Tokens) -> Iterator[TokenSpan]:

@@ -12,6 +12,12 @@ _PRIOR = 4.0  # how strongly a handful of held-out turns is pulled back towards 
 
 
 @torch.no_grad()
+def favour_rejection(network: Network, log_odds: float) -> None:
+    """Real out-of-scope speech lies nearer to commands than generated speech does."""
+    network.intent_output.bias[0] += log_odds * network.temperature
+
+
+@torch.no_grad()
 def calibrate(network: Network, batches: Iterable[Batch]) -> None:
     device = network.temperature.device
     logits, targets = [], []

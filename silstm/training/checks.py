@@ -49,7 +49,7 @@ def warn_of_oddities(examples: Sequence[Example], spec: Spec) -> None:
     kinds = {
         "intents with one example": lonely,
         "turns whose text has another label in the same context": clashing,
-        "out-of-scope turns with slots, which are ignored": slotted,
+        "turns with slots but no intent, whose slots are ignored": slotted,
     }
     notes = [
         f"{kind}: {len(found)} (the first is {found[0].path}, line {found[0].line})"

@@ -3,8 +3,11 @@
 import random
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
+from math import inf
 
 from silstm.runtime.spec import Spec
+from silstm.text.words import dictionary
 from silstm.training.lessons import Lesson, shifted
 
 _CONNECTIVES = {
@@ -24,8 +27,13 @@ _CONNECTIVES = {
     ),
     "words": (" and ", " and ", " and then ", " and also ", " , ", " then "),
 }
-# Strung together at random, these teach that a connective may be one that training never saw.
-_FILLERS = "的了吧啊呢嗯就也还又再而且后以完最其此外时次那么这个一下先随跟与及加上等会儿好请你"
+
+
+@cache
+def fillers() -> list[str]:
+    """jieba's conjunctions and common adverbs, to teach that a connective may be any of them."""
+    least = {"c": 10, "d": 1000, "f": 5000, "t": 3000, "y": 100}
+    return [word for word, count, part in dictionary() if count >= least.get(part, inf)]
 
 
 class Composer:
@@ -67,8 +75,8 @@ class Composer:
         kind = rng.random()
         if self._spec.tokens == "words":
             return " " if kind < 0.05 else rng.choice(_CONNECTIVES["words"])
-        if kind < 0.35:
+        if kind < 0.4:
             return " "
-        if kind < 0.65:
-            return "".join(rng.choices(_FILLERS, k=rng.choice((1, 2, 2, 2, 3))))
+        if kind < 0.8:
+            return "".join(rng.choices(fillers(), k=rng.choice((1, 1, 2))))
         return rng.choice(_CONNECTIVES["characters"])

@@ -23,11 +23,11 @@ from silstm.runtime.folder import SEEN, ModelFolder
 from silstm.runtime.spec import Spec
 from silstm.training.augmenting import Augmenter
 from silstm.training.batches import Batch, Batcher, Lists
-from silstm.training.calibrating import calibrate
+from silstm.training.calibrating import calibrate, favour_rejection
 from silstm.training.lessons import Lesson, to_lessons
 from silstm.training.loop import Learner
 from silstm.training.stages import torch_stages
-from silstm.training.values import recurring_values
+from silstm.training.values import lone_values
 from silstm.types import Corpus, Entry
 
 log = logging.getLogger("silstm")
@@ -84,6 +84,10 @@ class Course:
         if progress["best"]:
             network.load_state_dict(progress["best"])
             calibrate(network, self._dev_batches(batcher))
+        if self.spec.intents[0] is None and self.config.augment.out_of_scope and not self.base:
+            # A model of few examples is unsure of real commands too, and needs no such push.
+            plenty = min(1, len(self.lessons) / max(settings.small_data, 1))
+            favour_rejection(network, settings.rejection * plenty)
         return network
 
     def spec_of(self, network: Network) -> Spec:
@@ -99,18 +103,16 @@ class Course:
             for slot, values in augmenter.values.seen.items()
             if slot not in (*lexicon.slots, *spec.slot_types) and config.features.thesauri
         }
-        recurring = None
+        lone = None
         if config.features.seen_values:
-            found = recurring_values(lessons)
-            recurring = Lexicon.of({slot: found[slot] for slot in seen if slot in found})
+            lone = lone_values(lessons)
             if self.base and (self.base.path / SEEN).is_dir():
                 for slot, entries in read_thesauri(self.base.path / SEEN).items():
                     seen[slot] = sorted({*seen.get(slot, ()), *(entry.value for entry in entries)})
             if seen:
-                write_thesauri(
-                    {slot: list(map(Entry, seen[slot])) for slot in seen}, self.folder / SEEN
-                )
-        lists = Lists(self.lexicons, Lexicon.of(seen), recurring)
+                exact = {slot: [Entry(value, fuzzy=False) for value in seen[slot]] for slot in seen}
+                write_thesauri(exact, self.folder / SEEN)
+        lists = Lists(self.lexicons, Lexicon.of(seen), lone)
         return augmenter, Batcher(spec, Featuriser(spec, self.folder), lists, config.augment)
 
     def _validate(self, network: Network, progress: dict[str, Any]) -> str:

@@ -15,14 +15,8 @@ from silstm.types import Example, SlotType
 from silstm.values import infer_type
 
 OUT_OF_SCOPE_NAMES = (
-    "out_of_scope",
-    "others",
-    "oos",
-    "nlu_fallback",
-    "other",
-    "none",
-    "其他",
-    "其它",
+    *("out_of_scope", "others", "oos", "nlu_fallback", "other", "none", "其他", "其它"),
+    *("chat", "chitchat", "闲聊"),
 )
 MOST_COMPOSED = 3
 
@@ -41,7 +35,7 @@ def describe(examples: Sequence[Example], config: Config, base: Spec | None) -> 
     values: dict[str, list[str]] = defaultdict(list)
     # Turns with one intent come first: a turn with several says little about whose slot is whose.
     for example in sorted(examples, key=lambda example: len(example.intents or ())):
-        owners = [name for name in example.intents or () if name != out_of_scope]
+        owners = example.intents or ()
         for span in example.spans if owners else ():
             values[span.name].append(example.text[span.start : span.end])
             if not any(span.name in allowed[owner] for owner in owners):

@@ -14,6 +14,7 @@ class Lesson(NamedTuple):
     intents: tuple[int, ...]
     spans: tuple[Span, ...] = ()
     memory: int | None = None  # None: any history will do
+    source: str | None = None  # its session, or its own text if it has none
     expect: str | None = None
     parts: tuple[tuple[int, int], ...] = ()  # where each intent is spoken, if that is known
     soft: Sequence[float] | None = None  # a teacher's probability for each intent
@@ -55,8 +56,10 @@ def to_lessons(examples: Iterable[Example], spec: Spec) -> list[Lesson]:
         if example.session is not None:
             memory = cells.get(example.session, 0)
             cells[example.session] = after(memory, intents[-1])
-        spans = example.spans if intents[0] else ()
-        lessons.append(Lesson(example.text, intents, spans, memory))
+        spans = example.spans if example.intents else ()
+        lessons.append(
+            Lesson(example.text, intents, spans, memory, example.session or example.text)
+        )
     return lessons
 
 

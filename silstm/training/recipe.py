@@ -166,7 +166,7 @@ def _start(
     network = build_network(config, spec)
     if base:
         start_from_base(network, base)
-    elif len(examples) < config.training.small_data and start_from_builtin(network, spec):
+    elif len(examples) < config.training.warm_start and start_from_builtin(network, spec):
         log.info("Starting from the built-in model's character weights")
     elif config.features.word2vec:
         start_from_word2vec(network, [example.text for example in examples], spec, seed)

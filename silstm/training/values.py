@@ -4,7 +4,7 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
-from itertools import islice
+from itertools import accumulate, islice
 
 from silstm.lexicon import Lexicon
 from silstm.runtime.spec import Spec
@@ -12,6 +12,7 @@ from silstm.text.normalise import match_key
 from silstm.text.pinyin import homophones
 from silstm.text.words import dictionary
 from silstm.training.lessons import Lesson
+from silstm.types import Span
 from silstm.values import invent, resolve
 
 _MOST_LISTED = 50_000
@@ -27,6 +28,20 @@ def common_words(parts: tuple[str, ...] = ()) -> list[str]:
     ]
 
 
+@cache
+def _everyday_words() -> tuple[list[str], list[float]]:
+    rows = [
+        (word, count**0.8) for word, count, part in dictionary() if count > 200 and part != "ns"
+    ]
+    return [word for word, _ in rows], list(accumulate(weight for _, weight in rows))
+
+
+def babble(length: int, rng: random.Random) -> str:
+    """Words drawn about as often as they are said, in no order."""
+    words, weights = _everyday_words()
+    return "".join(rng.choices(words, cum_weights=weights, k=length))
+
+
 def misheard(text: str, rng: random.Random) -> str:
     """The text with one character replaced by another of its sound, where there is one."""
     place = rng.randrange(len(text))
@@ -34,31 +49,37 @@ def misheard(text: str, rng: random.Random) -> str:
     return text[:place] + rng.choice(others or text[place]) + text[place + 1 :]
 
 
-def recurring_values(lessons: Sequence[Lesson]) -> dict[str, list[str]]:
-    """Each slot's values that are found in more than one session."""
-    sessions: dict[tuple[str, str], set[int]] = defaultdict(set)
-    session = 0
+def lone_values(lessons: Sequence[Lesson]) -> dict[tuple[str, str], str | None]:
+    """The (slot, match key) that no two sessions share, each with the session that has it."""
+    sources: dict[tuple[str, str], set[str | None]] = defaultdict(set)
     for lesson in lessons:
-        session += not lesson.memory
-        # Turns with several intents are often composed from the same few sentences.
-        for span in lesson.spans if len(lesson.intents) == 1 else ():
-            sessions[span.name, lesson.heard(span)].add(session)
-    values = defaultdict(list)
-    for (slot, value), found in sessions.items():
-        if len(found) > 1:
-            values[slot].append(value)
-    return values
+        for span in lesson.spans:
+            found = sources[span.name, match_key(lesson.heard(span))]
+            # Turns with several intents are often composed from the same few sentences.
+            if len(lesson.intents) == 1:
+                found.add(lesson.source)
+    return {
+        value: min(found, default=None, key=str)
+        for value, found in sources.items()
+        if len(found) < 2
+    }
 
 
 class Values:
     def __init__(self, lessons: Sequence[Lesson], spec: Spec, lexicon: Lexicon) -> None:
         self._spec = spec
         mentions: dict[str, list[str]] = defaultdict(list)
+        by_intent: dict[tuple[tuple[int, ...], str], list[str]] = defaultdict(list)
         for lesson in lessons:
             for span in lesson.spans:
                 if match_key(heard := lesson.heard(span)):
                     mentions[span.name].append(heard)
+                    by_intent[lesson.intents, span.name].append(heard)
         self.seen = {slot: sorted(set(texts)) for slot, texts in mentions.items()}
+        # Intents that share a slot may fill it from different sets, where the data can show it.
+        self._own = {
+            key: sorted(set(texts)) for key, texts in by_intent.items() if len(texts) > 100
+        }
         self.listed = {
             slot: [
                 name
@@ -77,11 +98,12 @@ class Values:
         named = self._open if spec.tokens == "characters" else ()
         self._names = {slot: kind for slot in named if (kind := _kind_of_name(self.seen[slot]))}
 
-    def another(self, slot: str, like: str, novelty: float, rng: random.Random) -> str:
+    def another(self, lesson: Lesson, span: Span, novelty: float, rng: random.Random) -> str:
+        slot, like = span.name, lesson.heard(span)
         kind = self._spec.slot_types.get(slot)
         if kind and self._spec.tokens == "characters":
             return invent(kind, like, rng) if resolve(like, kind) else like
-        seen = self.seen.get(slot, [like])
+        seen = self._own.get((lesson.intents, slot)) or self.seen.get(slot, [like])
         if slot in self._open and self._spec.tokens == "characters" and rng.random() < novelty:
             return self._novel(slot, rng)
         listed = self.listed.get(slot)

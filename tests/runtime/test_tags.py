@@ -62,7 +62,7 @@ def test_the_loop_free_crf_equals_pytorch_crf_with_the_same_constraints():
     scores = torch.from_numpy(emissions(2, 12)).requires_grad_()
     tags = torch.tensor([to_tags([(0, 0, 3), (1, 4, 9)], 12)] * 6)
     mask = torch.arange(12) < torch.tensor([[1], [2], [5], [8], [12], [12]])
-    losses = [loss(scores, tags, mask) for loss in (ConstrainedCRF(), oracle)]
+    losses = [loss(scores, tags, mask) for loss in (ConstrainedCRF(share=1), oracle)]
     torch.testing.assert_close(*losses, atol=1e-4, rtol=1e-4)
     gradients = [torch.autograd.grad(loss.sum(), scores)[0] for loss in losses]
     torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4)
