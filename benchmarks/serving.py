@@ -1,6 +1,6 @@
 """The server under wrk: parsing against an empty route, and memory under ever-new session ids.
 
-    python benchmarks/serving.py [--seconds 4] [--rounds 3] [--requests 1000000] [--turns FILE]
+    python benchmarks/serving.py [--seconds 3] [--rounds 3] [--requests 1000000] [--turns FILE]
 
 It starts its own server and redis-server on loopback, and needs wrk. The empty route is an
 ordinary FastAPI route that is added to the same application and does nothing.
@@ -135,6 +135,7 @@ def usage(url):
 
 def watch_memory(folder, url, requests):
     print("\n| Requests, each with a new session id | Resident memory |\n|---|---|")
+    (folder / "texts").write_text('"下一首"', "utf-8")  # quick, and it fills the memory cell
     command = wrk_command(folder, url, "/v1/parse", MOST_SECONDS, 0)
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as load:
         try:
@@ -148,7 +149,7 @@ def watch_memory(folder, url, requests):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--seconds", type=int, default=4, help="of each wrk run")
+    parser.add_argument("--seconds", type=int, default=3, help="of each wrk run")
     parser.add_argument("--rounds", type=int, default=3, help="the median is shown")
     parser.add_argument("--requests", type=int, default=1_000_000, help="0 skips the memory check")
     parser.add_argument("--model", type=Path)

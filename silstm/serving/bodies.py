@@ -79,9 +79,8 @@ class ParseRequest(BaseModel):
     @property
     def is_plain(self) -> bool:
         """Whether it is a final transcript with no options, which can share a batch."""
-        return not (self.partial or self.alternatives) and (
-            self.thesauri is self.intents is self.expect is self.now is self.remember is None
-        )
+        options = self.thesauri, self.intents, self.expect, self.now, self.remember
+        return not (self.partial or self.alternatives) and options.count(None) == len(options)
 
 
 class BatchRequest(BaseModel):
@@ -155,10 +154,13 @@ class Refusal(BaseModel):
     error: str
 
 
+_MOST_ERRORS = 1000
 _SESSION_ID: TypeAdapter[str] = TypeAdapter(SessionId)
 
 
 def _refusal(error: ValidationError, whole: str) -> UsageError:
+    if error.error_count() > _MOST_ERRORS:  # listing them would take long
+        return UsageError(f"{whole}: {error.error_count():,} keys are wrong; see /docs")
     first = error.errors(include_url=False, include_input=False)[0]
     place = ".".join(str(part)[:80] for part in first["loc"]) or whole
     return UsageError(f"{place}: {first['msg']}")

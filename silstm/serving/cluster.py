@@ -88,7 +88,7 @@ def _numbered(dataset: ray.data.Dataset) -> ray.data.Dataset:
     blocks = dataset.materialize().to_arrow_refs()
     sizes = ray.get([_count.remote(block) for block in blocks])
     numbered = zip(blocks, sizes, accumulate(sizes, initial=0), strict=False)
-    kept = [_number.remote(block, first) for block, size, first in numbered if size]
+    kept: list[Any] = [_number.remote(block, first) for block, size, first in numbered if size]
     return ray.data.from_arrow_refs(kept) if kept else dataset
 
 
@@ -127,11 +127,11 @@ def parse_dataset(
     workers = workers or max(1, int(ray.cluster_resources().get("CPU", 1)))
     buckets = max(4 * workers, count // _ROWS_A_BUCKET)
     bucketed = rows.map_batches(
-        _bucketed, fn_args=(session, buckets), batch_format="pyarrow", batch_size=None
+        lambda table: _bucketed(table, session, buckets), batch_format="pyarrow", batch_size=None
     )
+    once = _Loading(loading | {"device": device})
     return bucketed.groupby(_BUCKET, num_partitions=buckets).map_groups(
-        _parsed,
-        fn_args=(_Loading(loading | {"device": device}), session, text, order or ROW, format),
+        lambda bucket: _parsed(bucket, once, session, text, order or ROW, format),
         compute=ray.data.TaskPoolStrategy(size=workers),
         num_gpus=int(device == "cuda"),
         batch_format="pyarrow",

@@ -1,5 +1,6 @@
 """Joining a Ray cluster, and reading a log of turns into it."""
 
+import logging
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -34,7 +35,6 @@ def connected(address: str) -> Iterator[None]:
             # Ray reads these as it is imported. The first holds on Linux too, despite its name.
             os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
             os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-            os.environ["GRPC_DNS_RESOLVER"] = "native"  # gRPC's own asks the name server
         with needs_extra("ray"):
             import ray.data
         if address == "local":
@@ -43,7 +43,7 @@ def connected(address: str) -> Iterator[None]:
             # and query the clouds' metadata addresses. Ray has no setting against it.
             starting.enter_context(patch("ray._private.node.Node.start_api_server"))
         try:
-            ray.init(address, logging_level="ERROR", log_to_driver=False, **options)
+            ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **options)
         except (ConnectionError, ValueError) as error:
             raise UsageError(
                 f"no Ray cluster at {address!r} ({error}); give its HOST:PORT, auto, or local"
@@ -57,7 +57,8 @@ def connected(address: str) -> Iterator[None]:
 def read_log(path: str, order: str | None) -> tuple["Dataset", str, str]:
     """A file, a folder or a URL as a dataset, with the names of its session and text columns."""
     is_file = Path(path).is_file()
-    if is_file and not order and _kind(path) != "parquet":
+    is_missing = "://" not in path and not Path(path).exists()  # our own reader says so
+    if is_missing or (is_file and not order and _kind(path) != "parquet"):
         return _read_here(path), "session_id", "text"
     if "://" in path:
         files = [path]
@@ -88,7 +89,7 @@ def _read_here(path: str) -> "Dataset":
     import ray.data
 
     turns = ((turn.session, turn.text) for turn in read_turns(path, slots=False))
-    blocks = []
+    blocks: list[Any] = []
     while rows := list(islice(turns, _ROWS_A_BLOCK)):
         blocks.append(ray.put(pa.table(list(zip(*rows, strict=True)), ["session_id", "text"])))
     return ray.data.from_arrow_refs(blocks) if blocks else ray.data.from_items([])

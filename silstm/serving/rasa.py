@@ -43,7 +43,8 @@ def parse_as_rasa(nlu: Pipeline, text: str) -> RasaParse:
     split = split_words if spec.tokens == "words" else split_characters
     ranking = []
     if split(text).symbols:
-        (turn,), ((_, scores),) = nlu.engine.scored([text], [0], nlu.catalogue)
+        (turn,), probabilities = nlu.engine.scored([text], [0], nlu.catalogue)
+        scores = probabilities[0].tolist()
         ranking = [
             RasaIntent(name=name or _FALLBACK, confidence=score)
             for name, score in zip(spec.intents, scores, strict=True)

@@ -24,23 +24,31 @@ BODIES = (ParseRequest, BatchRequest, RelevanceRequest, RasaRequest)
 def add_parsing(router: APIRouter, dialogs: Dialogs) -> None:
     models = dialogs.models
 
+    @router.post("/v1/parse", response_model=bodies.Turn, openapi_extra=takes(ParseRequest))
     async def parse(request: Request) -> Response:
         """Parse one turn, and with a `session_id` remember it."""
         turn = await dialogs.parse(await read(request, ParseRequest))
         return answer(turn.to_dict())
 
+    @router.post(
+        "/v1/batch", response_model=list[list[bodies.Turn]], openapi_extra=takes(BatchRequest)
+    )
     async def batch(request: Request) -> Response:
         """Parse whole sessions, each a list of texts. None of them is stored."""
         body = await read(request, BatchRequest)
         pieces = answer_batch(models.current.nlu, body.sessions)
         return StreamingResponse(pieces, media_type="application/json")
 
+    @router.post("/model/parse", response_model=RasaParse, openapi_extra=takes(RasaRequest))
     async def rasa_parse(request: Request) -> Response:
         """Parse one turn with no memory, and answer as Rasa does."""
         body = await read(request, RasaRequest)
         parsed = await aside(lambda: parse_as_rasa(models.current.nlu, body.text))
         return answer(parsed.model_dump())
 
+    @router.post(
+        "/v1/relevance", response_model=bodies.Relevance, openapi_extra=takes(RelevanceRequest)
+    )
     async def relevance(request: Request) -> Response:
         """How much each token speaks for each of a turn's intents. DGM models only."""
         body, nlu = await read(request, RelevanceRequest), models.current.nlu
@@ -48,14 +56,6 @@ def add_parsing(router: APIRouter, dialogs: Dialogs) -> None:
             raise UsageError(f"intents: this model finds at most {most} in a turn")
         turn = Turn(body.text, tuple(Intent(name, 1.0) for name in body.intents))
         return answer((await aside(lambda: nlu.relevance(turn)))._asdict())
-
-    for path, endpoint, body, result in [
-        ("/v1/parse", parse, ParseRequest, bodies.Turn),
-        ("/v1/batch", batch, BatchRequest, list[list[bodies.Turn]]),
-        ("/model/parse", rasa_parse, RasaRequest, RasaParse),
-        ("/v1/relevance", relevance, RelevanceRequest, bodies.Relevance),
-    ]:
-        router.post(path, response_model=result, openapi_extra=takes(body))(endpoint)
 
 
 def add_sessions(router: APIRouter, dialogs: Dialogs) -> None:

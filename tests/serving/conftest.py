@@ -123,15 +123,15 @@ def small_dgm(tmp_path_factory, examples):
     return folder
 
 
-@pytest.fixture(scope="package", params=["examples", "nlpcc"])
+@pytest.fixture(scope="package")
 def log(request, examples):
-    """(session id, text) pairs, with the sessions interleaved."""
+    """(session id, text) pairs, interleaved: the NLPCC test sessions, or else the examples."""
     path = examples / "labelled.txt"
-    if request.param == "nlpcc":
+    if os.environ.get("SILSTM_DATA"):
         path = request.getfixturevalue("corpora") / "nlpcc2018" / "corpus.test.txt"
     sessions = {}
     for turn in read_turns(path, slots=False):
-        sessions.setdefault(turn.session, []).append((f"{request.param}{turn.session}", turn.text))
+        sessions.setdefault(turn.session, []).append((turn.session, turn.text))
     return [pair for wave in zip_longest(*sessions.values()) for pair in wave if pair]
 
 

@@ -49,7 +49,7 @@ def test_shuffled_parquet_gives_the_librarys_parses(ray, tmp_path, nlu, log, dif
     count = differences([json.loads(row["parse"]) for row in parsed], nlu.parse_stream(log))
     assert count == 0
     with pytest.raises(UsageError, match="no column 'time'"):
-        parse_dataset(dataset, order="time")
+        parse_dataset(ray.data.from_arrow(pa.Table.from_pylist(rows[:1])), order="time")
 
 
 def test_the_command_writes_what_it_does_without_ray(parse, tmp_path):

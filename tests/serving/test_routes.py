@@ -110,6 +110,7 @@ def test_a_refused_turn_changes_nothing(server):
         ({"text": ROUTE, "thesauri": {"song": ["a"] * 20_001}}, "20000"),
         ({"text": ROUTE, "thesauri": {"song": ["a"] * 20_000, "singer": ["b"]}}, "20,000"),
         ({"text": "\ud800"}, "JSON"),
+        (dict.fromkeys(range(2000)), "keys are wrong"),
     ],
 )
 def test_a_refusal_names_the_cause(server, body, named):
