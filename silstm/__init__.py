@@ -1,5 +1,6 @@
 """Chinese task-oriented dialog understanding: intents and corrected slots, turn by turn."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,9 @@ if TYPE_CHECKING:
     from silstm.runtime import Pipeline, Session, load
     from silstm.training import cross_validate, train
     from silstm.values import resolve
+
+# ONNX Runtime's own builds report usage to Microsoft unless this is set before they load.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # These load on first use, so that a program pays only for the parts that it calls.
 _HOMES = {

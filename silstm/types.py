@@ -12,7 +12,8 @@ SlotType = Literal["number", "digits", "time", "duration"]
 Rule = Literal["gated", "paper", "off"]
 
 
-class Intent(NamedTuple):
+@dataclass(slots=True)
+class Intent:
     """A detected intent. The name is None for out-of-scope speech if the data has no such label."""
 
     name: str | None

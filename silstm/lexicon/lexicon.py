@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from os import PathLike
+from pathlib import Path
 
 from silstm.files import StrPath
 from silstm.lexicon.cache import load_segment
@@ -29,24 +30,33 @@ class Lexicon:
         return cls(thesauri, matchers_for(members, old))
 
     @classmethod
-    def of(cls, thesauri: "Lexicon | Thesauri | StrPath") -> "Lexicon":
-        """From a folder, whose indexes are cached on disk, or from lists, which never are."""
-        if isinstance(thesauri, Lexicon):
-            return thesauri
-        if isinstance(thesauri, str | PathLike):
-            files = thesaurus_files(thesauri).items()
-            return cls._reusing({s: Thesaurus([Part(load_segment(path))]) for s, path in files})
-        return cls._reusing({s: Thesaurus.of(entries) for s, entries in checked(thesauri).items()})
+    def of(cls, *sources: "Lexicon | Thesauri | StrPath") -> "Lexicon":
+        """From folders, whose indexes are cached on disk, or from lists, which never are.
+
+        A later source's thesauri replace an earlier one's of the same names.
+        """
+        if len(sources) == 1 and isinstance(sources[0], Lexicon):
+            return sources[0]
+        found: dict[str, Thesaurus | Path] = {}
+        for source in sources:
+            if isinstance(source, Lexicon):
+                found |= source.thesauri
+            elif isinstance(source, str | PathLike):
+                found |= thesaurus_files(source)
+            else:
+                found |= {slot: Thesaurus.of(entries) for slot, entries in checked(source).items()}
+        return cls._reusing(
+            {
+                slot: Thesaurus([Part(load_segment(item))]) if isinstance(item, Path) else item
+                for slot, item in found.items()
+            }
+        )
 
     def __len__(self) -> int:
         return sum(thesaurus.size for thesaurus in self.thesauri.values())
 
     def entries(self, slot: str) -> Iterable[Entry]:
         return self.thesauri.get(slot, _EMPTY)
-
-    def replaced(self, other: "Lexicon") -> "Lexicon":
-        """With the other's thesauri in place of those of the same names."""
-        return self._reusing(self.thesauri | other.thesauri, [*self._matchers, *other._matchers])
 
     def updated(
         self,

@@ -10,7 +10,7 @@ import numpy as np
 from silstm.errors import UsageError
 from silstm.lexicon import Corrector, Lexicon
 from silstm.runtime.features import Featuriser, words_of
-from silstm.runtime.intents import Choice, Limit, choose_intents
+from silstm.runtime.intents import Limit, choose_intents
 from silstm.runtime.memory import after
 from silstm.runtime.slots import SlotFiller
 from silstm.runtime.spec import Spec
@@ -110,7 +110,7 @@ class Engine:
 
     def scored(
         self, texts: Sequence[str], memory: Sequence[int], catalogue: Catalogue
-    ) -> tuple[list[Turn], list[Choice]]:
+    ) -> tuple[list[Turn], Array]:
         """Parse turns that each follow a given memory cell, with every intent's probability."""
         tokens = list(map(self._featurise.split, texts))
         cells: dict[Hashable, int] = dict(enumerate(memory))
@@ -135,22 +135,24 @@ class Engine:
         cells: dict[Hashable, int],
         catalogue: Catalogue,
         hints: Hints,
-    ) -> tuple[list[Turn], list[Choice]]:
+    ) -> tuple[list[Turn], Array]:
         limit, expect, partial, now = hints
         names, tagged, corrector = self.spec.intents, self._tagged, catalogue.corrector
         summaries, groups = self._encode(texts, tokens, catalogue.lexicon, expect)
-        choices = choose_intents(self._stages.intents, summaries, sessions, cells, limit)
+        choices, scores = choose_intents(self._stages.intents, summaries, sessions, cells, limit)
         turns = [
-            Turn(text, tuple([Intent(names[n], scores[n]) for n in chosen]), (), partial)
-            for text, (chosen, scores) in zip(texts, choices, strict=True)
+            Turn(text, (Intent(names[chosen[0]], best),), (), partial)
+            for text, chosen, best in zip(texts, choices, scores.max(1).tolist(), strict=True)
         ]
+        for row, several in enumerate(choices) if self.spec.max_intents > 1 else ():
+            turns[row].intents = tuple([Intent(names[n], scores.item(row, n)) for n in several])
         for rows, states in groups:
-            kept = [n for n, row in enumerate(rows) if tagged[(c := choices[row][0])[0]] or c[1:]]
+            kept = [n for n, row in enumerate(rows) if tagged[(c := choices[row])[0]] or len(c) > 1]
             if not kept:
                 continue
             if len(kept) < len(rows):
                 rows, states = [rows[n] for n in kept], states[kept]
-            chosen = [choices[row][0] for row in rows]
+            chosen = [choices[row] for row in rows]
             best, emissions, *relevance = self._tag(states, chosen)
             for n, spans in enumerate(self._decode(best, emissions)):
                 if spans:
@@ -159,7 +161,7 @@ class Engine:
                     turns[row].slots = self._fill(
                         texts[row], tokens[row], spans, chosen[n], weights, corrector, partial, now
                     )
-        return turns, choices
+        return turns, scores
 
     def _encode(
         self, texts: Sequence[str], tokens: list[Tokens], lexicon: Lexicon, expect: str | None

@@ -13,7 +13,7 @@ _PLAUSIBLE = 0.003
 # From this probability on, a command is plain enough to break out of an open question.
 _PLAIN = 0.8
 
-Choice = tuple[tuple[int, ...], list[float]]  # the intents in spoken order; every probability
+Chosen = tuple[int, ...]  # a turn's intents, in spoken order
 
 
 class Limit(NamedTuple):
@@ -22,16 +22,13 @@ class Limit(NamedTuple):
     intents: frozenset[int]
     asking: bool
 
-    def apply(self, probabilities: list[float]) -> list[float]:
-        kept = [
-            p
-            if n == 0 or (n in self.intents and p > _PLAUSIBLE) or (self.asking and p > _PLAIN)
-            else 0
-            for n, p in enumerate(probabilities)
-        ]
-        kept[0] = max(kept[0], _PLAUSIBLE)
-        scale = min(sum(probabilities), 1) / min(sum(kept), 1)
-        return [min(p * scale, 1.0) for p in kept]
+    def apply(self, scores: Array) -> Array:
+        allowed = np.isin(np.arange(scores.shape[1]), list(self.intents)) & (scores > _PLAUSIBLE)
+        kept = scores * (allowed | (self.asking & (scores > _PLAIN)))
+        kept[:, 0] = np.maximum(scores[:, 0], _PLAUSIBLE)
+        before, now = (np.minimum(s.sum(1, keepdims=True), 1) for s in (scores, kept))
+        scaled: Array = np.minimum(kept * before / now, 1)
+        return scaled
 
 
 def choose_intents(
@@ -40,24 +37,26 @@ def choose_intents(
     sessions: Sequence[Hashable],
     cells: dict[Hashable, int],
     limit: Limit | None,
-) -> list[Choice]:
-    """Choose each turn's intents, and update `cells`. The session None has no memory."""
-    choices: list[Choice] = [((), [])] * len(sessions)
-    for wave in _waves(sessions):
+) -> tuple[list[Chosen], Array]:
+    """Each turn's intents and every probability. It updates `cells`; the session None has none."""
+    choices: list[Chosen] = [()] * len(sessions)
+    waves, probabilities = _waves(sessions), []
+    for wave in waves:
         memory = [cells.get(sessions[turn], 0) for turn in wave]
-        summary = summaries if len(wave) == len(sessions) else summaries[wave]
+        summary = summaries if len(waves) == 1 else summaries.take(wave, 0)
         scores, *several = stage({"summary": summary, "memory": np.array(memory, np.int64)})
-        for row, probabilities in enumerate(scores.tolist()):
-            if limit:
-                probabilities = limit.apply(probabilities)
-            chosen: tuple[int, ...] = (probabilities.index(max(probabilities)),)
-            if several and chosen[0] and several[0][row] > 1:
-                chosen = _in_spoken_order(probabilities, several[0][row], several[1][row])
-            turn = wave[row]
-            choices[turn] = chosen, probabilities
-            if sessions[turn] is not None:
-                cells[sessions[turn]] = after(memory[row], chosen[-1])
-    return choices
+        probabilities.append(scores := limit.apply(scores) if limit else scores)
+        chosen: list[Chosen] = list(zip(scores.argmax(1).tolist(), strict=True))
+        for row, count in enumerate(several[0].tolist()) if several else ():
+            if count > 1 and chosen[row][0]:
+                chosen[row] = _in_spoken_order(scores[row].tolist(), count, several[1][row])
+        for turn, cell, intents in zip(wave, memory, chosen, strict=True):
+            choices[turn] = intents
+            cells[sessions[turn]] = after(cell, intents[-1])
+        cells.pop(None, None)
+    if len(waves) == 1:
+        return choices, probabilities[0]
+    return choices, np.concatenate(probabilities)[np.argsort(np.concatenate(waves))]
 
 
 def _waves(sessions: Sequence[Hashable]) -> list[list[int]]:

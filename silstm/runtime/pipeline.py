@@ -2,21 +2,18 @@
 
 import logging
 import threading
-from collections import deque
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any, Literal, get_args
 
 from silstm.errors import LimitError, UsageError
 from silstm.files import StrPath
-from silstm.lexicon import Corrector, Gate, Lexicon
+from silstm.lexicon import Corrector, Gate, Lexicon, Thesauri
 from silstm.runtime.engine import Catalogue, Engine
 from silstm.runtime.folder import open_folder
 from silstm.runtime.session import Session, check_texts
 from silstm.runtime.stages import open_stages
 from silstm.types import Relevance, Rule, Turn
-
-Thesauri = Mapping[str, Iterable[Any]]
 
 log = logging.getLogger("silstm")
 
@@ -48,7 +45,7 @@ class Pipeline:
         return self.engine.spec.intents[0]
 
     def session(
-        self, *, state: Mapping[str, Any] | None = None, thesauri: Thesauri | None = None
+        self, *, state: Mapping[str, Any] | None = None, thesauri: Thesauri | Lexicon | None = None
     ) -> Session:
         """Start a dialog, or resume one from its `state`. `thesauri` are for it alone."""
         return Session(self, state, thesauri)
@@ -81,7 +78,7 @@ class Pipeline:
         """Lazily parse whole sessions, each a list of texts."""
         sessions = iter(sessions)
         while True:
-            sizes: deque[int] = deque()
+            sizes: list[int] = []
             pairs: list[tuple[Hashable, str]] = []
             for texts in sessions:
                 if isinstance(texts, str):
@@ -136,7 +133,7 @@ class Pipeline:
         if batch_size < 1 or errors not in ("raise", "mark"):
             raise UsageError('batch_size is at least 1, and errors is "raise" or "mark"')
         while batch := list(islice(pairs, batch_size)):
-            if any(isinstance(pair, str) or len(pair) != 2 for pair in batch):
+            if str in set(map(type, batch)) or set(map(len, batch)) != {2}:
                 raise UsageError("parse_stream takes (session id, text) pairs")
             sessions, texts = zip(*batch, strict=True)
             check_texts(texts)
@@ -160,11 +157,8 @@ def load(
     """
     folder = open_folder(model)
     engine = Engine(folder.spec, open_stages(folder.path, device), folder.path)
-    lexicon = Lexicon.of(folder.thesauri or {})
-    if thesauri is not None:
-        given = Lexicon.of(thesauri)
-        if unused := sorted(set(given.slots) - set(folder.spec.slots)):
-            slots = ", ".join(folder.spec.slots)
-            log.warning("No slot for the thesauri %s; the model has %s", ", ".join(unused), slots)
-        lexicon = lexicon.replaced(given)
+    lexicon = Lexicon.of(folder.thesauri or {}, {} if thesauri is None else thesauri)
+    if unused := sorted(set(lexicon.slots) - set(folder.spec.slots)):
+        slots = ", ".join(folder.spec.slots) or "none"
+        log.warning("No slot for the thesauri %s; the model has %s", ", ".join(unused), slots)
     return Pipeline(engine, lexicon, folder.gate, corrector)

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from silstm.errors import LimitError, UsageError
-from silstm.lexicon import Lexicon
+from silstm.lexicon import Lexicon, Thesauri
 from silstm.runtime import memory
 from silstm.runtime.alternatives import vote
 from silstm.runtime.engine import NO_HINTS, Catalogue, Hints
@@ -13,7 +13,7 @@ from silstm.runtime.intents import Limit
 from silstm.types import MAX_ALTERNATIVES, MAX_SESSION_ENTRIES, Turn
 
 if TYPE_CHECKING:
-    from silstm.runtime.pipeline import Pipeline, Thesauri
+    from silstm.runtime.pipeline import Pipeline
 
 _PARTIAL = Hints(partial=True)
 
@@ -22,7 +22,7 @@ class Session:
     """Made by `Pipeline.session`. Give a session its turns one at a time, in order."""
 
     def __init__(
-        self, nlu: "Pipeline", state: Mapping[str, Any] | None, thesauri: "Thesauri | None"
+        self, nlu: "Pipeline", state: Mapping[str, Any] | None, thesauri: Thesauri | Lexicon | None
     ) -> None:
         self._nlu = nlu
         self._spec = nlu.engine.spec
@@ -30,9 +30,7 @@ class Session:
         self._own: Lexicon | None = None
         self._view: tuple[Catalogue, Lexicon, Catalogue] | None = None
         if thesauri is not None:
-            self._keep(
-                thesauri if isinstance(thesauri, Lexicon) else Lexicon.of(self._sized(thesauri))
-            )
+            self._keep(Lexicon.of(self._sized(thesauri)))
 
     @property
     def state(self) -> dict[str, Any]:
@@ -50,9 +48,9 @@ class Session:
     def update_thesauri(
         self,
         *,
-        add: "Thesauri | None" = None,
-        remove: "Thesauri | None" = None,
-        replace: "Thesauri | None" = None,
+        add: Thesauri | None = None,
+        remove: Thesauri | None = None,
+        replace: Thesauri | None = None,
     ) -> None:
         """Change this session's own thesauri, as `Pipeline.update_thesauri` does the shared."""
         add, replace = self._sized(add), self._sized(replace)
@@ -168,9 +166,9 @@ class Session:
 
 
 def check_texts(texts: Iterable[object]) -> None:
-    for text in texts:
-        if not isinstance(text, str):
-            raise UsageError(f"a turn is a str, not {type(text).__name__}")
+    for kind in set(map(type, texts)):
+        if not issubclass(kind, str):
+            raise UsageError(f"a turn is a str, not {kind.__name__}")
 
 
 def _listed(items: Any, name: str) -> list[Any]:

@@ -1,5 +1,6 @@
 """From token spans to slots: offsets in the caller's text, owners, corrected and typed values."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -15,12 +16,14 @@ from silstm.types import Slot
 from silstm.values import resolve
 
 _CLOSERS = {")": "(", "）": "（", "]": "[", "】": "【", "》": "《", "”": "“"}
-_IN_NUMBER = frozenset("0123456789.:")
+_WRITTEN_NUMBER = re.compile("-?[0-9][0-9.:]+|-[0-9]")
+_ANY_NUMBER = re.compile("(?:百分之|零下|负|-)?[0-9.:零〇幺一二两三四五六七八九十百千万]+")
 
 
 class SlotFiller:
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
+        self._typed = set(map(spec.slot_number, spec.slot_types))
         # For each slot: its name, its type, and whether it may be corrected fuzzily.
         self._slots = [
             (name, spec.slot_types.get(name), name not in (*spec.slot_types, *spec.uncorrected))
@@ -38,10 +41,10 @@ class SlotFiller:
         partial: bool,
         now: datetime | None,
     ) -> tuple[Slot, ...]:
-        symbols, starts, ends = tokens
+        symbols, starts, ends = tokens.symbols, tokens.starts, tokens.ends
         plain = symbols == text
-        if not symbols.isalpha():
-            spans = _whole_numbers(spans, tokens)
+        if _ANY_NUMBER.search(symbols, max(spans[0][1] - 1, 0)):
+            spans = _whole_numbers(spans, tokens, self._typed)
         slots = []
         for number, first, last in spans:
             name, kind, fuzzy = self._slots[number]
@@ -86,25 +89,22 @@ class SlotFiller:
         return max(zip(allowed, nearness.tolist(), intents, strict=True))[2]
 
 
-def _whole_numbers(spans: list[TokenSpan], tokens: Tokens) -> list[TokenSpan]:
-    """Widen spans that cut through a written number: part of a number is another number."""
-    symbols, starts, ends = tokens
+def _whole_numbers(spans: list[TokenSpan], tokens: Tokens, typed: set[int]) -> list[TokenSpan]:
+    """Widen spans that cut through a number, since part of a number is another number.
 
-    def cuts(place: int) -> bool:
-        return (
-            0 < place < len(symbols)
-            and symbols[place] in _IN_NUMBER
-            and (symbols[place - 1] in _IN_NUMBER or symbols[place - 1] == "-")
-            and ends[place - 1] == starts[place]
-        )
-
+    Chinese numerals are also parts of names, so they count only in the `typed` slots.
+    """
+    symbols, starts, ends = tokens.symbols, tokens.starts, tokens.ends
     whole: list[TokenSpan] = []
     for slot, first, last in spans:
-        while cuts(first):
-            first -= 1
-        while cuts(last):
-            last += 1
-        if whole and first < whole[-1][2]:
-            slot, first, _ = whole.pop()
+        for number in (_ANY_NUMBER if slot in typed else _WRITTEN_NUMBER).finditer(symbols):
+            start, end = number.span()
+            if start < first < end and ends[first - 1] == starts[first]:
+                first = start
+            if start < last < end and ends[last - 1] == starts[last]:
+                last = end
+        while whole and first < whole[-1][2]:
+            slot, earlier, _ = whole.pop()
+            first = min(first, earlier)
         whole.append((slot, first, last))
     return whole

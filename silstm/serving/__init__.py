@@ -2,8 +2,3 @@
 
 Neither is imported here, so that each works without the other's packages.
 """
-
-import os
-
-# ONNX Runtime's own builds report usage to Microsoft unless this is set before they load.
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

@@ -11,8 +11,8 @@ from zlib import crc32
 from silstm.errors import UsageError, needs_extra
 from silstm.files import StrPath
 from silstm.formats import writer
+from silstm.lexicon import Thesauri
 from silstm.runtime import Pipeline, load
-from silstm.runtime.pipeline import Thesauri
 from silstm.types import Rule
 
 with needs_extra("ray"):

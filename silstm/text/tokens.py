@@ -7,7 +7,7 @@ table lookups then run on whole batches in library code.
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 from zlib import crc32
 
 from silstm.text.normalise import MARK, NUMBER_SIGN, WORD, fold
@@ -22,7 +22,8 @@ _needs_splitting = re.compile(f"[a-z .:'{MARK}-]").search
 _SPACED = re.compile(r"[^\s.]+(?=\.\s*$)(?<=\w)|\S+?(?=[,?!;，。？！]*(?:\s|$))")
 
 
-class Tokens(NamedTuple):
+@dataclass(slots=True)
+class Tokens:
     symbols: str
     starts: Sequence[int]
     ends: Sequence[int]

@@ -86,7 +86,7 @@ class Augmenter:
         for _ in range(int(shares.compose * size)):
             if parts := self._composer.choose(rng):
                 yield self._composer.join([self.varied(part, rng) for part in parts], rng)
-        for _ in range(int(shares.out_of_scope * size * self._shortage)):
+        for _ in range(int(shares.out_of_scope * size * self._shortage * (1 - self._scarcity / 2))):
             if self._negatives and (negative := self._negatives(rng)):
                 yield negative
         for _ in range(int(shares.answers * size) if self._by_slot else 0):

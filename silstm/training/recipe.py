@@ -13,12 +13,11 @@ from silstm.config import Config, load_config
 from silstm.errors import UsageError
 from silstm.files import StrPath, bundled
 from silstm.formats import read_corpus, read_turns
-from silstm.lexicon import Gate, Lexicon, fit_gate
+from silstm.lexicon import Gate, Lexicon, Thesauri, fit_gate
 from silstm.networks import Network, build_network
 from silstm.networks.embeddings import PretrainedEmbedding
 from silstm.runtime import Pipeline, load
 from silstm.runtime.folder import THESAURI, TOKENIZER, WEIGHTS, ModelFolder, open_folder
-from silstm.runtime.pipeline import Thesauri
 from silstm.runtime.spec import Spec
 from silstm.training.checks import usable, warn_of_oddities
 from silstm.training.course import Course
@@ -153,11 +152,10 @@ def _lexicons(
 ) -> list[Lexicon]:
     """The thesauri to train with; for the built-in model, then those that it will parse with."""
     inherited = bundled(THESAURI) if spec.bundled_thesauri else base.thesauri if base else None
-    own, given = Lexicon.of(inherited or {}), Lexicon.of(thesauri or {})
-    if unused := sorted({*given.slots, *corpus.thesauri} - set(spec.slots)):
+    lexicon = Lexicon.of(inherited or {}, thesauri or {}).updated(add=corpus.thesauri)
+    if unused := sorted(set(lexicon.slots) - set(spec.slots)):
         log.warning("No slot in the data for the thesauri %s", ", ".join(unused))
-    lexicon = own.replaced(given).updated(add=corpus.thesauri)
-    return [lexicon, own] if spec.bundled_thesauri else [lexicon]
+    return [lexicon, Lexicon.of(bundled(THESAURI))] if spec.bundled_thesauri else [lexicon]
 
 
 def _start(

@@ -92,8 +92,8 @@ class Teachers:
                 for flag in (0, 1)
             }
             memory = [cells.get(cell, cell & 1) for _, cell in questions]
-            turns, choices = model.engine.scored(texts, memory, model.catalogue)
-            own[:, numbers] = [probabilities for _, probabilities in choices]
+            turns, probabilities = model.engine.scored(texts, memory, model.catalogue)
+            own[:, numbers] = probabilities
             parses.append(turns)
         if spec.max_intents == 1:
             scores /= scores.sum(2, keepdims=True)

@@ -83,7 +83,7 @@ def test_after_many_updates_a_lexicon_equals_one_built_afresh(any_size, titles, 
 
 def test_replacing_swaps_thesauri_of_the_same_name():
     lexicon = Lexicon.of({"song": ["晚风"], "singer": ["周杰伦"], "city": ["上海"]})
-    lexicon = lexicon.replaced(Lexicon.of({"song": ["稻香"], "city": []}))
+    lexicon = Lexicon.of(lexicon, {"song": ["稻香"], "city": []})
     assert {m[0::2] for m in matches(lexicon, "晚风稻香周杰伦上海")} == {("song", 2), ("singer", 4)}
 
 

@@ -1,3 +1,5 @@
+from dataclasses import astuple
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -21,7 +23,7 @@ def test_folding_keeps_every_offset(text):
 @pytest.mark.parametrize("split", [split_characters, split_words])
 @given(text=any_text)
 def test_tokens_are_in_order_and_have_one_symbol_each(split, text):
-    symbols, starts, ends = split(text)
+    symbols, starts, ends = astuple(split(text))
     assert len(symbols) == len(starts) == len(ends)
     edges = [edge for span in zip(starts, ends, strict=True) for edge in span]
     assert edges == sorted(edges)
