@@ -8,7 +8,7 @@ from functools import partial
 import silstm
 from benchmarks.common import run_parts, show, split, trained
 
-SINGLE = ["augment.compose=0"]  # these corpora's turns hold one request
+SINGLE = ["augment.compose=0", "training.epochs=28"]  # short turns, each with one request
 SENTENCE = ["graph.interaction=sentence"]
 ENGLISH_BERT = ["network.pretrained=google-bert/bert-base-uncased", "network.backend=dgm"]
 
@@ -16,10 +16,10 @@ ENGLISH_BERT = ["network.pretrained=google-bert/bert-base-uncased", "network.bac
 RUNS = {
     "cais": ("cais", "default", []),
     "mixatis": ("mixatis_clean", "dgm", []),
-    "mixsnips": ("mixsnips_clean", "dgm", ["training.epochs=8"]),
+    "mixsnips": ("mixsnips_clean", "dgm", ["training.epochs=7"]),
     "atis": ("atis", "dgm", SINGLE),
     "snips": ("snips", "dgm", SINGLE),
-    "atis-paper": ("atis", "dgm-paper", []),
+    "atis-paper": ("atis", "dgm-paper", ["training.epochs=45"]),
     "mixatis-paper": ("mixatis_clean", "dgm-paper", []),
     "mixatis-sentence": ("mixatis_clean", "dgm-paper", SENTENCE),
     "mixatis-parameters": ("mixatis_clean", "dgm-paper", [*SENTENCE, "graph.decoder_layers=2"]),

@@ -17,7 +17,7 @@ RECIPES: dict[str, dict[str, Any]] = {
     "paper": {"config": "paper"},
     "dgm": {"config": "dgm"},
     "accurate": {"config": "accurate"},
-    "distilled": {"teacher": [MODELS / "accurate-0", *(MODELS / f"default-{s}" for s in SEEDS)]},
+    "distilled": {"teacher": [MODELS / "accurate-0", MODELS / "default-0"]},
     "no-memory": {"overrides": ["features.memory=false"]},
     "no-thesauri": {"thesauri": None, "overrides": ["features.thesauri=false"]},
     "no-rectification": {"overrides": ["network.rectify=off"]},

@@ -12,17 +12,18 @@ network:
   backend: dgm
   encoder: recurrent
   embedding: 64
-  width: 128
+  width: 192
   crf: none
   rectify: "off"
   dropout: 0.4
 graph:
+  alpha: 0.02
   decoder_layers: 1
   intent_head: threshold
 training:
-  epochs: 15
+  epochs: 14
   batch_size: 32
-  learning_rate: 0.002
+  learning_rate: 0.003
   slot_weight: 0.6  # λ
 corrector:
   rule: gated

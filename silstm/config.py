@@ -62,7 +62,7 @@ class GraphConfig(_Section):
 
 
 class TrainingConfig(_Section):
-    epochs: Size = 20
+    epochs: Count = 0  # 0 fits the schedule to the data
     batch_size: Size = 64
     learning_rate: Amount = 2e-3
     pretrained_learning_rate: Amount = 5e-5

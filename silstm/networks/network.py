@@ -28,6 +28,32 @@ class TagScores(NamedTuple):
     relevance: Tensor | None = None  # [turns, chosen intents, tokens]
 
 
+class Memory(nn.Module):
+    """A vector for each state of the memory cell, as a sum of parts that rare states can share.
+
+    Intents whose names agree up to a dot, as music.play and music.next do, share a part. The parts
+    start at zero, so that one which training never showed changes nothing.
+    """
+
+    domain_of: Tensor
+
+    def __init__(self, intents: list[str | None]) -> None:
+        super().__init__()
+        self.cells = nn.Parameter(torch.zeros(2 * len(intents), HEAD_SIZE))
+        self.intents = nn.Parameter(torch.zeros(len(intents), HEAD_SIZE))
+        self.domains = nn.Parameter(torch.zeros(len(intents), HEAD_SIZE))
+        self.interrupted = nn.Parameter(torch.zeros(2, HEAD_SIZE))
+        domains = [name and name.partition(".")[0] for name in intents]
+        self.register_buffer(
+            "domain_of", torch.tensor(list(map(domains.index, domains))), persistent=False
+        )
+
+    def forward(self, cells: Tensor) -> Tensor:
+        topics = self.intents + _GAIN * self.domains[self.domain_of]
+        shared = (topics.unsqueeze(1) + _GAIN * self.interrupted).flatten(0, 1)
+        return nn.functional.embedding(cells, shared + 2 * self.cells)
+
+
 class Network(nn.Module):
     """Every table has its labels along the end of an axis, so that new labels only append."""
 
@@ -41,11 +67,8 @@ class Network(nn.Module):
         self.rectify = config.network.rectify
         self.encoder = Encoder(config, spec)
         self.dropout = Dropout(config.network.dropout)
-        self.memory = self.topic = self.tag_bias = None
-        if config.features.memory:
-            # Zero at first: a memory that training never showed then changes nothing.
-            self.memory = nn.Parameter(torch.zeros(2 * intents, HEAD_SIZE))
-            self.topic = nn.Parameter(torch.zeros(intents, HEAD_SIZE))
+        self.memory = Memory(spec.intents) if config.features.memory else None
+        self.tag_bias = None
         if self.rectify in ("mask", "penalty"):
             self.tag_bias = nn.Parameter(torch.zeros(intents, self.tag_count))
         self.intent_output = nn.Linear(HEAD_SIZE, intents)
@@ -76,9 +99,8 @@ class Network(nn.Module):
         return [(scores.logits / self.temperature).softmax(-1)]
 
     def recall(self, summary: Tensor, memory: Tensor) -> Tensor:
-        if self.memory is not None and self.topic is not None:
-            cells = (self.memory + self.topic.repeat_interleave(2, 0)) * _GAIN
-            summary = summary + nn.functional.embedding(memory, cells - cells[0])
+        if self.memory:
+            summary = summary + self.memory(memory)
         return self.dropout(summary.relu())  # type: ignore[no-any-return]
 
     def rectified(self, emissions: Tensor, chosen: Tensor) -> Tensor:

@@ -33,6 +33,8 @@ from silstm.types import Corpus, Example
 
 Data = StrPath | Iterable[StrPath] | Corpus
 
+_EPOCHS, _PLENTY = 20, 15_000
+
 log = logging.getLogger("silstm")
 
 
@@ -63,6 +65,7 @@ def train(
     settings = load_config(settings, overrides) if overrides else settings
     corpus = corpus_of(data)
     examples = usable(corpus.examples, settings)
+    settings = _scheduled(settings, len(examples))
     spec = describe(examples, settings, parent.spec if parent else None)
     warn_of_oddities(examples, spec)
     lexicons = _lexicons(corpus, thesauri, spec, parent)
@@ -131,6 +134,17 @@ def paths_of(paths: StrPath | Iterable[StrPath]) -> list[StrPath]:
 
 def corpus_of(data: Data) -> Corpus:
     return data if isinstance(data, Corpus) else read_corpus(paths_of(data))
+
+
+def _scheduled(config: Config, turns: int) -> Config:
+    """Middling data needs up to twice the epochs and dropout. Small data is repeated instead."""
+    if config.training.epochs:
+        return config
+    stretch = max(1, min(2 * turns, _PLENTY) / max(turns, config.training.small_data))
+    dropout = min(config.network.dropout * stretch, max(config.network.dropout, 0.5))
+    return load_config(
+        config, [f"training.epochs={round(_EPOCHS * stretch)}", f"network.dropout={dropout:.2f}"]
+    )
 
 
 def _extending(config: Config, base: ModelFolder) -> Config:

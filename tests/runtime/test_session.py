@@ -8,6 +8,7 @@ import silstm
 
 CANCELS = {
     "放一首青花瓷": "music.pause",
+    "下一首": "music.pause",
     "导航去机场": "navigation.cancel_navigation",
     "打电话给妈妈": "phone_call.cancel",
 }
