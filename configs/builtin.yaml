@@ -3,3 +3,5 @@ extends: default
 bundled_thesauri: true
 features:
   seen_values: false
+training:
+  epochs: 16

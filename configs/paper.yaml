@@ -16,6 +16,7 @@ classifier:
   reads: vectors
   filters: 128
   hidden: 128
+  ngrams: 0
 training:
   epochs: 50
   learning_rate: 0.001

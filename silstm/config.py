@@ -50,6 +50,7 @@ class ClassifierConfig(_Section):
     reads: Literal["encoder", "vectors"] = "encoder"
     filters: Size = 48
     hidden: Size = 32
+    ngrams: Amount = 1.5
 
 
 class GraphConfig(_Section):
@@ -73,7 +74,7 @@ class TrainingConfig(_Section):
     averaging: bool = True
     held_out: Rate = 0.1
     rejoin: Rate = 0.4
-    small_data: Count = 2000
+    small_data: Count = 2500
     warm_start: Count = 10_000
     rejection: Amount = 1.8
 

@@ -9,6 +9,7 @@ from silstm.config import Config
 from silstm.networks.crf import ConstrainedCRF, LearnedCRF, TokenLoss
 from silstm.networks.encoders import Encoder
 from silstm.networks.layers import Dropout
+from silstm.networks.ngrams import NGrams
 from silstm.runtime.spec import Spec
 from silstm.runtime.tags import FORBIDDEN
 
@@ -69,6 +70,7 @@ class Network(nn.Module):
         self.dropout = Dropout(config.network.dropout)
         self.memory = Memory(spec.intents) if config.features.memory else None
         self.tag_bias = None
+        self.ngrams: NGrams | None = None
         if self.rectify in ("mask", "penalty"):
             self.tag_bias = nn.Parameter(torch.zeros(intents, self.tag_count))
         self.intent_output = nn.Linear(HEAD_SIZE, intents)

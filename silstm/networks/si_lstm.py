@@ -5,7 +5,9 @@ from torch import Tensor, nn
 
 from silstm.config import Config
 from silstm.networks.layers import Pointwise, Window, largest, last
-from silstm.networks.network import HEAD_SIZE, Network, TagScores
+from silstm.networks.network import HEAD_SIZE, IntentScores, Network, TagScores
+from silstm.networks.ngrams import NGrams
+from silstm.runtime.features import SLOT_COLUMNS
 from silstm.runtime.spec import Spec
 
 
@@ -20,6 +22,9 @@ class SILSTM(Network):
         self.cnn = Window(size, filters)
         self.lstm = nn.LSTM(filters, hidden, batch_first=True)
         self.summarise = nn.Linear(hidden + filters, HEAD_SIZE)
+        plain = spec.tokens == "characters" and not (spec.jieba or spec.pieces)
+        if config.classifier.ngrams and plain:
+            self.ngrams = NGrams(len(spec.intents), max(len(spec.slots), 1) * SLOT_COLUMNS)
 
     def encode(self, inputs: dict[str, Tensor], mask: Tensor | None) -> tuple[Tensor, Tensor]:
         vectors, states = self.encoder(inputs, mask)
@@ -27,7 +32,17 @@ class SILSTM(Network):
         read = (vectors if self.reads_vectors else states) + self.tag_vectors(emissions.softmax(-1))
         maps = self.dropout(self.cnn(read, mask))  # Eq. 3-4
         sequence = last(self.lstm(maps)[0], mask)  # Eq. 7-13: the feature maps, in order
-        return self.summarise(torch.cat([sequence, largest(maps, mask)], -1)), emissions
+        summary = self.summarise(torch.cat([sequence, largest(maps, mask)], -1))
+        if self.ngrams and not self.training:
+            summary = torch.cat([summary, self.ngrams(inputs, mask)], -1)
+        return summary, emissions
+
+    def intents(self, summary: Tensor, memory: Tensor) -> IntentScores:
+        if not self.ngrams or self.training:
+            return super().intents(summary, memory)
+        own, votes = summary.split([HEAD_SIZE, self.intent_output.out_features], 1)
+        votes = votes + nn.functional.embedding(memory, self.ngrams.cells)
+        return IntentScores(super().intents(own, memory).logits + votes)
 
     def tags(self, states: Tensor, chosen: Tensor, mask: Tensor | None) -> TagScores:
         return TagScores(self.rectified(states, chosen))

@@ -58,8 +58,11 @@ class Augmenter:
         if negatives and self._shortage > 0.05 and self._shares.out_of_scope:
             self._negatives = Negatives(lessons, spec)
 
-    def epoch(self, rng: random.Random) -> list[Lesson]:
-        lessons = [lesson for lesson in self._draw(rng) if len(lesson.text) <= MAX_TURN_CHARACTERS]
+    def epoch(self, rng: random.Random, *, plain: bool = False) -> list[Lesson]:
+        """With `plain`, each labelled turn is there as it was written, and no intent is boosted."""
+        lessons = [
+            lesson for lesson in self._draw(rng, plain) if len(lesson.text) <= MAX_TURN_CHARACTERS
+        ]
         return [self._placed(lesson, rng) for lesson in lessons]
 
     def varied(self, lesson: Lesson, rng: random.Random, swap: float | None = None) -> Lesson:
@@ -75,14 +78,14 @@ class Augmenter:
             )
         return lesson
 
-    def _draw(self, rng: random.Random) -> Iterator[Lesson]:
+    def _draw(self, rng: random.Random, plain: bool) -> Iterator[Lesson]:
         shares, size = self._shares, self._size
         copies = size // len(self._lessons)
         lessons = [*self._lessons] * copies + rng.sample(self._lessons, size % len(self._lessons))
-        for group in self._by_intent.values():
+        for group in () if plain else self._by_intent.values():
             lessons += rng.choices(group, k=max(0, shares.balance - copies * len(group)))
-        for lesson in lessons:
-            yield self.varied(lesson, rng)
+        for number, lesson in enumerate(lessons):
+            yield lesson if plain and number < len(self._lessons) else self.varied(lesson, rng)
         for _ in range(int(shares.compose * size)):
             if parts := self._composer.choose(rng):
                 yield self._composer.join([self.varied(part, rng) for part in parts], rng)

@@ -41,6 +41,13 @@ class Batcher:
         self._spec, self._featuriser, self._lists, self._shares = spec, featuriser, lists, shares
         self._slots = {slot: number for number, slot in enumerate(spec.slots)}
 
+    def unthinned(self) -> "Batcher":
+        """One that hides no thesaurus entry, and makes up no list."""
+        whole = dict.fromkeys(("drop_entries", "drop_thesauri", "sample_thesauri"), 0)
+        return Batcher(
+            self._spec, self._featuriser, self._lists, self._shares.model_copy(update=whole)
+        )
+
     def batches(
         self, lessons: Sequence[Lesson], size: int, rng: random.Random | None
     ) -> list[Batch]:

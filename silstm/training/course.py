@@ -28,6 +28,7 @@ from silstm.training.lessons import Lesson, to_lessons
 from silstm.training.loop import Learner
 from silstm.training.stages import torch_stages
 from silstm.training.values import lone_values
+from silstm.training.voting import fit_vote
 from silstm.types import Corpus, Entry
 
 log = logging.getLogger("silstm")
@@ -76,14 +77,14 @@ class Course:
             if self.dev.examples and epoch < joining:
                 report += self._validate(learner.result, progress)
                 if self.late and epoch + 1 == joining:
-                    calibrate(learner.result, self._dev_batches(batcher))
+                    self._finish(learner.result, augmenter, batcher, calibrating=True)
             log.info("%s", report)
             progress["epochs"] = epoch + 1
             learner.save(checkpoint, identity, progress)
         network = learner.result.eval()
         if progress["best"]:
             network.load_state_dict(progress["best"])
-            calibrate(network, self._dev_batches(batcher))
+        self._finish(network, augmenter, batcher, calibrating=bool(progress["best"]))
         if self.spec.intents[0] is None and self.config.augment.out_of_scope and not self.base:
             # A model of few examples is unsure of real commands too, and needs no such push.
             plenty = min(1, len(self.lessons) / max(settings.small_data, 1))
@@ -92,6 +93,17 @@ class Course:
 
     def spec_of(self, network: Network) -> Spec:
         return replace(self.spec, transitions=network.tag_loss.transitions())
+
+    def _finish(
+        self, network: Network, augmenter: Augmenter, batcher: Batcher, *, calibrating: bool
+    ) -> None:
+        """Fit what gradients do not: the n-gram vote, and then the temperature."""
+        if network.ngrams:
+            rng = random.Random(self.seed)
+            batches = batcher.unthinned().batches(augmenter.epoch(rng, plain=True), 512, rng)
+            fit_vote(network.ngrams, batches, self.config.classifier.ngrams)
+        if calibrating:
+            calibrate(network, self._dev_batches(batcher))
 
     def _materials(self, lessons: Sequence[Lesson]) -> tuple[Augmenter, Batcher]:
         spec, config, lexicon = self.spec, self.config, self.lexicons[0]
@@ -106,6 +118,11 @@ class Course:
         lone = None
         if config.features.seen_values:
             lone = lone_values(lessons)
+            for slot, places in augmenter.values.places().items():
+                if slot in seen:
+                    seen[slot] = sorted({*seen[slot], *places})
+                    for place in places:
+                        lone.pop((slot, place), None)
             if self.base and (self.base.path / SEEN).is_dir():
                 for slot, entries in read_thesauri(self.base.path / SEEN).items():
                     seen[slot] = sorted({*seen.get(slot, ()), *(entry.value for entry in entries)})

@@ -87,6 +87,8 @@ def quantise(path: Path, samples: Sequence[dict[str, Array]]) -> None:
     options.optimized_model_filepath = str(folded)
     options.log_severity_level = 3
     onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+    nodes = onnx.load(folded).graph.node
+    hashing = [node.name for node in nodes if node.op_type == "Conv" and "ngrams" in node.name]
     with _quiet():
         quantization.quantize_static(
             folded,
@@ -94,6 +96,7 @@ def quantise(path: Path, samples: Sequence[dict[str, Array]]) -> None:
             _Samples(samples),
             quant_format=quantization.QuantFormat.QOperator,
             op_types_to_quantize=["Conv", "Relu", "Add", "Gather"],
+            nodes_to_exclude=hashing,
             per_channel=True,
             reduce_range=True,
             activation_type=quantization.QuantType.QUInt8,

@@ -33,7 +33,7 @@ from silstm.types import Corpus, Example
 
 Data = StrPath | Iterable[StrPath] | Corpus
 
-_EPOCHS, _PLENTY = 20, 15_000
+_EPOCHS, _PLENTY = 16, 18_000
 
 log = logging.getLogger("silstm")
 

@@ -76,5 +76,5 @@ def start_from_base(network: Network, base: ModelFolder) -> None:
     """Copy a base model's weights into the front of each table; new labels keep fresh rows."""
     own = network.state_dict()
     for name, weights in load_file(base.path / WEIGHTS).items():
-        if name != "temperature":
+        if name != "temperature" and not name.startswith("ngrams."):  # both are fitted afresh
             own[name][tuple(map(slice, weights.shape))] = weights

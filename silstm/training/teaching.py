@@ -22,7 +22,7 @@ from silstm.types import MAX_TURN_CHARACTERS, Example, Span
 Question = tuple[str, int]  # a text, and the memory cell before it
 
 _CHUNK = 8192
-_GOLD_SHARE = 0.5
+_GOLD_SHARE = 0.6
 _EPOCHS_OF_GENERATED = 4
 
 
@@ -51,7 +51,7 @@ class Teachers:
         return [answers[question] for question in asked]
 
     def soften(self, lessons: Sequence[Lesson]) -> list[Lesson]:
-        """Labelled turns, with targets half way between the gold and the teachers."""
+        """Labelled turns, with targets between the gold and the teachers."""
         questions = [(lesson.text, lesson.memory or 0) for lesson in lessons]
         softened = []
         for lesson, answer in zip(

@@ -98,6 +98,10 @@ class Values:
         named = self._open if spec.tokens == "characters" else ()
         self._names = {slot: kind for slot in named if (kind := _kind_of_name(self.seen[slot]))}
 
+    def places(self) -> dict[str, list[str]]:
+        """jieba's place names, for each slot whose values are places."""
+        return {slot: common_words(("ns",)) for slot, kind in self._names.items() if kind == "ns"}
+
     def another(self, lesson: Lesson, span: Span, novelty: float, rng: random.Random) -> str:
         slot, like = span.name, lesson.heard(span)
         kind = self._spec.slot_types.get(slot)

@@ -48,6 +48,8 @@ class Bench:
         self.network = build_network(self.config, spec)
         for parameter in self.network.parameters():  # some start at zero, and would hide a fault
             parameter.data += torch.randn_like(parameter) * 0.02
+        for table in list(self.network.ngrams.buffers())[1:] if self.network.ngrams else ():
+            table[1:].normal_()
         self.lexicon, self.featurise, rng = Lexicon.of(LEXICON), Featuriser(spec), random.Random(0)
         lessons = Augmenter(to_lessons(data, spec), (), spec, self.config, self.lexicon).epoch(rng)
         batcher = Batcher(
