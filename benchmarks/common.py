@@ -25,6 +25,8 @@ ON_DEV = os.environ.get("SILSTM_SPLIT") == "dev"
 
 HEADLINE = ("joint_accuracy", "intent_accuracy", "macro_f1", "slot_f1")
 
+Parts = Mapping[str, Callable[[], None]]
+
 
 @cache
 def split(corpus: str, name: str) -> Corpus:
@@ -64,8 +66,9 @@ def show(name: str, runs: Sequence[Mapping[str, Any]], keys: Sequence[str] = HEA
     print(f"{name}: {', '.join(cells)}", flush=True)
 
 
-def run_parts(parts: Mapping[str, Callable[[], None]]) -> None:
-    """Run the parts named on the command line, or all of them."""
+def run_parts(parts: Parts, named_only: Parts | None = None) -> None:
+    """Run the parts named on the command line, or all but those that are `named_only`."""
+    usual, parts = list(parts), {**parts, **(named_only or {})}
     parser = argparse.ArgumentParser(
         description=sys.modules["__main__"].__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
@@ -75,5 +78,5 @@ def run_parts(parts: Mapping[str, Callable[[], None]]) -> None:
         parser.error(f"no part {min(unknown)}; the parts are {', '.join(parts)}")
     logging.getLogger("silstm").addHandler(logging.StreamHandler())
     logging.getLogger("silstm").setLevel(logging.INFO)
-    for name in names or parts:
+    for name in names or usual:
         parts[name]()

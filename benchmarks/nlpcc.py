@@ -7,8 +7,10 @@ from functools import partial
 from typing import Any
 
 import silstm
-from benchmarks.common import HEADLINE, MODELS, OFFICIAL, run_parts, show, split, trained
+from benchmarks.common import DATA, HEADLINE, MODELS, OFFICIAL, run_parts, show, split, trained
 from silstm.lexicon import read_thesauri
+from silstm.runtime.folder import BUILTIN
+from silstm.training.negatives import PHRASES
 
 SEEDS = (0, 1, 2)
 KEYS = (*HEADLINE, "expected_calibration_error")
@@ -46,6 +48,16 @@ def builtin() -> None:
     show("built-in, its own thesauri", [scores(silstm.load())], KEYS)
 
 
+def retrain() -> None:
+    """Train the built-in model, in place."""
+    data = [DATA / "nlpcc2018" / "corpus.train.txt", PHRASES / "car.txt"]
+    model("accurate")
+    for seed in (1, 2):  # teachers that know the everyday phrasings too
+        trained(f"car-{seed}", data, thesauri=OFFICIAL, seed=seed)
+    teachers = [MODELS / name for name in ("accurate-0", "car-1", "car-2")]
+    silstm.train(data, BUILTIN, thesauri=OFFICIAL, config="builtin", teacher=teachers)
+
+
 def comparison() -> None:
     """The SI-LSTM paper's tables: its other systems, then `default` less each part in turn."""
     from benchmarks import classic
@@ -62,4 +74,6 @@ def comparison() -> None:
 
 if __name__ == "__main__":
     parts = {name: partial(report, name) for name in RECIPES}
-    run_parts(parts | {"builtin": builtin, "comparison": comparison})
+    run_parts(
+        parts | {"builtin": builtin, "comparison": comparison}, named_only={"retrain": retrain}
+    )
