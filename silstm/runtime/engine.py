@@ -108,6 +108,25 @@ class Engine:
             )
         return turn, after(cell, intent)
 
+    def answer(self, turn: Turn, intent: int, catalogue: Catalogue, hints: Hints) -> Turn:
+        """The whole of a turn as the value of the slot that was asked for."""
+        assert hints.expect
+        tokens = self._featurise.split(turn.text)
+        span = self.spec.slot_number(hints.expect), 0, len(tokens.symbols)
+        slots = self._fill(
+            turn.text,
+            tokens,
+            [span],
+            (intent,),
+            None,
+            catalogue.corrector,
+            hints.partial,
+            hints.now,
+        )
+        return Turn(
+            turn.text, (Intent(self.spec.intents[intent], turn.confidence),), slots, turn.partial
+        )
+
     def scored(
         self, texts: Sequence[str], memory: Sequence[int], catalogue: Catalogue
     ) -> tuple[list[Turn], Array]:

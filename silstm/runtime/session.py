@@ -10,6 +10,7 @@ from silstm.runtime import memory
 from silstm.runtime.alternatives import vote
 from silstm.runtime.engine import NO_HINTS, Catalogue, Hints
 from silstm.runtime.intents import Limit
+from silstm.text.normalise import match_key
 from silstm.types import MAX_ALTERNATIVES, MAX_SESSION_ENTRIES, Turn
 
 if TYPE_CHECKING:
@@ -105,6 +106,8 @@ class Session:
         turn, cell_after = self._nlu.engine.parse_one(text, cell, catalogue, hints)
         if turn.error:
             raise LimitError(turn.error)
+        if expect is not None and cell > 1 and self._is_bare_answer(turn, expect):
+            turn, cell_after = self._nlu.engine.answer(turn, cell // 2, catalogue, hints), cell
         if alternatives:
             self._vote(turn, _listed(alternatives, "alternatives"), cell, catalogue, hints)
         return turn, cell_after
@@ -146,6 +149,15 @@ class Session:
         if self._cell // 2 in owners or not owners:
             return self._cell & ~1
         return 2 * owners[0]
+
+    def _is_bare_answer(self, turn: Turn, expect: str) -> bool:
+        """Whether a turn is nothing but names that were read in pieces, or for another intent."""
+        spec, names = self._spec, {slot.name for slot in turn.slots}
+        if not names or not spec.slot_types.keys().isdisjoint({expect, *names}):
+            return False
+        is_foreign = expect not in spec.allowed[spec.intent_number(turn.intent)]
+        heard = match_key("".join(slot.text for slot in turn.slots))
+        return (is_foreign or names == {expect}) and heard == match_key(turn.text)
 
     def _catalogue(self, own: Lexicon) -> Catalogue:
         shared, view = self._nlu.catalogue, self._view

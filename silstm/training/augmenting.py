@@ -14,7 +14,7 @@ from silstm.training.negatives import Negatives
 from silstm.training.values import Values, misheard
 from silstm.types import MAX_TURN_CHARACTERS, Span
 
-_HALVING = 50  # so many out-of-scope turns in the data halve the generated ones
+_HALVING = 27  # so many out-of-scope turns in the data halve the generated ones
 _AROUND_ANSWERS = [("", "")] * 12 + [("是", ""), ("", "吧"), ("就", "吧"), ("嗯", ""), ("", "啊")]
 
 
@@ -54,8 +54,8 @@ class Augmenter:
                     self._by_slot[span.name].append((lesson, span))
         self._repeats = Counter(lesson.text for lesson in lessons)
         self._negatives = None
-        self._shortage = _HALVING / (_HALVING + len(self._by_intent.get(0, ())))
-        if negatives and self._shortage > 0.05 and self._shares.out_of_scope:
+        self._shortage = 1 / (1 + (len(self._by_intent.get(0, ())) / _HALVING) ** 2)
+        if negatives and self._shortage > 0.01 and self._shares.out_of_scope:
             self._negatives = Negatives(lessons, spec)
 
     def epoch(self, rng: random.Random, *, plain: bool = False) -> list[Lesson]:

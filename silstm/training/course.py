@@ -28,7 +28,7 @@ from silstm.training.lessons import Lesson, to_lessons
 from silstm.training.loop import Learner
 from silstm.training.stages import torch_stages
 from silstm.training.values import lone_values
-from silstm.training.voting import fit_vote
+from silstm.training.voting import extend_vote, fit_vote
 from silstm.types import Corpus, Entry
 
 log = logging.getLogger("silstm")
@@ -101,7 +101,10 @@ class Course:
         if network.ngrams:
             rng = random.Random(self.seed)
             batches = batcher.unthinned().batches(augmenter.epoch(rng, plain=True), 512, rng)
-            fit_vote(network.ngrams, batches, self.config.classifier.ngrams)
+            if self.base:
+                extend_vote(network.ngrams, self.base, batches, self.config.classifier.ngrams)
+            else:
+                fit_vote(network.ngrams, batches, self.config.classifier.ngrams)
         if calibrating:
             calibrate(network, self._dev_batches(batcher))
 

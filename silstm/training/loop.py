@@ -18,17 +18,34 @@ from silstm.training.objective import batch_loss
 _WARM_UP = 0.05
 _AVERAGE_EVERY = 8
 _PRETRAINED = "encoder.embedding.encoder."
+_SHARED = (
+    "encoder.context.",
+    "encoder.embedding.sounds.",
+    "encoder.mix.",
+    "cnn.",
+    "lstm.",
+    "graph.",
+)
 
 
 class Learner:
-    def __init__(self, network: Network, settings: TrainingConfig, device: torch.device) -> None:
+    def __init__(
+        self,
+        network: Network,
+        settings: TrainingConfig,
+        device: torch.device,
+        *,
+        extending: bool = False,
+    ) -> None:
+        """When `extending`, the layers that all labels share learn at the pretrained rate."""
+        slow = _SHARED if extending else _PRETRAINED
         self.network, self.device, self._settings = network.to(device), device, settings
         self.result = copy.deepcopy(network) if settings.averaging else network
         self._half = has_bfloat16(device)
         groups: dict[tuple[bool, bool], list[nn.Parameter]] = {}
         for name, parameter in network.named_parameters():
             if parameter.requires_grad:
-                groups.setdefault((name.startswith(_PRETRAINED), parameter.dim() > 1), []).append(
+                groups.setdefault((name.startswith(slow), parameter.dim() > 1), []).append(
                     parameter
                 )
         self._optimiser = torch.optim.AdamW(

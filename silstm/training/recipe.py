@@ -27,7 +27,13 @@ from silstm.training.lessons import hold_out, to_lessons
 from silstm.training.loop import Learner
 from silstm.training.rehearsing import rehearsal
 from silstm.training.saving import check_destination, save_model
-from silstm.training.starting import start_from_base, start_from_builtin, start_from_word2vec
+from silstm.training.starting import (
+    hold_other_characters,
+    start_from_base,
+    start_from_builtin,
+    start_from_word2vec,
+    voteless,
+)
 from silstm.training.teaching import Teachers, generated_questions
 from silstm.types import Corpus, Example
 
@@ -85,9 +91,7 @@ def train(
 
     lessons, late_lessons, taught = to_lessons(kept, spec), to_lessons(late, spec), []
     if parent:
-        taught = rehearsal(
-            load(base, corrector="off"), lessons + late_lessons, spec, settings, seed
-        )
+        taught = rehearsal(voteless(parent), lessons + late_lessons, spec, settings, seed)
     if sources := paths_of(teacher) or ([base] if base and unlabelled else []):
         teachers = Teachers([load(s, corrector="off", device="auto") for s in sources], spec)
         logs = [example for path in paths_of(unlabelled) for example in read_turns(path)]
@@ -118,7 +122,7 @@ def train(
             seed=seed,
         )
         checkpoint = out.with_name(f"{out.name}.checkpoint")
-        learner = Learner(network, settings.training, processor)
+        learner = Learner(network, settings.training, processor, extending=parent is not None)
         network = course.run(learner, checkpoint, _identity(course))
         if late and not parent:
             course.gate = _gate(examples, spec, lexicons[0], seed)
@@ -157,7 +161,12 @@ def _extending(config: Config, base: ModelFolder) -> Config:
     own = Config.model_validate(base.config)
     shape = {name: getattr(own, name) for name in ("features", "network", "classifier", "graph")}
     changes = ["training.learning_rate=0.001", "training.weight_decay=0", "training.epochs=10"]
-    changes += ["augment.distil=5", f"augment.compose={own.augment.compose}"]
+    changes += [
+        "augment.distil=4",
+        "training.held_out=0",
+        "training.pretrained_learning_rate=0.0001",
+        f"augment.compose={own.augment.compose}",
+    ]
     return load_config(config.model_copy(update=shape | {"corrector": own.corrector}), changes)
 
 
@@ -178,6 +187,7 @@ def _start(
     network = build_network(config, spec)
     if base:
         start_from_base(network, base)
+        hold_other_characters(network, [example.text for example in examples])
     elif len(examples) < config.training.warm_start and start_from_builtin(network, spec):
         log.info("Starting from the built-in model's character weights")
     elif config.features.word2vec:

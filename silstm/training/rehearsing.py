@@ -3,6 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 
 from silstm.config import Config
 from silstm.formats import read_corpus
@@ -60,9 +61,10 @@ def rehearsal(
 
     texts = [text() for _ in range(_REHEARSED)]
     theirs = {match_key(lesson.text) for lesson in lessons}
-    topical = telling_grams(
-        lessons, [*everyday, *phrases()], pairs=0.25, singles=0.4, elsewhere=0.008
-    )
+    telling = partial(telling_grams, lessons, [*everyday, *phrases()], elsewhere=0.008)
+    # Of the things that the user's data names, one mention is enough.
+    things = telling(pairs=0, singles=1).intersection(common_words(("n",)))
+    topical = telling(pairs=0.25, singles=0.4) | things
     kept = [t for t in texts if match_key(t) not in theirs and not grams(t) & topical]
     return teacher.label(map(placed, kept), "Asking the base model")
 

@@ -6,11 +6,18 @@ import numpy as np
 import torch
 from safetensors.torch import load_file
 
-from silstm.networks import Network
-from silstm.networks.embeddings import PretrainedEmbedding
+from silstm.config import Config
+from silstm.lexicon import Lexicon
+from silstm.networks import Network, build_network
+from silstm.networks.embeddings import CharacterEmbedding, PretrainedEmbedding
+from silstm.runtime import Pipeline
+from silstm.runtime.engine import Engine
 from silstm.runtime.features import SLOT_COLUMNS, Featuriser
 from silstm.runtime.folder import BUILTIN, WEIGHTS, ModelFolder
 from silstm.runtime.spec import Spec
+from silstm.runtime.vocabulary import character_rows
+from silstm.text.tokens import split_characters
+from silstm.training.stages import torch_stages
 
 
 @torch.no_grad()
@@ -76,5 +83,23 @@ def start_from_base(network: Network, base: ModelFolder) -> None:
     """Copy a base model's weights into the front of each table; new labels keep fresh rows."""
     own = network.state_dict()
     for name, weights in load_file(base.path / WEIGHTS).items():
-        if name != "temperature" and not name.startswith("ngrams."):  # both are fitted afresh
+        if not name.startswith("ngrams."):
             own[name][tuple(map(slice, weights.shape))] = weights
+
+
+def hold_other_characters(network: Network, texts: Sequence[str]) -> None:
+    """Keep the vectors of characters that the new data lacks: rehearsal could only blur them."""
+    embedding = network.encoder.embedding
+    assert isinstance(embedding, CharacterEmbedding)
+    free = torch.zeros(len(embedding.table.weight), 1)
+    free[character_rows(split_characters("".join(texts)).symbols).tolist()] = 1
+    embedding.table.weight.register_hook(lambda gradient: gradient * free.to(gradient.device))
+
+
+def voteless(base: ModelFolder) -> Pipeline:
+    """The base's network alone, uncalibrated: what the new network has to stay like."""
+    network = build_network(Config.model_validate(base.config), base.spec).eval()
+    start_from_base(network, base)
+    network.temperature.fill_(1)
+    engine = Engine(base.spec, torch_stages(network), base.path)
+    return Pipeline(engine, Lexicon.of(base.thesauri or {}), None, "off")

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
+from safetensors.torch import load_file
 from scipy import sparse
 from sklearn.svm import LinearSVC
 
 from silstm.networks.ngrams import NGrams
+from silstm.runtime.folder import WEIGHTS, ModelFolder
 from silstm.training.batches import Batch
 
 
@@ -37,3 +39,20 @@ def fit_vote(vote: NGrams, batches: Sequence[Batch], weight: float) -> None:
         tables, torch.from_numpy(weights[:-1] * weight).split(sizes), strict=True
     ):
         table.copy_(fitted)
+
+
+@torch.no_grad()
+def extend_vote(vote: NGrams, base: ModelFolder, batches: Sequence[Batch], weight: float) -> None:
+    """Keep the base's votes for its own intents, since they hold what its corpus taught."""
+    old = load_file(base.path / WEIGHTS)
+    grams, columns, cells = (old[f"ngrams.{name}"] for name in ("grams", "columns", "cells"))
+    vote.grams = vote.grams.new_zeros(len(grams), vote.grams.shape[1])
+    fit_vote(vote, batches, weight)
+    known = grams.shape[1]
+    vote.grams[:, :known] = grams
+    vote.columns[:, :known] = 0
+    vote.columns.unflatten(0, (2, -1))[:, : len(columns) // 2, :known] = columns.unflatten(
+        0, (2, -1)
+    )
+    vote.cells[:, :known] = cells[1]  # a new intent is out of scope to the base
+    vote.cells[: len(cells), :known] = cells

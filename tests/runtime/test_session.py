@@ -94,7 +94,13 @@ def test_too_many_entries_of_a_sessions_own_are_refused(nlu):
 
 
 @pytest.mark.parametrize(
-    ("slot", "answer"), [("destination", "小河口"), ("contact_name", "贺文轩"), ("song", "西湖")]
+    ("slot", "answer"),
+    [
+        ("destination", "小河口"),
+        ("contact_name", "贺文轩"),
+        ("song", "西湖"),
+        ("contact_name", "青花瓷"),
+    ],
 )
 def test_a_bare_answer_fills_the_expected_slot(nlu, slot, answer):
     assert slots(nlu.parse(answer, expect=slot)) == [(slot, answer)]
