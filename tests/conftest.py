@@ -6,6 +6,9 @@ from hypothesis import settings
 
 import silstm
 
+# A seed then trains the same model, however many cores the machine has.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -106,6 +106,20 @@ class Segment:
         if len(entries) > _LARGEST_SMALL:
             return cls.stored(build_sections(entries.copy()))
         return cls(entries, {})
+
+    @classmethod
+    def joined(cls, segments: Sequence["Segment"]) -> "Segment":
+        """Small segments as one. Deriving keys and patterns is the slow part, so those are kept."""
+        whole = cls.of([entry for segment in segments for entry in segment.entries])
+        if not whole.is_large:
+            kinds = zip(*(segment.patterns for segment in segments), strict=True)
+            whole.patterns = Patterns(*(list(chain.from_iterable(kind)) for kind in kinds))
+            whole._by_key, first = {}, 0
+            for segment in segments:
+                for key, numbers in segment._by_key.items():
+                    whole._by_key.setdefault(key, []).extend([first + n for n in numbers])
+                first += len(segment.entries)
+        return whole
 
     @classmethod
     def stored(cls, sections: Sections) -> "Segment":

@@ -83,6 +83,9 @@ class Thesaurus:
         parts = list(kept.parts)
         # Merging parts of like size keeps their number, and the average cost of an update,
         # logarithmic in the number of entries.
-        while parts and len(parts[-1]) <= 2 * len(new):
-            new = [*parts.pop(), *new]
-        return Thesaurus([*parts, Part(Segment.of(new))])
+        merged, size = [Segment.of(new)], len(new)
+        while parts and len(parts[-1]) <= 2 * size:
+            part = parts.pop()
+            merged.insert(0, Segment.of(list(part)) if part.removed else part.segment)
+            size += len(part)
+        return Thesaurus([*parts, Part(Segment.joined(merged) if merged[1:] else merged[0])])

@@ -77,6 +77,8 @@ def export(
 def _join(folder: Path) -> None:
     """The three graphs as one, with the likeliest intent passed from the second to the third."""
     models = {name: onnx.load(folder / f"{name}.onnx") for name in STAGES}
+    if any(node.op_type == "Loop" for node in models["tags"].graph.node):
+        return  # the step-by-step decoder: its loop refers to names that joining would change
     encoder, intents, tags = (
         onnx.compose.add_prefix_graph(
             model.graph, f"{name}/", rename_inputs=False, rename_outputs=False

@@ -1,4 +1,5 @@
 import pytest
+import torch
 from transformers import BertConfig, BertModel, BertTokenizer
 
 import silstm
@@ -12,6 +13,7 @@ def encoder(tmp_path_factory, examples):
     letters = [prefix + c for c in "abcdefghijklmnopqrstuvwxyz0123456789" for prefix in ("", "##")]
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *characters]
     BertTokenizer(vocab={piece: n for n, piece in enumerate(pieces)}).save_pretrained(folder)
+    torch.manual_seed(0)
     sizes = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2}
     BertModel(BertConfig(vocab_size=len(pieces), num_hidden_layers=1, **sizes)).save_pretrained(
         folder
@@ -23,7 +25,7 @@ def encoder(tmp_path_factory, examples):
 def test_a_pretrained_encoder_trains_and_parses_in_int8(tmp_path, examples, encoder, backend):
     data = examples / "labelled.txt"
     changes = [f"network.pretrained={encoder}", f"network.backend={backend}", "network.width=48"]
-    changes += ["training.epochs=10", "training.small_data=500", "training.batch_size=32"]
+    changes += ["training.epochs=20", "training.small_data=500", "training.batch_size=32"]
     changes += ["training.learning_rate=0.005", "training.pretrained_learning_rate=0.002"]
     nlu = silstm.train(data, tmp_path / "model", config="accurate", overrides=changes)
     assert silstm.evaluate(nlu, data).metrics["intent_accuracy"] > 0.8

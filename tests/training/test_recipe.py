@@ -114,14 +114,14 @@ def test_data_that_cannot_be_learned_stops_the_run(tmp_path, example, message):
 
 def test_the_config_sets_types_and_turns_correction_off(tmp_path):
     data = [
-        Example(f"打给{name}", ("call",), (Span("a/name", 2, 2 + len(name), name),))
+        Example(f"打给{name}", ("call",), (Span("name", 2, 2 + len(name), name),))
         for name in ("曾小满", "林小舟", "贺文轩", "王姐")
     ] + [
         Example(f"去{room}", ("go",), (Span("room", 1, 4, room),)) for room in ("101", "205", "318")
     ]
-    changes = ["training.small_data=300", "corrector.skip=[a/name]", "slot_types.room=text"]
+    changes = ["training.small_data=300", "corrector.skip=[name]", "slot_types.room=text"]
     nlu = silstm.train(Corpus(data), tmp_path / "model", overrides=changes)
-    (slot,) = nlu.session(thesauri={"a/name": ["曾小满"]}).parse("打给增小满").slots
+    (slot,) = nlu.session(thesauri={"name": ["曾小满"]}).parse("打给增小满").slots
     assert slot.value == "增小满"
     assert nlu.parse("去205").slots[0].resolved is None
 
