@@ -80,9 +80,6 @@ class DGM(Network):
         relevance = self._relevance(states, intents, mask)
         if self.graph:
             edges = adjacency(relevance, present, self.alpha)
-            if mask is not None:  # padding would get a gradient through its absent edges
-                real = torch.cat([mask, present], 1)
-                edges = torch.where(real.unsqueeze(1) & real.unsqueeze(2), edges, edges.detach())
             nodes = torch.cat([states, intents.to(states.dtype)], 1)  # Eq. 8
             for layer in self.graph:
                 nodes = layer(nodes, edges)  # Eq. 12

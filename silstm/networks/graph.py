@@ -11,9 +11,10 @@ def adjacency(relevance: Tensor, present: Tensor, alpha: float) -> Tensor:
     """Edges [turns, nodes, nodes] among the tokens and then the intents (Eq. 8).
 
     A token joins an intent where its relevance exceeds alpha, and the intents join each other.
-    The edges are 0 or 1, but pass their gradient straight through to the relevance, and so to w_I.
+    The edges are 0 or 1, and those that exist pass their gradient straight through to the
+    relevance, and so to w_I. An absent edge's gradient has no bound, so it passes none.
     """
-    links = (relevance > alpha).to(relevance.dtype) + (relevance - relevance.detach())
+    links = (relevance > alpha) * (1 + relevance - relevance.detach())
     present = present.to(links.dtype).unsqueeze(-1)  # [turns, intents, 1]
     links = links * present  # [turns, intents, tokens]
     tokens = links.transpose(1, 2)

@@ -65,6 +65,7 @@ class Network(nn.Module):
         super().__init__()
         intents, self.tag_count = len(spec.intents), 2 * len(spec.slots) + 1
         self.several = spec.max_intents > 1
+        self.leaky = config.graph.intent_head == "threshold"  # as in DGM's Eq. 5
         self.rectify = config.network.rectify
         self.encoder = Encoder(config, spec)
         self.dropout = Dropout(config.network.dropout)
@@ -103,7 +104,8 @@ class Network(nn.Module):
     def recall(self, summary: Tensor, memory: Tensor) -> Tensor:
         if self.memory:
             summary = summary + self.memory(memory)
-        return self.dropout(summary.relu())  # type: ignore[no-any-return]
+        active = nn.functional.leaky_relu(summary) if self.leaky else summary.relu()
+        return self.dropout(active)  # type: ignore[no-any-return]
 
     def rectified(self, emissions: Tensor, chosen: Tensor) -> Tensor:
         """Hold the tags to the chosen intents' slots.
