@@ -34,8 +34,8 @@ class FeaturesConfig(_Section):
 
 class NetworkConfig(_Section):
     backend: Literal["si-lstm", "dgm"] = "si-lstm"
-    encoder: Literal["convolutional", "recurrent", "pretrained"] = "convolutional"
-    pretrained: str = "google-bert/bert-base-chinese"
+    encoder: Literal["convolutional", "recurrent"] = "convolutional"
+    pretrained: str = ""
     embedding: Size = 64
     width: Annotated[int, Field(gt=0, multiple_of=8)] = 96
     dilations: tuple[Size, ...] = (1, 2, 3)
@@ -87,6 +87,7 @@ class AugmentConfig(_Section):
     answers: Amount = 0.05
     out_of_scope: Amount = 0.5
     balance: Count = 60
+    thin_repeats: Share = 0.0
     drop_entries: Share = 0.1
     drop_thesauri: Share = 0.1
     sample_thesauri: Share = 0.2

@@ -1,22 +1,16 @@
-"""Token ids as vectors, from tables of our own or from a pretrained encoder."""
-
-import re
+"""Token ids as vectors."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from silstm.config import Config
-from silstm.errors import ConfigError, needs_extra
-from silstm.networks.layers import pick
 from silstm.runtime import vocabulary
-from silstm.runtime.pieces import MAX_PIECES
 from silstm.runtime.spec import Spec
 from silstm.text.numerals import read_integer, spell_digits
 from silstm.text.pinyin import syllable
 
 _SOUND_ROWS = 1024
-_PRETRAINED_SCALE = 0.15  # so many unit-sized states would drown the thesaurus features
 _SCALE = 0.1  # of the initial vectors: a row that training never reaches stays close to nothing
 
 
@@ -98,50 +92,5 @@ class WordEmbedding(nn.Module):
         return torch.cat([vectors, self.table(ids[..., 1:]).sum(2) / 2], -1)
 
 
-class PretrainedEmbedding(nn.Module):
-    """A Hugging Face encoder's state at each token's first piece, and at the turn's first."""
-
-    def __init__(self, config: Config) -> None:
-        super().__init__()
-        with needs_extra("accurate"):
-            from transformers import AutoModel, AutoTokenizer, logging
-        name = config.network.pretrained
-        logging.disable_progress_bar()
-        logging.set_verbosity_error()  # it lists the pretraining heads that we leave unused
-        try:
-            self.tokenizer = AutoTokenizer.from_pretrained(name, add_prefix_space=True)
-            self.encoder = AutoModel.from_pretrained(name, attn_implementation="eager")
-        except (OSError, ValueError) as error:
-            cause = str(error).splitlines()[0]
-            raise ConfigError(
-                f"cannot load the encoder {name!r} (network.pretrained): {cause}"
-            ) from error
-        if getattr(self.encoder.config, "max_position_embeddings", MAX_PIECES) < MAX_PIECES:
-            raise ConfigError(
-                f"the encoder {name!r} reads under {MAX_PIECES} pieces; choose another"
-            )
-        if hasattr(self.encoder, "pooler"):
-            self.encoder.pooler = None
-        # The embeddings and the lowest third of the layers stay as they are, which saves time and
-        # keeps the pieces that the corpus lacks in their place among those that it has.
-        for name, parameter in self.encoder.named_parameters():
-            layer = re.search(r"\.(\d+)\.", name)
-            frozen = self.encoder.config.num_hidden_layers // 3
-            parameter.requires_grad_(int(layer[1]) >= frozen if layer else "embed" not in name)
-        self.size = 2 * self.encoder.config.hidden_size
-
-    def forward(self, inputs: dict[str, Tensor]) -> Tensor:
-        real = inputs["ids"] >= 0
-        ids = inputs["ids"].masked_fill(~real, self.tokenizer.pad_token_id or 0)
-        states = self.encoder(input_ids=ids, attention_mask=real.long()).last_hidden_state
-        tokens = pick(states, inputs["firsts"])
-        return torch.cat([tokens, states[:, :1].expand_as(tokens)], -1) * _PRETRAINED_SCALE
-
-
-Embedding = CharacterEmbedding | WordEmbedding | PretrainedEmbedding
-
-
-def build_embedding(config: Config, spec: Spec) -> Embedding:
-    if spec.pieces:
-        return PretrainedEmbedding(config)
+def build_embedding(config: Config, spec: Spec) -> CharacterEmbedding | WordEmbedding:
     return (WordEmbedding if spec.tokens == "words" else CharacterEmbedding)(config, spec)

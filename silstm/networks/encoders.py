@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from silstm.config import Config
 from silstm.networks.embeddings import build_embedding
 from silstm.networks.layers import Dropout, Pointwise, Window, backwards, hidden, largest
+from silstm.networks.pretrained import Pretrained
 from silstm.runtime.features import SLOT_COLUMNS
 from silstm.runtime.spec import Spec
 
@@ -53,19 +54,23 @@ class Encoder(nn.Module):
     def __init__(self, config: Config, spec: Spec) -> None:
         super().__init__()
         self.embedding = build_embedding(config, spec)
+        self.pretrained = Pretrained(config) if spec.pieces else None
+        size = self.embedding.size + (self.pretrained.size if self.pretrained else 0)
         self.dropout = Dropout(config.network.dropout)
         self.thesauri = config.features.thesauri
         # The thesaurus columns come last, so that a model with more slots only appends to this.
         columns = max(len(spec.slots), 1) * SLOT_COLUMNS * self.thesauri
         recurrent = config.network.encoder == "recurrent"
         linear = Pointwise if config.network.int8 else nn.Linear
-        self.mix = linear(self.embedding.size + columns, config.network.width)
+        self.mix = linear(size + columns, config.network.width)
         self.context = Recurrence(config) if recurrent else Convolutions(config)
         self.size: int = self.context.size
 
     def forward(self, inputs: dict[str, Tensor], mask: Tensor | None) -> tuple[Tensor, Tensor]:
         """The tokens' plain vectors and their states."""
-        both = vectors = self.dropout(self.embedding(inputs))
+        read = [vectors := self.dropout(self.embedding(inputs))]
+        if self.pretrained:
+            read.append(self.dropout(self.pretrained(inputs)).to(vectors.dtype))
         if self.thesauri:
-            both = torch.cat([vectors, inputs["matches"].to(vectors.dtype)], -1)
-        return vectors, self.context(self.mix(both), mask)
+            read.append(inputs["matches"].to(vectors.dtype))
+        return vectors, self.context(self.mix(torch.cat(read, -1)), mask)

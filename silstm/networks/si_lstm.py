@@ -22,8 +22,7 @@ class SILSTM(Network):
         self.cnn = Window(size, filters)
         self.lstm = nn.LSTM(filters, hidden, batch_first=True)
         self.summarise = nn.Linear(hidden + filters, HEAD_SIZE)
-        plain = spec.tokens == "characters" and not (spec.jieba or spec.pieces)
-        if config.classifier.ngrams and plain:
+        if config.classifier.ngrams and spec.tokens == "characters" and not spec.jieba:
             self.ngrams = NGrams(len(spec.intents), max(len(spec.slots), 1) * SLOT_COLUMNS)
 
     def encode(self, inputs: dict[str, Tensor], mask: Tensor | None) -> tuple[Tensor, Tensor]:

@@ -90,7 +90,7 @@ class Featuriser:
             words = [words_of(*turn) for turn in zip(texts, tokens, strict=True)]
             if self._word_rows is None:
                 words = [[fold(word) for word in turn] for turn in words]
-            return inputs | self._pieces(words, length)
+            inputs |= self._pieces(words, length)
         if self._word_rows:
             ids = np.zeros((len(texts), length, 1 + SPELLING_COLUMNS), np.int32)
             for row, text, turn in zip(ids, texts, tokens, strict=True):

@@ -20,14 +20,14 @@ class Pieces:
         self._tokenizer.no_truncation()
 
     def __call__(self, turns: Sequence[list[str]], length: int) -> dict[str, Array]:
-        """`ids` [turns, pieces], -1 for padding, and each token's first piece in `firsts`."""
+        """`pieces` [turns, pieces], -1 for padding, and each token's first piece in `firsts`."""
         rows = [self._split(words) for words in turns]
         ids = np.full((len(rows), max(len(pieces) for pieces, _ in rows)), -1)
         firsts = np.zeros((len(rows), length), np.int64)
         for row, (pieces, places) in enumerate(rows):
             ids[row, : len(pieces)] = pieces
             firsts[row, : len(places)] = places
-        return {"ids": ids, "firsts": firsts}
+        return {"pieces": ids, "firsts": firsts}
 
     def _split(self, words: list[str]) -> tuple[list[int], list[int]]:
         encoding = self._tokenizer.encode(words, is_pretokenized=True)

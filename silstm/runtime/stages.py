@@ -1,6 +1,6 @@
 """The three stages of every network, and their ONNX Runtime form.
 
-encoder  ids, matches (, pieces)  → summary [turns, size], states [turns, tokens, size]
+encoder  ids, matches (, pieces…) → summary [turns, size], states [turns, tokens, size]
 intents  summary, memory [turns]  → probabilities [turns, intents] (, counts, positions)
 tags     states, chosen           → best [turns, tokens], emissions (, relevance)
 

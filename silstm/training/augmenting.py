@@ -82,6 +82,10 @@ class Augmenter:
         shares, size = self._shares, self._size
         copies = size // len(self._lessons)
         lessons = [*self._lessons] * copies + rng.sample(self._lessons, size % len(self._lessons))
+        if shares.thin_repeats and not plain:
+            lessons = [
+                x for x in lessons if rng.random() < self._repeats[x.text] ** -shares.thin_repeats
+            ]
         for group in () if plain else self._by_intent.values():
             lessons += rng.choices(group, k=max(0, shares.balance - copies * len(group)))
         for number, lesson in enumerate(lessons):

@@ -101,7 +101,7 @@ def _join(folder: Path) -> None:
 def _axes(name: str) -> dict[int, str]:
     if name in _PER_TURN:
         return {0: "turns"}
-    return {0: "turns", 2 if name == "relevance" else 1: "places" if name == "ids" else "tokens"}
+    return {0: "turns", 2 if name == "relevance" else 1: "places" if name == "pieces" else "tokens"}
 
 
 def _tidy(path: Path, inputs: dict[str, Tensor]) -> None:

@@ -52,7 +52,6 @@ def describe(examples: Sequence[Example], config: Config, base: Spec | None) -> 
     if config.augment.compose:
         most = max(most, MOST_COMPOSED)
     tokens = base.tokens if base else _tokens(examples, config)
-    pieces = config.network.encoder == "pretrained"
     return Spec(
         intents=intents,
         slots=slots,
@@ -61,11 +60,9 @@ def describe(examples: Sequence[Example], config: Config, base: Spec | None) -> 
         max_intents=max(1, min(most, len(intents) - 1)) if config.network.backend == "dgm" else 1,
         masked=config.network.rectify in ("mask", "filter"),
         tokens=tokens,
-        jieba=config.features.jieba and tokens == "characters" and not pieces,
-        pieces=pieces,
-        vocabulary=base.vocabulary
-        if base
-        else _vocabulary(examples, tokens == "words" and not pieces),
+        jieba=config.features.jieba and tokens == "characters",
+        pieces=bool(config.network.pretrained),
+        vocabulary=base.vocabulary if base else _vocabulary(examples, tokens == "words"),
         rule=config.corrector.rule,
         m=config.corrector.m,
         p=config.corrector.p,

@@ -17,7 +17,7 @@ from silstm.training.objective import batch_loss
 
 _WARM_UP = 0.05
 _AVERAGE_EVERY = 8
-_PRETRAINED = "encoder.embedding.encoder."
+_PRETRAINED = "encoder.pretrained."
 _SHARED = (
     "encoder.context.",
     "encoder.embedding.sounds.",

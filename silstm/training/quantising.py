@@ -47,7 +47,11 @@ def quantise_pretrained(path: Path) -> None:
         return output
 
     for node in graph.node:
-        if node.op_type != "MatMul" or "embedding" not in node.name or node.input[1] not in weights:
+        if (
+            node.op_type != "MatMul"
+            or "pretrained" not in node.name
+            or node.input[1] not in weights
+        ):
             nodes.append(node)
             continue
         x, w = node.input

@@ -15,7 +15,6 @@ from silstm.files import StrPath, bundled
 from silstm.formats import read_corpus, read_turns
 from silstm.lexicon import Gate, Lexicon, Thesauri, fit_gate
 from silstm.networks import Network, build_network
-from silstm.networks.embeddings import PretrainedEmbedding
 from silstm.runtime import Pipeline, load
 from silstm.runtime.folder import THESAURI, TOKENIZER, WEIGHTS, ModelFolder, open_folder
 from silstm.runtime.spec import Spec
@@ -106,8 +105,10 @@ def train(
     with TemporaryDirectory() as scratch, torch.random.fork_rng([]):
         torch.manual_seed(seed)
         network = _start(settings, spec, kept, parent, seed)
-        if isinstance(embedding := network.encoder.embedding, PretrainedEmbedding):
-            embedding.tokenizer.backend_tokenizer.save(str(Path(scratch, TOKENIZER)))
+        if network.encoder.pretrained:
+            network.encoder.pretrained.tokenizer.backend_tokenizer.save(
+                str(Path(scratch, TOKENIZER))
+            )
         course = Course(
             config=settings,
             spec=spec,

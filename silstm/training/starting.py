@@ -9,7 +9,7 @@ from safetensors.torch import load_file
 from silstm.config import Config
 from silstm.lexicon import Lexicon
 from silstm.networks import Network, build_network
-from silstm.networks.embeddings import CharacterEmbedding, PretrainedEmbedding
+from silstm.networks.embeddings import CharacterEmbedding
 from silstm.runtime import Pipeline
 from silstm.runtime.engine import Engine
 from silstm.runtime.features import SLOT_COLUMNS, Featuriser
@@ -25,10 +25,7 @@ def start_from_word2vec(network: Network, texts: Sequence[str], spec: Spec, seed
     """Learn vectors for the tokens, and for jieba's words if they are read, on training text."""
     from gensim.models import Word2Vec
 
-    embedding = network.encoder.embedding
-    if isinstance(embedding, PretrainedEmbedding):
-        return
-    featuriser, table = Featuriser(spec), embedding.table.weight
+    featuriser, table = Featuriser(spec), network.encoder.embedding.table.weight
     sentences = []
     for text in sorted(set(texts)):
         tokens = featuriser.split(text)
@@ -74,7 +71,9 @@ def start_from_builtin(network: Network, spec: Spec) -> bool:
         mix[:, size:].unflatten(1, (-1, SLOT_COLUMNS)).mean(1).repeat(1, max(len(spec.slots), 1))
     )
     weight = own["encoder.mix.weight"]
-    weight.copy_(torch.cat([mix[:, :size], columns], 1)[:, : weight.shape[1]])
+    weight[:, :size] = mix[:, :size]
+    if network.encoder.thesauri:
+        weight[:, -columns.shape[1] :] = columns
     return True
 
 
