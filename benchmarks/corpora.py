@@ -8,23 +8,30 @@ from functools import partial
 import silstm
 from benchmarks.common import run_parts, show, split, trained
 
-SINGLE = ["augment.compose=0", "training.epochs=28"]  # short turns, each with one request
+SINGLE = ["augment.compose=0"]  # each turn holds one request
+# ATIS's rare intents show too few of their slots and values for lists of either to help.
+NO_LISTS = ["network.rectify=off", "features.thesauri=false"]
 SENTENCE = ["graph.interaction=sentence"]
-ENGLISH_BERT = ["network.pretrained=google-bert/bert-base-uncased", "network.backend=dgm"]
+ENGLISH_ENCODER = [
+    "network.pretrained=sentence-transformers/all-MiniLM-L6-v2",
+    "training.pretrained_learning_rate=0.0002",
+    "training.epochs=12",
+    "training.r_drop=0",
+]
 
 # Each part's corpus, config and overrides.
 RUNS = {
     "cais": ("cais", "default", []),
-    "mixatis": ("mixatis_clean", "dgm", []),
-    "mixsnips": ("mixsnips_clean", "dgm", ["training.epochs=7"]),
-    "atis": ("atis", "dgm", SINGLE),
+    "mixatis": ("mixatis_clean", "dgm", NO_LISTS),
+    "mixsnips": ("mixsnips_clean", "dgm", ["training.epochs=14", "network.dropout=0.3"]),
+    "atis": ("atis", "dgm", [*SINGLE, *NO_LISTS]),
     "snips": ("snips", "dgm", SINGLE),
     "atis-paper": ("atis", "dgm-paper", ["training.epochs=45"]),
     "mixatis-paper": ("mixatis_clean", "dgm-paper", []),
     "mixatis-sentence": ("mixatis_clean", "dgm-paper", SENTENCE),
     "mixatis-parameters": ("mixatis_clean", "dgm-paper", [*SENTENCE, "graph.decoder_layers=2"]),
     "mixatis-gcn": ("mixatis_clean", "dgm-paper", ["graph.interaction=gcn"]),
-    "mixatis-accurate": ("mixatis_clean", "accurate", ENGLISH_BERT),
+    "mixatis-accurate": ("mixatis_clean", "dgm", [*NO_LISTS, *ENGLISH_ENCODER]),
 }
 
 

@@ -14,4 +14,3 @@ training:
 augment:
   swap_values: 0.15
   answers: 0.03
-  thin_repeats: 0.6

@@ -12,7 +12,7 @@ network:
   backend: dgm
   encoder: recurrent
   embedding: 64
-  width: 192
+  width: 128
   crf: none
   rectify: "off"
   dropout: 0.4
@@ -21,9 +21,10 @@ graph:
   decoder_layers: 1
   intent_head: threshold
 training:
-  epochs: 14
+  epochs: 18
   batch_size: 32
   learning_rate: 0.003
+  decay: true
   slot_weight: 0.6  # λ
 corrector:
   rule: gated

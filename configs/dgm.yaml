@@ -2,18 +2,18 @@
 network:
   backend: dgm
   encoder: recurrent
-  embedding: 64
+  embedding: 128
   width: 192
   rectify: penalty
-  dropout: 0.3
+  dropout: 0.2
   int8: false
 training:
-  epochs: 14
+  batch_size: 32
   learning_rate: 0.003
   rejection: 0
 augment:
-  swap_values: 0.3
-  compose: 0.6
+  swap_values: 0.35
+  compose: 1
   answers: 0.02
   out_of_scope: 0.03
   sample_thesauri: 0.05

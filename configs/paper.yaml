@@ -31,6 +31,7 @@ training:
 augment:
   swap_values: 0
   homophones: 0
+  stray_words: 0
   answers: 0
   out_of_scope: 0
   balance: 0

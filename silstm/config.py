@@ -83,11 +83,11 @@ class AugmentConfig(_Section):
     swap_values: Share = 0.25
     novel_values: Share = 0.15
     homophones: Share = 0.05
+    stray_words: Share = 0.3
     compose: Amount = 0.0
     answers: Amount = 0.05
     out_of_scope: Amount = 0.5
     balance: Count = 60
-    thin_repeats: Share = 0.0
     drop_entries: Share = 0.1
     drop_thesauri: Share = 0.1
     sample_thesauri: Share = 0.2

@@ -7,7 +7,7 @@ from torch.nn import functional
 from silstm.config import Config
 from silstm.errors import ConfigError
 from silstm.networks.graph import GraphLayer, StepDecoder, adjacency
-from silstm.networks.layers import hidden, largest
+from silstm.networks.layers import TagScorer, hidden, largest
 from silstm.networks.network import HEAD_SIZE, IntentScores, Network, TagScores
 from silstm.runtime.spec import Spec
 
@@ -36,7 +36,7 @@ class DGM(Network):
         # The tuned decoder reads each token's own state too; the paper's reads the graph alone.
         self.skip = not (sizes and graph.decoder_layers)
         read += size * self.skip
-        self.decoder: nn.Module = nn.Linear(read, self.tag_count)
+        self.decoder: nn.Module = TagScorer(read, spec.slots)
         if graph.decoder_layers:
             self.decoder = StepDecoder(read, width // 2, self.tag_count, graph.decoder_layers)
 

@@ -83,13 +83,15 @@ class WordEmbedding(nn.Module):
 
     def forward(self, inputs: dict[str, Tensor]) -> Tensor:
         ids = inputs["ids"].long()
-        words = ids[..., 0]
-        if self.training:  # row 1 is the unknown word
-            words = words.masked_fill(torch.rand(words.shape, device=ids.device) < self.dropout, 1)
+        words, spelling = ids[..., 0], ids[..., 1:]
+        if self.training:  # row 1 is the unknown word; one in four of those loses its spelling too
+            chance = torch.rand(words.shape, device=ids.device)
+            words = words.masked_fill(chance < self.dropout, 1)
+            spelling = spelling.masked_fill(chance.unsqueeze(-1) < self.dropout / 4, 0)
         vectors: Tensor = self.table(words)
         if not self.spelling:
             return vectors
-        return torch.cat([vectors, self.table(ids[..., 1:]).sum(2) / 2], -1)
+        return torch.cat([vectors, self.table(spelling).sum(2) / 2], -1)
 
 
 def build_embedding(config: Config, spec: Spec) -> CharacterEmbedding | WordEmbedding:

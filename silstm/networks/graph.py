@@ -83,10 +83,8 @@ def _steps(read: Tensor, weights: list[Tensor], biases: list[Tensor]) -> Tensor:
     first, first_cell, second, second_cell = zeros, zeros, zeros, zeros
     labels = torch.zeros_like(functional.linear(zeros, weights[-1]))
     logits = []
-    for place in range(read.size(1)):
-        gates = read[:, place] + functional.linear(
-            torch.cat([labels, first], 1), weights[0], biases[0]
-        )
+    for token in read.unbind(1):
+        gates = token + functional.linear(torch.cat([labels, first], 1), weights[0], biases[0])
         first, first_cell = _cell(gates, first_cell)
         top = first
         if layers > 1:

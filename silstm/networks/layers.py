@@ -45,6 +45,28 @@ class Pointwise(nn.Linear):
         ).transpose(1, 2)
 
 
+class TagScorer(nn.Linear):
+    """Each tag's score. A slot's two tags share weights, and so do slots whose names share a part.
+
+    A rare slot such as return_date.month then learns from depart_date.month and return_date.day.
+    """
+
+    members: Tensor
+
+    def __init__(self, inputs: int, slots: list[str]) -> None:
+        super().__init__(inputs, 2 * len(slots) + 1)
+        tags = [["O"]] + [
+            [kind, *(f".{p}" for p in slot.split("."))] for slot in slots for kind in "BI"
+        ]
+        parts = list(dict.fromkeys(part for tag in tags for part in tag))
+        members = [[float(part in tag) for part in parts] for tag in tags]
+        self.register_buffer("members", torch.tensor(members), persistent=False)
+        self.shared = nn.Parameter(torch.zeros(len(parts), inputs))
+
+    def forward(self, input: Tensor) -> Tensor:
+        return functional.linear(input, self.weight + self.members @ self.shared, self.bias)
+
+
 def zeroed(states: Tensor, mask: Tensor | None) -> Tensor:
     return states if mask is None else states * mask.unsqueeze(-1)
 

@@ -8,10 +8,11 @@ from functools import partial
 from silstm.config import Config
 from silstm.lexicon import Lexicon
 from silstm.runtime.spec import Spec
-from silstm.training.composing import Composer
+from silstm.training.composing import Composer, Mix
 from silstm.training.lessons import Lesson
 from silstm.training.negatives import Negatives
 from silstm.training.values import Values, misheard
+from silstm.training.wording import StrayWords, named_intents
 from silstm.types import MAX_TURN_CHARACTERS, Span
 
 _HALVING = 27  # so many out-of-scope turns in the data halve the generated ones
@@ -27,9 +28,13 @@ class Augmenter:
         config: Config,
         lexicon: Lexicon,
         *,
+        mixes: Sequence[Mix] = (),
         negatives: bool = True,
     ) -> None:
         """`taught` are turns that a teacher or a base model labelled; each epoch draws on them."""
+        self._strays = None
+        if spec.tokens == "words" and config.augment.stray_words:
+            lessons, self._strays = [*lessons, *named_intents(spec)], StrayWords(lessons)
         self._lessons, self._taught, self._spec, self._shares = (
             lessons,
             taught,
@@ -44,7 +49,7 @@ class Augmenter:
             for share, most in ((self._shares.swap_values, 0.7), (self._shares.novel_values, 0.6))
         )
         self.values = Values(lessons, spec, lexicon)
-        self._composer = Composer(lessons, spec)
+        self._composer = Composer(lessons, spec, mixes)
         self._by_intent: dict[int, list[Lesson]] = defaultdict(list)
         self._by_slot: dict[str, list[tuple[Lesson, Span]]] = defaultdict(list)
         for lesson in lessons:
@@ -76,16 +81,14 @@ class Augmenter:
             lesson = lesson.rewritten(
                 lambda s, text: text if s.name in typed else misheard(text, rng)
             )
+        if self._strays and rng.random() < self._shares.stray_words:
+            lesson = self._strays(lesson, rng)
         return lesson
 
     def _draw(self, rng: random.Random, plain: bool) -> Iterator[Lesson]:
         shares, size = self._shares, self._size
         copies = size // len(self._lessons)
         lessons = [*self._lessons] * copies + rng.sample(self._lessons, size % len(self._lessons))
-        if shares.thin_repeats and not plain:
-            lessons = [
-                x for x in lessons if rng.random() < self._repeats[x.text] ** -shares.thin_repeats
-            ]
         for group in () if plain else self._by_intent.values():
             lessons += rng.choices(group, k=max(0, shares.balance - copies * len(group)))
         for number, lesson in enumerate(lessons):

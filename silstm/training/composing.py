@@ -10,7 +10,10 @@ from silstm.runtime.spec import Spec
 from silstm.text.words import dictionary
 from silstm.training.lessons import Lesson, shifted
 
-_CONNECTIVES = {
+Mix = tuple[int, ...]
+
+MOST_COMPOSED = 3
+CONNECTIVES = {
     "characters": (
         "然后",
         "再",
@@ -37,7 +40,8 @@ def fillers() -> list[str]:
 
 
 class Composer:
-    def __init__(self, lessons: Sequence[Lesson], spec: Spec) -> None:
+    def __init__(self, lessons: Sequence[Lesson], spec: Spec, mixes: Sequence[Mix]) -> None:
+        """`mixes` are the intents of the data's own turns with several requests."""
         self._spec = spec
         labels: dict[str, set[tuple[int, ...]]] = defaultdict(set)
         for lesson in lessons:
@@ -47,9 +51,16 @@ class Composer:
             # A text with several labels depends on its history, which a composed turn lacks.
             if len(lesson.intents) == len(labels[lesson.text]) == 1 and lesson.intents[0]:
                 self._parts[lesson.intents[0]].append(lesson)
+        self._mixes = [mix for mix in mixes if all(intent in self._parts for intent in mix)]
+        self._mixed = len(self._mixes) / (len(self._mixes) + len(lessons) / 10)
 
     def choose(self, rng: random.Random) -> list[Lesson]:
-        """Turns of different intents. Rare intents are drawn more often than their share."""
+        """Turns of different intents. Rare intents are drawn more often than their share.
+
+        The more mixes the data has, the more often one of those is filled afresh.
+        """
+        if rng.random() < self._mixed:
+            return [rng.choice(self._parts[intent]) for intent in rng.choice(self._mixes)]
         weights = {intent: len(parts) ** 0.5 for intent, parts in self._parts.items()}
         count = min(rng.choice((2, 2, 2, 3)), len(weights), self._spec.max_intents)
         chosen = []
@@ -74,9 +85,9 @@ class Composer:
     def _connective(self, rng: random.Random) -> str:
         kind = rng.random()
         if self._spec.tokens == "words":
-            return " " if kind < 0.05 else rng.choice(_CONNECTIVES["words"])
+            return " " if kind < 0.05 else rng.choice(CONNECTIVES["words"])
         if kind < 0.4:
             return " "
         if kind < 0.8:
             return "".join(rng.choices(fillers(), k=rng.choice((1, 1, 2))))
-        return rng.choice(_CONNECTIVES["characters"])
+        return rng.choice(CONNECTIVES["characters"])

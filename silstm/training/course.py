@@ -24,6 +24,7 @@ from silstm.runtime.spec import Spec
 from silstm.training.augmenting import Augmenter
 from silstm.training.batches import Batch, Batcher, Lists
 from silstm.training.calibrating import calibrate, favour_rejection
+from silstm.training.composing import Mix
 from silstm.training.lessons import Lesson, to_lessons
 from silstm.training.loop import Learner
 from silstm.training.stages import torch_stages
@@ -42,6 +43,7 @@ class Course:
     lessons: list[Lesson]
     late: list[Lesson]  # held-out turns that join once they have served for calibration
     taught: list[Lesson]
+    mixes: list[Mix]
     dev: Corpus
     lexicons: list[Lexicon]
     gate: Gate
@@ -111,7 +113,13 @@ class Course:
     def _materials(self, lessons: Sequence[Lesson]) -> tuple[Augmenter, Batcher]:
         spec, config, lexicon = self.spec, self.config, self.lexicons[0]
         augmenter = Augmenter(
-            lessons, self.taught, spec, config, lexicon, negatives=self.base is None
+            lessons,
+            self.taught,
+            spec,
+            config,
+            lexicon,
+            mixes=self.mixes,
+            negatives=self.base is None,
         )
         seen = {
             slot: values

@@ -11,6 +11,7 @@ from silstm.runtime.features import words_of
 from silstm.runtime.spec import Spec
 from silstm.runtime.vocabulary import checksum
 from silstm.text.tokens import split_words
+from silstm.training.composing import MOST_COMPOSED
 from silstm.types import Example, SlotType
 from silstm.values import infer_type
 
@@ -18,7 +19,6 @@ OUT_OF_SCOPE_NAMES = (
     *("out_of_scope", "others", "oos", "nlu_fallback", "other", "none", "其他", "其它"),
     *("chat", "chitchat", "闲聊"),
 )
-MOST_COMPOSED = 3
 
 log = logging.getLogger("silstm")
 

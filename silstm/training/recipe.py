@@ -22,10 +22,11 @@ from silstm.training.checks import usable, warn_of_oddities
 from silstm.training.course import Course
 from silstm.training.devices import choose_device
 from silstm.training.labels import describe
-from silstm.training.lessons import hold_out, to_lessons
+from silstm.training.lessons import hold_out, labels_of, to_lessons
 from silstm.training.loop import Learner
 from silstm.training.rehearsing import rehearsal
 from silstm.training.saving import check_destination, save_model
+from silstm.training.splitting import taken_apart
 from silstm.training.starting import (
     hold_other_characters,
     start_from_base,
@@ -69,7 +70,9 @@ def train(
     settings = load_config(config) if parent is None else _extending(load_config(config), parent)
     settings = load_config(settings, overrides) if overrides else settings
     corpus = corpus_of(data)
-    examples = usable(corpus.examples, settings)
+    examples = written = usable(corpus.examples, settings)
+    if settings.augment.compose and settings.network.backend == "dgm":
+        examples = taken_apart(examples)
     settings = _scheduled(settings, len(examples))
     spec = describe(examples, settings, parent.spec if parent else None)
     warn_of_oddities(examples, spec)
@@ -116,6 +119,7 @@ def train(
             lessons=lessons,
             late=late_lessons,
             taught=taught,
+            mixes=[mix for example in written if len(mix := labels_of(example, spec)) > 1],
             dev=validation,
             lexicons=lexicons,
             gate=parent.gate if parent else _gate(kept, spec, lexicons[0], seed),
@@ -214,6 +218,7 @@ def _identity(course: Course) -> str:
         course.lessons,
         course.late,
         course.taught,
+        course.mixes,
         dev,
         entries,
         course.seed,

@@ -16,6 +16,7 @@ from silstm.types import Span
 from silstm.values import invent, resolve
 
 _MOST_LISTED = 50_000
+_CLOSED_SWAPS = 0.3
 
 
 @cache
@@ -80,6 +81,15 @@ class Values:
         self._own = {
             key: sorted(set(texts)) for key, texts in by_intent.items() if len(texts) > 100
         }
+        # Slots such as from.city and to.city hold the same kind of value.
+        kinds: dict[str, list[str]] = defaultdict(list)
+        for slot, values in self.seen.items():
+            kinds[slot.rpartition(".")[2]] += values
+        self._kin = {
+            slot: kin
+            for slot, values in self.seen.items()
+            if (kin := kinds[slot.rpartition(".")[2]]) != values
+        }
         self.listed = {
             slot: [
                 name
@@ -108,9 +118,13 @@ class Values:
         if kind and self._spec.tokens == "characters":
             return invent(kind, like, rng) if resolve(like, kind) else like
         seen = self._own.get((lesson.intents, slot)) or self.seen.get(slot, [like])
-        if slot in self._open and self._spec.tokens == "characters" and rng.random() < novelty:
-            return self._novel(slot, rng)
-        listed = self.listed.get(slot)
+        spaced = self._spec.tokens == "words"
+        if slot in self._open and rng.random() < novelty:
+            return _spliced(*rng.choices(seen, k=2), rng) if spaced else self._novel(slot, rng)
+        # A closed slot's word often tells the other slots apart, as "album" does a title's kind.
+        if spaced and slot not in self._open and rng.random() > _CLOSED_SWAPS:
+            return like
+        listed = self.listed.get(slot) or self._kin.get(slot)
         return rng.choice(listed if listed and rng.random() < 0.5 else seen)
 
     def _novel(self, slot: str, rng: random.Random) -> str:
@@ -124,6 +138,13 @@ class Values:
         while len(name) < min(len(one), 10) - 1:
             name += rng.choice(common_words())
         return name
+
+
+def _spliced(one: str, other: str, rng: random.Random) -> str:
+    """The first words of one value and the last of another."""
+    head, tail = one.split(), other.split()
+    start, end = (rng.randint(1, max(len(words) - 1, 1)) for words in (head, tail))
+    return " ".join(head[:start] + tail[end:])
 
 
 def _kind_of_name(values: Sequence[str]) -> str | None:
