@@ -84,10 +84,20 @@ def _build_patterns(entries: Sequence[Entry] | _StoredEntries) -> Sections:
     return sections
 
 
+def _numbers_by_key(entries: Iterable[Entry]) -> dict[str, list[int]]:
+    numbers: dict[str, list[int]] = {}
+    for number, entry in enumerate(entries):
+        for key in keys_of(entry):
+            numbers.setdefault(key, []).append(number)
+    return numbers
+
+
 def build_sections(entries: list[Entry]) -> Sections:
     """All that a segment needs, ready to store. Empties `entries`, to make room for the index."""
     lines = encode_lines([_StoredEntries.encode(entry) for entry in entries])
     sections = {"entries": lines, "entry starts": line_starts(lines)}
+    if len(entries) <= _LARGEST_SMALL:
+        sections["numbers by key"] = orjson.dumps(_numbers_by_key(entries))
     entries.clear()
     stored = _StoredEntries(sections)
     return sections | _build_patterns(stored) | build_index(_batches(stored, "for correction"))
@@ -160,11 +170,9 @@ class Segment:
 
     @cached_property
     def _by_key(self) -> dict[str, list[int]]:
-        numbers: dict[str, list[int]] = {}
-        for number, entry in enumerate(self.entries):
-            for key in keys_of(entry):
-                numbers.setdefault(key, []).append(number)
-        return numbers
+        """Of a small segment."""
+        stored = self._sections.get("numbers by key")
+        return _numbers_by_key(self.entries) if stored is None else orjson.loads(stored)
 
     def named(self, key: str) -> Sequence[int]:
         """The entries that have this key, as a value or an alias and in any notation."""

@@ -45,7 +45,7 @@ def open_stages(folder: Path, device: str = "cpu") -> Stages:
     def stage(name: str) -> Stage:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
-        options.enable_mem_pattern = False  # shapes change from call to call
+        options.enable_mem_pattern = name == "whole"  # the others meet too many shapes to plan for
         options.log_severity_level = 3
         options.add_session_config_entry("session.disable_quant_qdq", "1")  # int8 softmax is slow
         # The intent head runs once a wave of turns, too small a job to send to a GPU.

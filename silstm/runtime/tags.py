@@ -1,6 +1,7 @@
 """BIO tags: 0 is outside, 2s + 1 begins slot s and 2s + 2 continues it."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -62,6 +63,15 @@ def viterbi(emissions: Array, transitions: Array) -> Array:
     return best
 
 
+def _surely_outside(emissions: Array) -> list[int]:
+    """Tokens that a best path leaves outside: a span gains by starting after them instead."""
+    begin, inside = emissions[:, 1::2], emissions[:, 2::2]
+    restart = np.minimum(begin[1:] - inside[1:], 0)
+    gain = emissions[:-1, :1] - np.maximum(begin, inside)[:-1] + restart
+    places: list[int] = (gain > 0).all(1).nonzero()[0].tolist()
+    return places
+
+
 class TagDecoder:
     def __init__(self, slots: int, learned: list[list[float]] | None) -> None:
         self._learned = learned is not None
@@ -70,11 +80,16 @@ class TagDecoder:
     def __call__(self, best: Array, emissions: Array) -> list[list[TokenSpan]]:
         """Each turn's spans, given each token's best tag alone and all the scores."""
         # Where transitions only forbid, a well-formed sequence of best tags is Viterbi's answer.
-        spans: list[list[TokenSpan] | None]
-        spans = [None] * len(best) if self._learned else list(map(to_spans, best.tolist()))
-        if None in spans:
-            rows = [row for row, found in enumerate(spans) if found is None]
-            paths = viterbi(emissions[rows], self._transitions).tolist()
-            for row, path in zip(rows, paths, strict=True):
-                spans[row] = to_spans(path)
-        return spans  # type: ignore[return-value]  # Viterbi's paths are well formed
+        paths = (viterbi(emissions, self._transitions) if self._learned else best).tolist()
+        return [
+            self._mended(paths[row], emissions[row]) if spans is None else spans
+            for row, spans in enumerate(map(to_spans, paths))
+        ]
+
+    def _mended(self, tags: list[int], emissions: Array) -> list[TokenSpan]:
+        """Viterbi on the broken stretches alone, which in a long turn are a small part."""
+        for before, end in pairwise([-1, *_surely_outside(emissions), len(tags)]):
+            stretch = slice(before + 1, end)
+            if to_spans(tags[stretch]) is None:
+                tags[stretch] = viterbi(emissions[None, stretch], self._transitions)[0].tolist()
+        return to_spans(tags) or []

@@ -25,7 +25,14 @@ def _simplifier() -> Any:
     return OpenCC("t2s")
 
 
+def _simplified(character: str) -> str:
+    simplified: str = _simplifier().convert(character)
+    return simplified if len(simplified) == 1 else character
+
+
 def _fold_character(character: str) -> str:
+    if "\u4e00" <= character <= "\u9fff":  # nearly every character, and none of them decomposes
+        return _simplified(_VARIANTS.get(character, character))
     if unicodedata.category(character).startswith("M"):
         return MARK if unicodedata.combining(character) else " "
     parts = unicodedata.normalize("NFKD", character).lower()
@@ -36,11 +43,7 @@ def _fold_character(character: str) -> str:
         return character
     if not character.isalnum():
         return " "
-    if character >= "\u3400":
-        simplified: str = _simplifier().convert(character)
-        if len(simplified) == 1:
-            return simplified
-    return character
+    return _simplified(character) if character >= "\u3400" else character
 
 
 class _Folds(dict[int, str]):

@@ -16,7 +16,8 @@ from silstm.text.normalise import MARK, NUMBER_SIGN, WORD, fold
 FIRST_WORD_SYMBOL = 0x40000
 _WORD_SYMBOLS = 0xA0000
 
-_TOKEN = re.compile(f"{WORD}|{NUMBER_SIGN}|[^ .:'{MARK}-]")
+# A Latin word, or a run of characters that are each a token.
+_PIECE = re.compile(f"({WORD})|{NUMBER_SIGN}|[^a-z .:'{MARK}-]+")
 _needs_splitting = re.compile(f"[a-z .:'{MARK}-]").search
 # A spaced word, less the sentence punctuation stuck to its end.
 _SPACED = re.compile(r"[^\s.]+(?=\.\s*$)(?<=\w)|\S+?(?=[,?!;，。？！]*(?:\s|$))")
@@ -36,19 +37,29 @@ def _symbol(token: str) -> str:
     return chr(FIRST_WORD_SYMBOL + crc32(plain) % _WORD_SYMBOLS)
 
 
-def _tokens(found: list[re.Match[str]]) -> Tokens:
-    symbols = "".join([_symbol(match[0].lower()) for match in found])
-    return Tokens(symbols, [match.start() for match in found], [match.end() for match in found])
-
-
 def split_characters(text: str) -> Tokens:
     """The tokens of Chinese text. Spaces, punctuation and emoji are passed over."""
     folded = fold(text)
-    if _needs_splitting(folded):
-        return _tokens(list(_TOKEN.finditer(folded)))
-    return Tokens(folded, range(len(folded)), range(1, len(folded) + 1))
+    if not _needs_splitting(folded):
+        return Tokens(folded, range(len(folded)), range(1, len(folded) + 1))
+    symbols = ""
+    starts: list[int] = []
+    ends: list[int] = []
+    for piece in _PIECE.finditer(folded):
+        start, end = piece.span()
+        if piece[1]:
+            symbols += _symbol(piece[1])
+            starts.append(start)
+            ends.append(end)
+        else:
+            symbols += piece[0]
+            starts += range(start, end)
+            ends += range(start + 1, end + 1)
+    return Tokens(symbols, starts, ends)
 
 
 def split_words(text: str) -> Tokens:
     """The tokens of a language that puts spaces between its words."""
-    return _tokens(list(_SPACED.finditer(text)))
+    words = list(_SPACED.finditer(text))
+    symbols = "".join([_symbol(word[0].lower()) for word in words])
+    return Tokens(symbols, [word.start() for word in words], [word.end() for word in words])
