@@ -99,7 +99,9 @@ def train(
         logs = [example for path in paths_of(unlabelled) for example in read_turns(path)]
         questions = teachers.in_context(logs)
         if teacher:
-            questions += generated_questions(lessons, spec, settings, lexicons[0])
+            questions += generated_questions(
+                to_lessons(examples, spec), spec, settings, lexicons[0]
+            )
             lessons, late_lessons = teachers.soften(lessons), teachers.soften(late_lessons)
         taught += teachers.label(questions, "Asking about generated and unlabelled turns")
     elif unlabelled:

@@ -40,6 +40,14 @@ def test_decoding_equals_brute_force(length, learned):
     assert decode(scores.argmax(-1), scores) == list(map(to_spans, best))
 
 
+def test_mending_the_broken_stretches_equals_viterbi_over_a_long_turn():
+    scores = emissions(3, 300)
+    scores[..., 0] += 2
+    paths = viterbi(scores, bio_transitions(SLOTS)).tolist()
+    assert paths != scores.argmax(-1).tolist()
+    assert TagDecoder(SLOTS, None)(scores.argmax(-1), scores) == list(map(to_spans, paths))
+
+
 @pytest.mark.parametrize("length", [1, 9])
 def test_viterbi_equals_pytorch_crf(length):
     torch.manual_seed(0)

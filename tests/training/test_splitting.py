@@ -1,0 +1,44 @@
+import random
+
+from silstm.config import load_config
+from silstm.training.composing import Composer
+from silstm.training.labels import describe
+from silstm.training.lessons import to_lessons
+from silstm.training.splitting import taken_apart
+from silstm.types import Example, Span
+
+
+def turn(text, intents, *values, session=None):
+    spans = tuple(Span("city", text.index(v), text.index(v) + len(v), v) for v in values)
+    return Example(text, tuple(intents.split()), spans, session)
+
+
+def test_a_remainder_takes_other_turns_apart():
+    weather = turn("weather in oslo", "weather", "oslo")
+    parts = taken_apart(
+        [
+            weather,
+            turn("fly to rome and then stop the music", "fly stop", "rome"),
+            turn("weather in oslo and also fly to rome", "fly weather", "oslo", "rome"),
+            turn("stop the music , weather in oslo", "stop weather", "oslo"),
+        ]
+    )
+    assert parts == [weather, turn("fly to rome", "fly", "rome"), turn("stop the music", "stop")]
+
+
+def test_turns_that_are_not_plain_joins_stay_whole():
+    examples = [
+        turn("fly to trinidad", "fly", "trinidad"),
+        turn("fly to trinidad and tobago with a meal", "fly meal", "trinidad and tobago"),
+        turn("flights and fares to rome", "fly fare", "rome"),
+        turn("fly to trinidad and stop", "fly stop", "trinidad", session="a"),
+    ]
+    assert sorted(taken_apart(examples), key=examples.index) == examples
+
+
+def test_recomposing_follows_the_mixes_of_the_data():
+    examples = [turn("fly home", "fly"), turn("stop it", "stop"), turn("is it warm", "weather")]
+    spec = describe(examples, load_config("dgm"), None)
+    composer, rng = Composer(to_lessons(examples, spec), spec, [(3, 1)] * 1000), random.Random(0)
+    chosen = {tuple(part.text for part in composer.choose(rng)) for _ in range(20)}
+    assert chosen == {("is it warm", "fly home")}
