@@ -11,27 +11,29 @@ from benchmarks.common import run_parts, show, split, trained
 SINGLE = ["augment.compose=0"]  # each turn holds one request
 # ATIS's rare intents show too few of their slots and values for lists of either to help.
 NO_LISTS = ["network.rectify=off", "features.thesauri=false"]
+# In MixATIS those intents are as frequent as any.
+MIXATIS = [*NO_LISTS, "augment.swap_values=0.5", "network.embedding=64", "network.dropout=0.3"]
+MIXATIS += ["training.r_drop=0", "training.epochs=24"]
 SENTENCE = ["graph.interaction=sentence"]
 ENGLISH_ENCODER = [
     "network.pretrained=sentence-transformers/all-MiniLM-L6-v2",
     "training.pretrained_learning_rate=0.0002",
-    "training.epochs=12",
-    "training.r_drop=0",
+    "training.epochs=10",
 ]
 
 # Each part's corpus, config and overrides.
 RUNS = {
     "cais": ("cais", "default", []),
-    "mixatis": ("mixatis_clean", "dgm", NO_LISTS),
-    "mixsnips": ("mixsnips_clean", "dgm", ["training.epochs=14", "network.dropout=0.3"]),
+    "mixatis": ("mixatis_clean", "dgm", MIXATIS),
+    "mixsnips": ("mixsnips_clean", "dgm", ["training.epochs=12", "network.dropout=0.25"]),
     "atis": ("atis", "dgm", [*SINGLE, *NO_LISTS]),
     "snips": ("snips", "dgm", SINGLE),
-    "atis-paper": ("atis", "dgm-paper", ["training.epochs=45"]),
+    "atis-paper": ("atis", "dgm-paper", ["training.epochs=40"]),
     "mixatis-paper": ("mixatis_clean", "dgm-paper", []),
     "mixatis-sentence": ("mixatis_clean", "dgm-paper", SENTENCE),
     "mixatis-parameters": ("mixatis_clean", "dgm-paper", [*SENTENCE, "graph.decoder_layers=2"]),
     "mixatis-gcn": ("mixatis_clean", "dgm-paper", ["graph.interaction=gcn"]),
-    "mixatis-accurate": ("mixatis_clean", "dgm", [*NO_LISTS, *ENGLISH_ENCODER]),
+    "mixatis-accurate": ("mixatis_clean", "dgm", [*MIXATIS, *ENGLISH_ENCODER]),
 }
 
 

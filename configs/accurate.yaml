@@ -11,6 +11,7 @@ training:
   r_drop: 0
   averaging: false
   rejoin: 0.3
+  small_data: 1500
 augment:
   swap_values: 0.15
   answers: 0.03

@@ -122,7 +122,9 @@ class Values:
         if slot in self._open and rng.random() < novelty:
             return _spliced(*rng.choices(seen, k=2), rng) if spaced else self._novel(slot, rng)
         # A closed slot's word often tells the other slots apart, as "album" does a title's kind.
-        if spaced and slot not in self._open and rng.random() > _CLOSED_SWAPS:
+        # A rare intent's values still change, or it would be known by them.
+        telling = spaced and slot not in self._open and (lesson.intents, slot) in self._own
+        if telling and rng.random() > _CLOSED_SWAPS:
             return like
         listed = self.listed.get(slot) or self._kin.get(slot)
         return rng.choice(listed if listed and rng.random() < 0.5 else seen)
