@@ -63,6 +63,8 @@ def _is_barred(key: str, near: Near) -> bool:
     meant = near.profile.partition("|")[0]
     if not has_number(key + meant):
         return False
+    if not near.entry.aliases:
+        return changes_a_number(key, near.key)
     keys = [key_of(name) for name in names_of(near.entry)]
     return changes_a_number(key, next(k for k in keys if near.profile in profiles(k)))
 

@@ -18,7 +18,8 @@ def taken_apart(examples: Sequence[Example]) -> list[Example]:
     What remains of a turn may be a new request, which takes others apart in its turn. A corpus
     that repeats a few sentences in many combinations comes down to those sentences.
     """
-    kept, pending = [], []
+    kept: list[Example] = []
+    pending: list[Example] = []
     for example in examples:
         composed = example.session is None and 1 < len(example.intents or ()) <= MOST_COMPOSED
         (pending if composed else kept).append(example)

@@ -120,7 +120,7 @@ class Values:
         seen = self._own.get((lesson.intents, slot)) or self.seen.get(slot, [like])
         spaced = self._spec.tokens == "words"
         if slot in self._open and rng.random() < novelty:
-            return _spliced(*rng.choices(seen, k=2), rng) if spaced else self._novel(slot, rng)
+            return _spliced(seen, rng) if spaced else self._novel(slot, rng)
         # A closed slot's word often tells the other slots apart, as "album" does a title's kind.
         # A rare intent's values still change, or it would be known by them.
         telling = spaced and slot not in self._open and (lesson.intents, slot) in self._own
@@ -142,9 +142,9 @@ class Values:
         return name
 
 
-def _spliced(one: str, other: str, rng: random.Random) -> str:
+def _spliced(values: Sequence[str], rng: random.Random) -> str:
     """The first words of one value and the last of another."""
-    head, tail = one.split(), other.split()
+    head, tail = map(str.split, rng.choices(values, k=2))
     start, end = (rng.randint(1, max(len(words) - 1, 1)) for words in (head, tail))
     return " ".join(head[:start] + tail[end:])
 
