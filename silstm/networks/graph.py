@@ -83,8 +83,12 @@ def _steps(read: Tensor, weights: list[Tensor], biases: list[Tensor]) -> Tensor:
     first, first_cell, second, second_cell = zeros, zeros, zeros, zeros
     labels = torch.zeros_like(functional.linear(zeros, weights[-1]))
     logits = []
-    for token in read.unbind(1):
-        gates = token + functional.linear(torch.cat([labels, first], 1), weights[0], biases[0])
+    # Unbinding makes one gradient where indexing makes one a token, but does not export.
+    tokens = read.transpose(0, 1) if torch.jit.is_scripting() else read.unbind(1)
+    for place in range(read.size(1)):
+        gates = tokens[place] + functional.linear(
+            torch.cat([labels, first], 1), weights[0], biases[0]
+        )
         first, first_cell = _cell(gates, first_cell)
         top = first
         if layers > 1:
