@@ -19,6 +19,7 @@ RECIPES: dict[str, dict[str, Any]] = {
     "paper": {"config": "paper"},
     "dgm": {"config": "dgm"},
     "accurate": {"config": "accurate"},
+    "accurate-float": {"config": "accurate", "overrides": ["network.int8=false"]},
     "distilled": {"teacher": [MODELS / "accurate-0", MODELS / "default-0"]},
     "no-memory": {"overrides": ["features.memory=false"]},
     "no-thesauri": {"thesauri": None, "overrides": ["features.thesauri=false"]},
@@ -28,7 +29,7 @@ RECIPES: dict[str, dict[str, Any]] = {
 
 def model(recipe: str, seed: int = 0) -> silstm.Pipeline:
     for teacher in RECIPES[recipe].get("teacher", ()):
-        name, number = teacher.name.split("-")
+        name, number = teacher.name.rsplit("-", 1)
         model(name, int(number))
     options = {"thesauri": OFFICIAL, "seed": seed, **RECIPES[recipe]}
     return trained(f"{recipe}-{seed}", split("nlpcc2018", "train"), **options)

@@ -23,6 +23,7 @@ from typing import Any
 import silstm
 from benchmarks.baseline import Baseline
 from benchmarks.common import DATA, EXAMPLES, MODELS, OFFICIAL, run_parts, sessions_of, split
+from benchmarks.corpora import MIXATIS
 from silstm.lexicon import read_thesauri
 
 BASELINE = MODELS / "baseline"
@@ -271,16 +272,16 @@ def _english() -> str:
 
 def training() -> None:
     """Whole commands on both cores. The log's line for each epoch gives its own time."""
-    mixatis = ["--data", DATA / "mixatis_clean" / "train.txt", "--config", "dgm"]
+
+    def one_epoch(*changes: str) -> list[Any]:
+        changes += ("training.epochs=1", "training.held_out=0")
+        options = [part for change in changes for part in ("--set", change)]
+        return ["--data", DATA / "mixatis_clean" / "train.txt", "--config", "dgm", *options]
+
     runs = {
         "160 smart-home examples": ["--data", EXAMPLES / "smart_home.yml"],
-        "two epochs of MixATIS_clean": [
-            *mixatis,
-            "--set",
-            "training.epochs=2",
-            "--set",
-            "training.held_out=0",
-        ],
+        "an epoch of MixATIS_clean": one_epoch(),
+        "an epoch of 13,162 turns, as tuned for it": one_epoch(*MIXATIS, "augment.compose=4.18"),
     }
     for name, options in runs.items():
         with TemporaryDirectory() as folder:
