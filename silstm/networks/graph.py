@@ -84,7 +84,7 @@ def _steps(read: Tensor, weights: list[Tensor], biases: list[Tensor]) -> Tensor:
     labels = torch.zeros_like(functional.linear(zeros, weights[-1]))
     logits = []
     # Unbinding makes one gradient where indexing makes one a token, but does not export.
-    tokens = read.transpose(0, 1) if torch.jit.is_scripting() else read.unbind(1)
+    tokens = read.transpose(0, 1) if torch.jit.is_scripting() else read.unbind(1)  # type: ignore[attr-defined]
     for place in range(read.size(1)):
         gates = tokens[place] + functional.linear(
             torch.cat([labels, first], 1), weights[0], biases[0]
