@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import datetime
+from functools import cache
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from silstm.text.tokens import Tokens
 from silstm.types import Slot
 from silstm.values import resolve
 
+_FEW_SLOTS = 4
 _CLOSERS = {")": "(", "）": "（", "]": "[", "】": "【", "》": "《", "”": "“"}
 _WRITTEN_NUMBER = re.compile("-?[0-9][0-9.:]+|-[0-9]")
 _ANY_NUMBER = re.compile("(?:百分之|零下|负|-)?[0-9.:零〇幺一二两三四五六七八九十百千万]+")
@@ -45,6 +47,8 @@ class SlotFiller:
         plain = symbols == text
         if _ANY_NUMBER.search(symbols, max(spans[0][1] - 1, 0)):
             spans = _whole_numbers(spans, tokens, self._typed)
+        # A stuck recogniser repeats one name all through a turn, and a fuzzy search is dear.
+        look_up = cache(corrector.look_up) if len(spans) > _FEW_SLOTS else corrector.look_up
         slots = []
         for number, first, last in spans:
             name, kind, fuzzy = self._slots[number]
@@ -54,7 +58,7 @@ class SlotFiller:
             heard = text[start:end]
             # The rest of a name that touches the end of a partial transcript may be on its way.
             fuzzy = fuzzy and not (partial and last == len(symbols))
-            found = corrector.look_up(name, heard if plain else tidy(heard), fuzzy=fuzzy)
+            found = look_up(name, heard if plain else tidy(heard), fuzzy=fuzzy)
             owner = intents[0]
             if len(intents) > 1 and relevance is not None:
                 owner = self._owner(name, first, last, intents, relevance)

@@ -46,3 +46,20 @@ def test_a_typed_slot_is_never_corrected():
         "day",
         6,
     )
+
+
+def test_a_name_repeated_through_a_turn_is_looked_up_once(monkeypatch):
+    lists = {"name": ["广东爱情故事"]}
+    (alone,) = fill("广东爱晴故事", (1, 0, 6), lists=lists)
+    asked, look_up = [], Corrector.look_up
+
+    def counted(self, slot, text, **options):
+        asked.append(text)
+        return look_up(self, slot, text, **options)
+
+    monkeypatch.setattr(Corrector, "look_up", counted)
+    starts = range(0, 60, 6)
+    slots = fill("广东爱晴故事" * 10, *((1, start, start + 6) for start in starts), lists=lists)
+    assert asked == ["广东爱晴故事"]
+    assert [slot.start for slot in slots] == list(starts)
+    assert {(slot.value, slot.candidates) for slot in slots} == {("广东爱情故事", alone.candidates)}
