@@ -13,8 +13,8 @@ from torch import Tensor, nn
 
 from benchmarks import baseline
 from benchmarks.baseline import Lexicon, Match, Tagger, Thesauri
+from silstm.correction import Corrector
 from silstm.evaluation import Evaluation, compare
-from silstm.lexicon import Corrector
 from silstm.types import Corpus, Example, Span
 
 DIMENSIONS = 50  # the paper's

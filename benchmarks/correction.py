@@ -31,11 +31,13 @@ from benchmarks.correction_data import (
     modern_names,
     observations,
 )
-from silstm.lexicon import Corrector, Lexicon, fit_gate
-from silstm.lexicon.evidence import neighbours
+from silstm.correction import Corrector
+from silstm.correction.evidence import neighbours
+from silstm.lexicon import Lexicon
 from silstm.lexicon.forms import key_of, profiles
 from silstm.lexicon.numbers import changes_a_number
 from silstm.text.tokens import split_characters
+from silstm.training.gate import fit_gate
 
 clock = time.process_time  # all of the work is on one core, and this ignores a busy machine
 

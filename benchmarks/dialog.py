@@ -8,7 +8,7 @@ import random
 import silstm
 from benchmarks import nlpcc
 from benchmarks.common import OFFICIAL, ON_DEV, run_parts, sessions_of, split
-from silstm.training.values import misheard
+from silstm.training.augment.slot_values import misheard
 from silstm.types import Example, Turn
 
 CONNECTIVES = {

@@ -1,4 +1,4 @@
-"""Refit silstm/lexicon/gate.json: SILSTM_DATA=... python -m benchmarks.fit_default_gate
+"""Refit silstm/correction/gate.json: SILSTM_DATA=... python -m benchmarks.fit_default_gate
 
 Run it after any change to the gate's inputs. It takes about two minutes on one core.
 """
@@ -11,7 +11,7 @@ import numpy as np
 import orjson
 from sklearn.neural_network import MLPClassifier
 
-import silstm.lexicon
+import silstm.correction
 from benchmarks.correction_data import (
     GIVEN,
     KINDS,
@@ -25,7 +25,7 @@ from benchmarks.correction_data import (
     modern_names,
     observations,
 )
-from silstm.lexicon.evidence import features, neighbours
+from silstm.correction.evidence import features, neighbours
 from silstm.lexicon.forms import key_of
 from silstm.lexicon.thesaurus import Thesaurus
 from silstm.text.pinyin import tables
@@ -153,6 +153,6 @@ def fit(rows):
 
 
 if __name__ == "__main__":
-    path = Path(silstm.lexicon.__file__).with_name("gate.json")
+    path = Path(silstm.correction.__file__).with_name("gate.json")
     rows = [*generated_rows(), *corpus_rows([span for _, span in observations("train")])]
     path.write_bytes(orjson.dumps(fit(rows), option=orjson.OPT_APPEND_NEWLINE))

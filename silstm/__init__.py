@@ -8,8 +8,8 @@ from silstm.errors import ConfigError, DataError, LimitError, ModelError, Silstm
 from silstm.types import Candidate, Entry, Intent, Relevance, Resolved, Slot, Turn
 
 if TYPE_CHECKING:
+    from silstm.correction import Corrector
     from silstm.evaluation import evaluate
-    from silstm.lexicon import Corrector
     from silstm.runtime import Pipeline, Session, load
     from silstm.training import cross_validate, train
     from silstm.values import resolve
@@ -19,7 +19,7 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # These load on first use, so that a program pays only for the parts that it calls.
 _HOMES = {
-    "Corrector": "lexicon",
+    "Corrector": "correction",
     "Pipeline": "runtime",
     "Session": "runtime",
     "cross_validate": "training",

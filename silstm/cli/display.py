@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, ParamSpec
 import typer
 
 from silstm.errors import SilstmError
+from silstm.progress import notices
 
 if TYPE_CHECKING:
     from silstm.evaluation import Evaluation
@@ -20,28 +21,6 @@ P = ParamSpec("P")
 log = logging.getLogger("silstm")
 
 SOME_UNPARSED, USER_ERROR, INTERRUPTED, BROKEN_PIPE = 1, 2, 130, 141
-
-
-class _Notices(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        # sys.stderr is looked up each time, because a progress bar swaps it to print above itself.
-        prefix = f"{record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
-        print(prefix + record.getMessage(), file=sys.stderr, flush=True)
-
-
-@contextmanager
-def notices() -> Iterator[None]:
-    """Show the package's log from INFO up."""
-    handler, level, propagate = _Notices(), log.level, log.propagate
-    log.addHandler(handler)
-    log.setLevel(logging.INFO)
-    log.propagate = False
-    try:
-        yield
-    finally:
-        log.removeHandler(handler)
-        log.setLevel(level)
-        log.propagate = propagate
 
 
 def reporting(command: Callable[P, None]) -> Callable[P, None]:

@@ -14,7 +14,7 @@ from typer import Argument, Exit, Option
 from silstm.cli import options
 from silstm.cli.display import SOME_UNPARSED, counting, log, show_scores
 from silstm.cli.output import check_output, check_report, is_stdout, open_output
-from silstm.cli.parsing import CHUNK_TURNS, Chunk, Job, parse_chunks
+from silstm.distributed.job import CHUNK_TURNS, Chunk, Job, parse_chunks
 from silstm.errors import DataError, UsageError
 from silstm.formats import read_turns, writer
 from silstm.formats.source import STDIN, source_name
@@ -67,7 +67,7 @@ def _write(
 def _parse_on_ray(
     job: Job, address: str, order: str | None, workers: int | None, output: Path | None
 ) -> None:
-    from silstm.cli.cluster import parse_on_ray
+    from silstm.distributed.ray_job import parse_on_ray
 
     with closing(parse_on_ray(job, address, order, workers)) as chunks, open_output(output) as out:
         _, refused = _write(chunks, out, lambda _: None, 0)
@@ -139,7 +139,7 @@ def parse(
         job = Job(path, model, thesauri, corrector, device, name, scored, chunk_turns)
         nlu = None
         if (count := _worker_count(workers, job, size)) > 1:
-            from silstm.cli.workers import parse_in_workers
+            from silstm.distributed.workers import parse_in_workers
 
             chunks = parse_in_workers(job, count)
         else:

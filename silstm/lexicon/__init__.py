@@ -1,19 +1,7 @@
-"""Thesauri, finding their entries in a turn, and correcting slot values against them."""
+"""Thesauri, and finding their entries in a turn."""
 
-from silstm.lexicon.corrector import Corrector, Lookup
 from silstm.lexicon.entries import Thesauri
-from silstm.lexicon.fitting import fit_gate
 from silstm.lexicon.folder import read_thesauri, write_thesauri
-from silstm.lexicon.gate import Gate
 from silstm.lexicon.lexicon import Lexicon
 
-__all__ = [
-    "Corrector",
-    "Gate",
-    "Lexicon",
-    "Lookup",
-    "Thesauri",
-    "fit_gate",
-    "read_thesauri",
-    "write_thesauri",
-]
+__all__ = ["Lexicon", "Thesauri", "read_thesauri", "write_thesauri"]

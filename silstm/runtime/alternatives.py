@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from silstm.lexicon import Corrector
+from silstm.correction import Corrector
 from silstm.text.normalise import match_key
 from silstm.types import Candidate, Slot, Turn
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from silstm.correction import Corrector
 from silstm.errors import UsageError
-from silstm.lexicon import Corrector, Lexicon
+from silstm.lexicon import Lexicon
 from silstm.runtime.features import Featuriser, words_of
 from silstm.runtime.intents import Limit, choose_intents
 from silstm.runtime.memory import after

@@ -7,9 +7,9 @@ from typing import Any
 
 import orjson
 
+from silstm.correction import Gate
 from silstm.errors import ModelError
 from silstm.files import StrPath, bundled
-from silstm.lexicon import Gate
 from silstm.runtime.spec import Spec
 
 FORMAT_VERSION = 1

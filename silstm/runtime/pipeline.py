@@ -6,9 +6,10 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any, Literal, get_args
 
+from silstm.correction import Corrector, Gate
 from silstm.errors import LimitError, UsageError
 from silstm.files import StrPath
-from silstm.lexicon import Corrector, Gate, Lexicon, Thesauri
+from silstm.lexicon import Lexicon, Thesauri
 from silstm.runtime.engine import Catalogue, Engine
 from silstm.runtime.folder import open_folder
 from silstm.runtime.session import Session, check_texts

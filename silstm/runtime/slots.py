@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from silstm.lexicon import Corrector
+from silstm.correction import Corrector
 from silstm.runtime.spec import Spec
 from silstm.runtime.stages import Array
 from silstm.runtime.tags import TokenSpan

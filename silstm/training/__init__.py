@@ -3,7 +3,7 @@
 from silstm.errors import needs_extra
 
 with needs_extra("train"):
-    from silstm.training.folds import cross_validate
-    from silstm.training.recipe import train
+    from silstm.training.cross_validation import cross_validate
+    from silstm.training.train import train
 
 __all__ = ["cross_validate", "train"]

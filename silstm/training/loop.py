@@ -11,9 +11,9 @@ from torch import nn
 from silstm.config import TrainingConfig
 from silstm.files import replacing
 from silstm.networks import Network
-from silstm.training.batches import Batch
+from silstm.training.data.batching import Batch
 from silstm.training.devices import has_bfloat16
-from silstm.training.objective import batch_loss
+from silstm.training.losses import batch_loss
 
 _WARM_UP = 0.05
 _AVERAGE_EVERY = 8

@@ -1,7 +1,6 @@
 """Typed slots: what spoken numbers, digit strings, times and durations mean."""
 
 from silstm.values.inference import infer_type
-from silstm.values.invention import invent
 from silstm.values.resolution import resolve
 
-__all__ = ["infer_type", "invent", "resolve"]
+__all__ = ["infer_type", "resolve"]

@@ -1,6 +1,7 @@
 import pytest
 
-from silstm.lexicon import Corrector, Lexicon, cache, read_thesauri
+from silstm.correction import Corrector
+from silstm.lexicon import Lexicon, cache, read_thesauri
 
 
 @pytest.fixture

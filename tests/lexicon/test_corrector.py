@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from silstm.correction import Corrector, Lookup
 from silstm.errors import UsageError
-from silstm.lexicon import Corrector, Lookup
 from silstm.text.pinyin import homophones
 from silstm.types import Entry
 

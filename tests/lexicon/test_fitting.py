@@ -3,8 +3,10 @@ import random
 
 import pytest
 
+from silstm.correction import Corrector, Gate
 from silstm.errors import ModelError
-from silstm.lexicon import Corrector, Gate, Lexicon, fit_gate
+from silstm.lexicon import Lexicon
+from silstm.training.gate import fit_gate
 
 
 def trained(thesauri, observations):

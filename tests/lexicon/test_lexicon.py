@@ -2,8 +2,9 @@ import random
 
 import pytest
 
+from silstm.correction import Corrector
 from silstm.errors import UsageError
-from silstm.lexicon import Corrector, Lexicon, matching
+from silstm.lexicon import Lexicon, matching
 from silstm.text.tokens import split_characters
 from silstm.types import Entry
 

@@ -1,4 +1,6 @@
-from silstm.lexicon import Corrector, Lexicon, fit_gate
+from silstm.correction import Corrector
+from silstm.lexicon import Lexicon
+from silstm.training.gate import fit_gate
 
 PLACES = {"place": ["妇幼保健院", "锦江之星", "火车站"]}
 

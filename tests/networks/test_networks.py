@@ -11,13 +11,13 @@ from silstm.lexicon import Lexicon
 from silstm.networks import build_network
 from silstm.runtime.features import Featuriser
 from silstm.runtime.stages import open_stages
-from silstm.training.augmenting import Augmenter
-from silstm.training.batches import Batcher, Lists
-from silstm.training.export import export
-from silstm.training.labels import describe
-from silstm.training.lessons import to_lessons
-from silstm.training.objective import batch_loss
-from silstm.training.stages import torch_stages
+from silstm.training.augment.sampler import Augmenter
+from silstm.training.data.batching import Batcher, Lists
+from silstm.training.data.examples import to_lessons
+from silstm.training.data.schema import describe
+from silstm.training.export.onnx import export
+from silstm.training.export.stages import torch_stages
+from silstm.training.losses import batch_loss
 
 CONFIGS = {
     "default": ("default", []),

@@ -1,10 +1,10 @@
 import random
 
 from silstm.config import load_config
-from silstm.training.composing import Composer
-from silstm.training.labels import describe
-from silstm.training.lessons import to_lessons
-from silstm.training.splitting import taken_apart
+from silstm.training.augment.multi_intent import Composer
+from silstm.training.data.decompose import taken_apart
+from silstm.training.data.examples import to_lessons
+from silstm.training.data.schema import describe
 from silstm.types import Example, Span
 
 

@@ -1,8 +1,8 @@
 import random
 
 from silstm.runtime.spec import Spec
-from silstm.training.lessons import Lesson
-from silstm.training.wording import StrayWords, named_intents
+from silstm.training.augment.word_noise import StrayWords, named_intents
+from silstm.training.data.examples import Lesson
 from silstm.types import Span
 
 

@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from silstm.errors import UsageError
-from silstm.values import invent, resolve
+from silstm.training.augment.typed_values import invent
+from silstm.values import resolve
 
 KINDS = ["number", "digits", "time", "duration"]
 PIECES = [

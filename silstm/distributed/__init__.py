@@ -1,0 +1,1 @@
+"""Parsing a large file in worker processes, or on a Ray cluster."""

@@ -1,0 +1,1 @@
+"""Augmenters: variations of the examples, and new turns made from them."""

@@ -1,0 +1,110 @@
+"""What the data says about a model: its intents, slots, slot types and kind of token."""
+
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Literal
+
+from silstm.config import Config
+from silstm.errors import ConfigError
+from silstm.runtime.features import words_of
+from silstm.runtime.spec import Spec
+from silstm.runtime.vocabulary import checksum
+from silstm.text.tokens import split_words
+from silstm.training.augment.multi_intent import MOST_COMPOSED
+from silstm.types import Example, SlotType
+from silstm.values import infer_type
+
+OUT_OF_SCOPE_NAMES = (
+    *("out_of_scope", "others", "oos", "nlu_fallback", "other", "none", "其他", "其它"),
+    *("chat", "chitchat", "闲聊"),
+)
+
+log = logging.getLogger("silstm")
+
+
+def describe(examples: Sequence[Example], config: Config, base: Spec | None) -> Spec:
+    """A base model's labels keep their numbers, and new ones follow them."""
+    names = sorted({name for example in examples for name in example.intents or ()})
+    out_of_scope = _out_of_scope(names, config, base)
+    known = [*(base.intents[1:] if base else ()), *names]
+    intents = list(dict.fromkeys([out_of_scope, *known]))
+    allowed: dict[str | None, set[str]] = defaultdict(set)
+    if base:
+        allowed.update(zip(base.intents, map(set, base.allowed), strict=True))
+    values: dict[str, list[str]] = defaultdict(list)
+    # Turns with one intent come first: a turn with several says little about whose slot is whose.
+    for example in sorted(examples, key=lambda example: len(example.intents or ())):
+        owners = example.intents or ()
+        for span in example.spans if owners else ():
+            values[span.name].append(example.text[span.start : span.end])
+            if not any(span.name in allowed[owner] for owner in owners):
+                for owner in owners:
+                    allowed[owner].add(span.name)
+    slots = list(dict.fromkeys([*(base.slots if base else ()), *sorted(values)]))
+    for key, given in (
+        ("slot_types", config.slot_types),
+        ("corrector.skip", config.corrector.skip),
+    ):
+        if unknown := set(given) - set(slots):
+            raise ConfigError(f"{key} names {min(unknown)!r}, but the slots are {', '.join(slots)}")
+    most = max(len(set(example.intents or ())) for example in examples)
+    if config.augment.compose:
+        most = max(most, MOST_COMPOSED)
+    tokens = base.tokens if base else _tokens(examples, config)
+    return Spec(
+        intents=intents,
+        slots=slots,
+        allowed=[sorted(allowed[name]) for name in intents],
+        slot_types=_slot_types(values, config, base),
+        max_intents=max(1, min(most, len(intents) - 1)) if config.network.backend == "dgm" else 1,
+        masked=config.network.rectify in ("mask", "filter"),
+        tokens=tokens,
+        jieba=config.features.jieba and tokens == "characters",
+        pieces=bool(config.network.pretrained),
+        vocabulary=base.vocabulary if base else _vocabulary(examples, tokens == "words"),
+        rule=config.corrector.rule,
+        m=config.corrector.m,
+        p=config.corrector.p,
+        uncorrected=list(config.corrector.skip),
+        bundled_thesauri=config.bundled_thesauri,
+    )
+
+
+def _out_of_scope(names: list[str], config: Config, base: Spec | None) -> str | None:
+    if config.out_of_scope != "auto":
+        return config.out_of_scope or None
+    plain = {name.lower().replace("-", "_"): name for name in names}
+    found = next((plain[usual] for usual in OUT_OF_SCOPE_NAMES if usual in plain), None)
+    return found or (base.intents[0] if base else None)
+
+
+def _tokens(examples: Sequence[Example], config: Config) -> Literal["characters", "words"]:
+    if config.features.tokens != "auto":
+        return config.features.tokens
+    unspaced = sum(max(example.text) >= "\u2e80" for example in examples)
+    return "characters" if unspaced > len(examples) / 20 else "words"
+
+
+def _vocabulary(examples: Sequence[Example], spaced: bool) -> list[int]:
+    """Words seen once are left out, so that training meets unknown words as parsing will."""
+    if not spaced:
+        return []
+    texts = {example.text for example in examples}
+    counts = Counter(checksum(word) for text in texts for word in words_of(text, split_words(text)))
+    return sorted(code for code, count in counts.items() if count > 1)
+
+
+def _slot_types(
+    values: dict[str, list[str]], config: Config, base: Spec | None
+) -> dict[str, SlotType]:
+    types = dict(base.slot_types) if base else {}
+    for slot, seen in values.items():
+        if slot not in (*config.slot_types, *(base.slots if base else ())) and (
+            kind := infer_type(seen)
+        ):
+            log.info(
+                "The slot %s holds the type %s (slot_types in the config overrides it)", slot, kind
+            )
+            types[slot] = kind
+    return {slot: kind for slot, kind in (types | config.slot_types).items() if kind != "text"}

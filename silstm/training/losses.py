@@ -1,0 +1,55 @@
+"""The loss of a batch. Nothing here reads a value back from the device."""
+
+from contextlib import nullcontext
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from silstm.config import TrainingConfig
+from silstm.networks import Network
+from silstm.training.data.batching import Batch
+
+
+def intent_loss(logits: Tensor, targets: Tensor, several: bool) -> Tensor:
+    """Each turn's loss: one choice among the intents, or a yes or no for each (DGM's Eq. 16)."""
+    if several:
+        return functional.binary_cross_entropy_with_logits(logits, targets, reduction="none").sum(1)
+    return functional.cross_entropy(logits, targets, reduction="none")
+
+
+def batch_loss(network: Network, batch: Batch, settings: TrainingConfig, half: bool) -> Tensor:
+    """The mean over the turns. With `half`, the network runs in bfloat16 and the losses do not."""
+    if settings.r_drop:  # the same turns twice, under different dropout
+        batch = {name: torch.cat([tensor, tensor]) for name, tensor in batch.items()}
+    mask, chosen = batch["mask"], batch["chosen"]
+    with torch.autocast(mask.device.type, torch.bfloat16) if half else nullcontext():
+        summary, states = network.encode(batch, mask)
+        logits, counts, _ = network.intents(summary, batch["memory"])
+        emissions, relevance = network.tags(states, chosen, mask)
+    logits, emissions = logits.float(), emissions.float()
+
+    intents = intent_loss(logits, batch["targets"], network.several)
+    if counts is not None:
+        intents = intents + functional.cross_entropy(
+            counts.float(), (chosen >= 0).sum(1) - 1, reduction="none"
+        )
+    if relevance is not None:  # in a composed turn, an intent's relevance belongs in its own part
+        intents = intents - (relevance * batch["parts"]).sum(2).clamp_min(1e-6).log().sum(1)
+    tags = network.tag_loss(emissions, batch["tags"], mask)
+    intents, tags = intents.mean(), tags.mean()
+    if settings.r_drop:
+        choices = (
+            torch.stack([logits, torch.zeros_like(logits)], -1)
+            if network.several
+            else logits[:, None]
+        )
+        intents = intents + settings.r_drop * _disagreement(choices).sum(1).mean()
+        tags = tags + settings.r_drop * (_disagreement(emissions) * mask.chunk(2)[0]).sum(1).mean()
+    return (1 - settings.slot_weight) * intents + settings.slot_weight * tags  # type: ignore[no-any-return]  # Eq. 18
+
+
+def _disagreement(logits: Tensor) -> Tensor:
+    """The symmetric KL divergence between the two halves of a batch (R-Drop)."""
+    one, other = logits.log_softmax(-1).clamp_min(-30).chunk(2)
+    return ((one.exp() - other.exp()) * (one - other)).sum(-1) / 2

@@ -1,0 +1,1 @@
+"""Learning from another model: extending a base, and distilling teachers."""
