@@ -78,7 +78,7 @@ def extension() -> None:
 def typed_slots() -> None:
     """The smart-home example, on turns whose numbers and times its training file lacks."""
     nlu, now = trained("smart-home", EXAMPLES / "smart_home.yml"), datetime(2027, 1, 1, 10)
-    types = nlu.engine.spec.slot_types
+    types = nlu.spec.slot_types
     test = read_corpus([EXAMPLES / "smart_home_test.txt"]).examples
     right = []
     for example in test:

@@ -1,5 +1,6 @@
 """The values that every package shares: parses going out, and labelled examples coming in."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, Literal, NamedTuple
@@ -14,7 +15,29 @@ Rule = Literal["gated", "paper", "off"]
 
 @dataclass(slots=True)
 class Intent:
-    """A detected intent. The name is None for out-of-scope speech if the data has no such label."""
+    """One request of a turn, with its stretch of the text and its own slots.
+
+    The name is None for out-of-scope speech if the data has no such label.
+    """
+
+    name: str | None
+    confidence: float
+    start: int = 0
+    end: int = 0
+    slots: tuple["Slot", ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "confidence": self.confidence,
+            "start": self.start,
+            "end": self.end,
+            "slots": [slot.to_dict() for slot in self.slots],
+        }
+
+
+class Ranked(NamedTuple):
+    """An intent that a turn may have, with its probability."""
 
     name: str | None
     confidence: float
@@ -59,6 +82,8 @@ class Slot:
     ids: tuple[str, ...] = ()
     candidates: tuple[Candidate, ...] = ()
     resolved: Resolved | None = None
+    confidence: float = 1.0
+    role: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -74,13 +99,16 @@ class Slot:
                 {"value": c.value, "score": c.score, "ids": list(c.ids)} for c in self.candidates
             ],
             "resolved": self.resolved.to_dict() if self.resolved else None,
+            "confidence": self.confidence,
+            "role": self.role,
         }
 
 
 @dataclass(slots=True)
 class Turn:
-    """One parsed turn. `intents` is in spoken order and never empty.
+    """One parsed turn. `intents` has one for each request, in spoken order, and is never empty.
 
+    A part that is out of scope is listed only if the whole turn is.
     `error` is set only for a turn that a stream was told to pass over instead of raising.
     """
 
@@ -89,6 +117,11 @@ class Turn:
     slots: tuple[Slot, ...] = ()
     partial: bool = False
     error: str | None = None
+    parse_confidence: float = 1.0  # that every intent and every slot is right
+    ranking: Sequence[Ranked] = ()  # the likeliest intents of the first request, best first
+    source: Literal["model", "rule"] = "model"
+    confirmed: bool | None = None
+    choice: int | None = None
 
     @property
     def intent(self) -> str | None:
@@ -103,9 +136,14 @@ class Turn:
             "text": self.text,
             "intent": self.intent,
             "confidence": self.confidence,
-            "intents": [{"name": i.name, "confidence": i.confidence} for i in self.intents],
+            "intents": [intent.to_dict() for intent in self.intents],
             "slots": [slot.to_dict() for slot in self.slots],
             "partial": self.partial,
+            "parse_confidence": self.parse_confidence,
+            "ranking": [{"name": name, "confidence": score} for name, score in self.ranking],
+            "source": self.source,
+            "confirmed": self.confirmed,
+            "choice": self.choice,
         }
         if self.error is not None:
             fields["error"] = self.error
@@ -131,12 +169,17 @@ class Entry(NamedTuple):
 
 
 class Span(NamedTuple):
-    """A labelled slot. `value` is the corrected value, or the text itself if none is given."""
+    """A labelled slot. `value` is the corrected value, or the text itself if none is given.
+
+    `request` is the place of its own intent among the example's `intents`, where that is known.
+    """
 
     name: str
     start: int
     end: int
     value: str
+    role: str | None = None
+    request: int | None = None
 
 
 @dataclass(slots=True)
@@ -144,6 +187,8 @@ class Example:
     """A turn read from a file.
 
     `intents` is None for an unlabelled turn and empty for one labelled with no intent.
+    It has one for each request, so an intent may repeat. `parts` are the requests' stretches of
+    the text, where the file gives them.
     `session` is None where the format has no sessions. `spans` are sorted and do not overlap.
     """
 
@@ -153,6 +198,7 @@ class Example:
     session: str | None = None
     path: str = ""
     line: int = 0
+    parts: tuple[tuple[int, int], ...] = ()
 
 
 @dataclass(slots=True)
@@ -160,8 +206,10 @@ class Corpus:
     """Labelled examples in file order, with any thesauri that their files define.
 
     `tagged` marks token-per-line and `seq.in` corpora, which are scored on exact spans.
+    `templates` are the paths of the files that hold sentence templates in place of examples.
     """
 
     examples: list[Example]
     thesauri: dict[str, list[Entry]] = field(default_factory=dict)
     tagged: bool = False
+    templates: list[str] = field(default_factory=list)

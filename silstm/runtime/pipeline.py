@@ -28,6 +28,7 @@ class Pipeline:
         if rule not in (None, *get_args(Rule)):
             raise UsageError(f"unknown corrector {rule!r}; use gated, paper or off")
         self.engine = engine
+        self.spec = engine.spec
         self._gate = gate
         self._rule = rule or engine.spec.rule
         self._updating = threading.Lock()
@@ -35,15 +36,15 @@ class Pipeline:
 
     @property
     def intents(self) -> list[str]:
-        return sorted(filter(None, self.engine.spec.intents))
+        return sorted(filter(None, self.spec.intents))
 
     @property
     def slots(self) -> list[str]:
-        return sorted(self.engine.spec.slots)
+        return sorted(self.spec.slots)
 
     @property
     def out_of_scope(self) -> str | None:
-        return self.engine.spec.intents[0]
+        return self.spec.intents[0]
 
     def session(
         self, *, state: Mapping[str, Any] | None = None, thesauri: Thesauri | Lexicon | None = None
@@ -115,14 +116,14 @@ class Pipeline:
             self.catalogue = self.catalogue_of(lexicon)
 
     def catalogue_of(self, lexicon: Lexicon) -> Catalogue:
-        spec = self.engine.spec
+        spec = self.spec
         corrector = Corrector(lexicon, rule=self._rule, m=spec.m, p=spec.p, gate=self._gate)
         return Catalogue(lexicon, corrector)
 
     def check_slots(self, thesauri: object) -> None:
         if isinstance(thesauri, Mapping):
             for slot in thesauri:
-                self.engine.spec.slot_number(slot)
+                self.spec.slot_number(slot)
 
     def _stream(
         self,

@@ -26,7 +26,7 @@ class Session:
         self, nlu: "Pipeline", state: Mapping[str, Any] | None, thesauri: Thesauri | Lexicon | None
     ) -> None:
         self._nlu = nlu
-        self._spec = nlu.engine.spec
+        self._spec = nlu.spec
         self._cell = 0 if state is None else memory.from_state(state, self._spec)
         self._own: Lexicon | None = None
         self._view: tuple[Catalogue, Lexicon, Catalogue] | None = None

@@ -34,7 +34,7 @@ class Model:
 
     def __init__(self, nlu: Pipeline) -> None:
         self.nlu = nlu
-        self.records = Records(nlu.engine.spec)
+        self.records = Records(nlu.spec)
         warm(nlu, nlu.catalogue.lexicon)
         self.is_slow = min(self._time_a_turn() for _ in range(3)) > _SLOW_TURN
         self.has_relevance = False

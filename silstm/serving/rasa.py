@@ -39,7 +39,7 @@ class RasaParse(BaseModel):
 
 
 def parse_as_rasa(nlu: Pipeline, text: str) -> RasaParse:
-    spec = nlu.engine.spec
+    spec = nlu.spec
     split = split_words if spec.tokens == "words" else split_characters
     ranking = []
     if split(text).symbols:

@@ -52,7 +52,7 @@ def add_parsing(router: APIRouter, dialogs: Dialogs) -> None:
     async def relevance(request: Request) -> Response:
         """How much each token speaks for each of a turn's intents. DGM models only."""
         body, nlu = await read(request, RelevanceRequest), models.current.nlu
-        if len(body.intents) > (most := nlu.engine.spec.max_intents):
+        if len(body.intents) > (most := nlu.spec.max_intents):
             raise UsageError(f"intents: this model finds at most {most} in a turn")
         turn = Turn(body.text, tuple(Intent(name, 1.0) for name in body.intents))
         return answer((await aside(lambda: nlu.relevance(turn)))._asdict())

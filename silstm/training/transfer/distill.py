@@ -32,7 +32,7 @@ class Teachers:
     def __init__(self, models: Sequence[Pipeline], spec: Spec) -> None:
         self._models, self._spec = models, spec
         for model in models:
-            own = model.engine.spec
+            own = model.spec
             if unknown := {*own.intents[1:], *own.slots} - {*spec.intents, *spec.slots}:
                 raise UsageError(
                     f"the teacher has the label {min(map(str, unknown))!r}, which the data lacks; "
@@ -85,7 +85,7 @@ class Teachers:
         scores = np.zeros((len(self._models), len(texts), len(spec.intents)))
         parses = []
         for own, model in zip(scores, self._models, strict=True):
-            numbers = [0, *map(self._number, model.engine.spec.intents[1:])]
+            numbers = [0, *map(self._number, model.spec.intents[1:])]
             cells = {
                 2 * n + flag: 2 * theirs + flag
                 for theirs, n in enumerate(numbers)

@@ -28,7 +28,7 @@ def rehearsal(
 ) -> list[Lesson]:
     """What the base model says of many texts, less those on which the user's labels have a say."""
     rng, teacher = random.Random(seed), Teachers([base], spec)
-    intents = len(base.engine.spec.intents)
+    intents = len(base.spec.intents)
 
     def placed(text: str) -> Question:
         return text, rng.randrange(2 * len(spec.intents)) if rng.random() < 0.7 else rng.randrange(
