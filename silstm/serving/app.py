@@ -10,16 +10,15 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.exceptions import HTTPException
 
 from silstm.errors import SilstmError
-from silstm.serving.bodies import Labels
-from silstm.serving.dialogs import Dialogs
-from silstm.serving.guard import Guard
 from silstm.serving.metrics import Metrics
-from silstm.serving.models import Models
+from silstm.serving.middleware import REFUSALS, Guard, Shortcut, describe, refuse
 from silstm.serving.pages import add_pages
+from silstm.serving.reload import Models
 from silstm.serving.routes import BODIES, add_parsing, add_sessions
-from silstm.serving.routing import REFUSALS, Shortcut, describe, refuse
+from silstm.serving.schemas import Labels
+from silstm.serving.sessions.service import SessionService
+from silstm.serving.sessions.store import StoreUnavailable, open_store
 from silstm.serving.settings import Settings
-from silstm.serving.stores import StoreUnavailable, open_store
 
 _DESCRIPTION = """Intents and spelling-corrected slots for Chinese task-oriented dialog.
 
@@ -51,20 +50,20 @@ def create_app(settings: Settings) -> Guard:
         responses=REFUSALS,
         exception_handlers={SilstmError: refuse, HTTPException: refuse},
     )
-    dialogs = Dialogs(models, store, metrics, settings.session_ttl)
-    add_parsing(app.router, dialogs)
-    add_sessions(app.router, dialogs)
-    _add_status(app, dialogs)
+    service = SessionService(models, store, metrics, settings.session_ttl)
+    add_parsing(app.router, service)
+    add_sessions(app.router, service)
+    _add_status(app, service)
     add_pages(app)
     app.openapi_schema = describe(app, BODIES)
     return Guard(Shortcut(app), settings, metrics)
 
 
-def _add_status(app: FastAPI, dialogs: Dialogs) -> None:
+def _add_status(app: FastAPI, service: SessionService) -> None:
     @app.get("/v1/model")
     async def labels() -> Labels:
         """The intents and slots of the model that is serving."""
-        model = dialogs.models.current
+        model = service.models.current
         return Labels(
             intents=model.nlu.intents,
             slots=model.nlu.slots,
@@ -75,10 +74,10 @@ def _add_status(app: FastAPI, dialogs: Dialogs) -> None:
     @app.get("/healthz")
     async def readiness() -> dict[str, str]:
         """Whether a turn with a session can be parsed now."""
-        await dialogs.store.check()
+        await service.store.check()
         return {"status": "ok"}
 
     @app.get("/metrics", response_class=Response)
     def metrics() -> Response:
         """Prometheus metrics, added up over this server's workers."""
-        return Response(dialogs.metrics.render(), media_type=CONTENT_TYPE_LATEST)
+        return Response(service.metrics.render(), media_type=CONTENT_TYPE_LATEST)

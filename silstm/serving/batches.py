@@ -4,8 +4,8 @@ from collections.abc import AsyncIterator, Iterator
 from itertools import islice
 
 from silstm.runtime import Pipeline
-from silstm.serving.bodies import encode
-from silstm.serving.threads import aside
+from silstm.serving.microbatch import aside
+from silstm.serving.schemas import encode
 
 _TURNS_A_PIECE = 256
 

@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from silstm.runtime import Pipeline
-from silstm.serving.bodies import Text
+from silstm.serving.schemas import Text
 from silstm.text.tokens import split_characters, split_words
 
 _FALLBACK = "nlu_fallback"  # Rasa's name for no intent

@@ -8,30 +8,30 @@ from fastapi import APIRouter, Request, Response, WebSocket, WebSocketDisconnect
 from fastapi.responses import StreamingResponse
 
 from silstm.errors import SilstmError, UsageError
-from silstm.serving import bodies
+from silstm.serving import schemas
 from silstm.serving.batches import answer_batch
-from silstm.serving.bodies import BatchRequest, ParseRequest, RelevanceRequest, checked_id
-from silstm.serving.dialogs import Dialogs
+from silstm.serving.microbatch import aside
+from silstm.serving.middleware import answer, read, status_of, takes
 from silstm.serving.rasa import RasaParse, RasaRequest, parse_as_rasa
-from silstm.serving.routing import answer, read, status_of, takes
-from silstm.serving.stores import StoreUnavailable
-from silstm.serving.threads import aside
+from silstm.serving.schemas import BatchRequest, ParseRequest, RelevanceRequest, checked_id
+from silstm.serving.sessions.service import SessionService
+from silstm.serving.sessions.store import StoreUnavailable
 from silstm.types import Intent, Turn
 
 BODIES = (ParseRequest, BatchRequest, RelevanceRequest, RasaRequest)
 
 
-def add_parsing(router: APIRouter, dialogs: Dialogs) -> None:
-    models = dialogs.models
+def add_parsing(router: APIRouter, service: SessionService) -> None:
+    models = service.models
 
-    @router.post("/v1/parse", response_model=bodies.Turn, openapi_extra=takes(ParseRequest))
+    @router.post("/v1/parse", response_model=schemas.Turn, openapi_extra=takes(ParseRequest))
     async def parse(request: Request) -> Response:
         """Parse one turn, and with a `session_id` remember it."""
-        turn = await dialogs.parse(await read(request, ParseRequest))
+        turn = await service.parse(await read(request, ParseRequest))
         return answer(turn.to_dict())
 
     @router.post(
-        "/v1/batch", response_model=list[list[bodies.Turn]], openapi_extra=takes(BatchRequest)
+        "/v1/batch", response_model=list[list[schemas.Turn]], openapi_extra=takes(BatchRequest)
     )
     async def batch(request: Request) -> Response:
         """Parse whole sessions, each a list of texts. None of them is stored."""
@@ -47,7 +47,7 @@ def add_parsing(router: APIRouter, dialogs: Dialogs) -> None:
         return answer(parsed.model_dump())
 
     @router.post(
-        "/v1/relevance", response_model=bodies.Relevance, openapi_extra=takes(RelevanceRequest)
+        "/v1/relevance", response_model=schemas.Relevance, openapi_extra=takes(RelevanceRequest)
     )
     async def relevance(request: Request) -> Response:
         """How much each token speaks for each of a turn's intents. DGM models only."""
@@ -58,16 +58,16 @@ def add_parsing(router: APIRouter, dialogs: Dialogs) -> None:
         return answer((await aside(lambda: nlu.relevance(turn)))._asdict())
 
 
-def add_sessions(router: APIRouter, dialogs: Dialogs) -> None:
+def add_sessions(router: APIRouter, service: SessionService) -> None:
     @router.get("/v1/sessions/{session_id:path}")
     async def memory(session_id: str) -> dict[str, Any]:
         """A session's memory cell, as the library's `session.state`."""
-        return await dialogs.state(checked_id(session_id))
+        return await service.state(checked_id(session_id))
 
     @router.delete("/v1/sessions/{session_id:path}", status_code=204)
     async def forget(session_id: str) -> None:
         """Forget a session's memory and its thesauri."""
-        await dialogs.forget(checked_id(session_id))
+        await service.forget(checked_id(session_id))
 
     @router.websocket("/v1/stream")
     async def stream(socket: WebSocket) -> None:
@@ -82,12 +82,12 @@ def add_sessions(router: APIRouter, dialogs: Dialogs) -> None:
         finally:
             if not named:
                 with suppress(StoreUnavailable):
-                    await dialogs.forget(default)
+                    await service.forget(default)
 
     async def reply(raw: str | bytes, default: str) -> bytes:
         try:
-            request = bodies.decode(ParseRequest, raw)
+            request = schemas.decode(ParseRequest, raw)
             request.session_id = request.session_id or checked_id(default)
-            return bodies.encode((await dialogs.parse(request)).to_dict())
+            return schemas.encode((await service.parse(request)).to_dict())
         except SilstmError as error:
-            return bodies.encode({"error": str(error), "status": status_of(error)})
+            return schemas.encode({"error": str(error), "status": status_of(error)})

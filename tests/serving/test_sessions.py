@@ -3,12 +3,12 @@ import asyncio
 import pytest
 from redis import Redis
 
-from silstm.serving.bodies import ParseRequest
-from silstm.serving.dialogs import Dialogs
 from silstm.serving.metrics import Metrics
-from silstm.serving.models import Models
+from silstm.serving.reload import Models
+from silstm.serving.schemas import ParseRequest
+from silstm.serving.sessions.service import SessionService
+from silstm.serving.sessions.store import Change, MemoryStore, RedisStore
 from silstm.serving.settings import Settings
-from silstm.serving.stores import Change, MemoryStore, RedisStore
 
 
 @pytest.fixture(scope="module")
@@ -67,7 +67,7 @@ def test_a_turn_that_another_worker_overtakes_is_parsed_after_it(models, options
             return await super().swap(changes)
 
     async def use(store):
-        ours, theirs = (Dialogs(models, store, Metrics(), 60) for _ in range(2))
+        ours, theirs = (SessionService(models, store, Metrics(), 60) for _ in range(2))
         await ours.parse(ParseRequest(text="导航去机场", session_id="a"))
         store.rival = theirs
         return await ours.parse(ParseRequest(text="取消", session_id="a", **options))
@@ -81,12 +81,12 @@ def test_turns_that_arrive_together_keep_their_own_memories(models, nlu, monkeyp
     firsts = list(zip("abc", ["导航去机场", "我想听周杰伦的青花瓷", "打电话给10086"], strict=True))
     seconds = [(session, "取消") for session in ("c", None, "a", "b")]
 
-    async def use(dialogs):
+    async def use(service):
         turns = []
         for pairs in (firsts, seconds):
             requests = [ParseRequest(text=text, session_id=session) for session, text in pairs]
-            turns += await asyncio.gather(*map(dialogs.parse, requests))
+            turns += await asyncio.gather(*map(service.parse, requests))
         return turns
 
-    turns = asyncio.run(use(Dialogs(models, MemoryStore(60, 2**20), Metrics(), 60)))
+    turns = asyncio.run(use(SessionService(models, MemoryStore(60, 2**20), Metrics(), 60)))
     assert [t.intent for t in turns] == [t.intent for t in nlu.parse_stream(firsts + seconds)]

@@ -9,28 +9,27 @@ from functools import partial
 
 from silstm.errors import UsageError
 from silstm.runtime import Pipeline, Session
-from silstm.serving.bodies import ParseRequest
-from silstm.serving.indexes import Indexes, Own, merged
 from silstm.serving.metrics import Metrics
-from silstm.serving.models import Models
-from silstm.serving.records import State, read_record, write_record
-from silstm.serving.stores import Change, Store
-from silstm.serving.threads import aside
-from silstm.serving.waves import Waves
+from silstm.serving.microbatch import MicroBatcher, aside
+from silstm.serving.reload import Models
+from silstm.serving.schemas import ParseRequest
+from silstm.serving.sessions.records import State, read_record, write_record
+from silstm.serving.sessions.store import Change, Store
+from silstm.serving.sessions.thesauri import Indexes, Own, merged
 from silstm.types import Turn
 
 _SHORT = 64  # characters; a hop to a thread would cost more than parsing this many
 
 
-class Dialogs:
+class SessionService:
     def __init__(self, models: Models, store: Store, metrics: Metrics, ttl: float) -> None:
         self.models = models
         self.store = store
         self.metrics = metrics
         self._indexes = Indexes(ttl)
-        self._with_memory = Waves(self._parse_with_memory)
+        self._with_memory = MicroBatcher(self._parse_with_memory)
         # Apart from those, so that they neither wait for a store that is down nor fail with it.
-        self._without_memory = Waves(self._parse_without_memory)
+        self._without_memory = MicroBatcher(self._parse_without_memory)
 
     async def parse(self, request: ParseRequest) -> Turn:
         turn = None

@@ -10,7 +10,7 @@ from silstm.errors import SilstmError, UsageError
 from silstm.lexicon import Lexicon
 from silstm.runtime import Pipeline, load
 from silstm.serving.metrics import Metrics
-from silstm.serving.records import Records
+from silstm.serving.sessions.records import Records
 from silstm.serving.settings import Settings
 
 _PROBE = "随便说的一句话"

@@ -10,9 +10,9 @@ from cachetools import TTLCache
 from silstm.errors import LimitError
 from silstm.lexicon import Lexicon
 from silstm.runtime import Pipeline
-from silstm.serving.models import warm
+from silstm.serving.microbatch import aside
+from silstm.serving.reload import warm
 from silstm.serving.settings import MAX_BODY_BYTES, MEGABYTE
-from silstm.serving.threads import aside
 from silstm.types import MAX_SESSION_ENTRIES
 
 _CACHE_BYTES = 256 * MEGABYTE

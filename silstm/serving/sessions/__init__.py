@@ -1,0 +1,1 @@
+"""Sessions between turns: where they are kept, and how a turn reads and writes one."""
