@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from silstm.formats.names import decode_name, tag_name
 from silstm.types import Slot, Span
 
 _FORMULA_STARTS = ("=", "+", "-", "@")  # a spreadsheet would run a cell that starts so
@@ -50,7 +51,8 @@ def markup(text: str, slots: Iterable[Slot | Span]) -> str:
         inside = _escape_inside(heard)
         if slot.value != heard:
             inside += "||" + _escape_inside(slot.value)
-        marked += f"{_escape_inside(text[done : slot.start])}<{slot.name}>{inside}</{slot.name}>"
+        tag = tag_name(slot.name)
+        marked += f"{_escape_inside(text[done : slot.start])}<{tag}>{inside}</{tag}>"
         done = slot.end
     return _defuse(marked + _escape_inside(text[done:])) if done else escape(text)
 
@@ -86,7 +88,7 @@ def parse_markup(marked: str) -> tuple[str, tuple[Span, ...]]:
             text = text[:end]
             if not value or len(text) == start:
                 raise MarkupError(f"<{tag}> is empty; write <{tag}>heard||value</{tag}>")
-            spans.append(Span(tag, start, len(text), value))
+            spans.append(Span(decode_name(tag), start, len(text), value))
             name = None
         elif name:
             raise MarkupError(f"<{name}> is closed by </{tag}>; write </{name}>")
@@ -102,4 +104,4 @@ def split_intents(label: str) -> tuple[str, ...]:
     if "#" not in label:
         label = label.strip()
         return (label,) if label else ()
-    return tuple(dict.fromkeys(filter(None, map(str.strip, label.split("#")))))
+    return tuple(filter(None, map(str.strip, label.split("#"))))

@@ -10,6 +10,7 @@ from silstm.errors import DataError
 from silstm.formats.columns import roles
 from silstm.formats.inline import MarkupError
 from silstm.formats.labels import UNPARSED, Markup, spans_at
+from silstm.formats.locating import locate
 from silstm.formats.rows import Items, labelled_example
 from silstm.types import Example
 
@@ -45,6 +46,9 @@ def read_record(record: Any, path: str, line: int, mode: Markup) -> Example:
         raise DataError.at(path, line, message)
     text = "" if text is None else str(text)
     session = None if session in (None, "") else str(session).strip()
+    if isinstance(requests := record.get("semantics"), list):
+        spans, _ = locate(text, [list(r["slots"].items()) for r in requests])
+        return Example(text, tuple(r["intent"] for r in requests), spans, session, path, line)
     if "intent" not in cells and not marked:
         return Example(text, None, (), session, path, line)
 

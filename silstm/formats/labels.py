@@ -41,8 +41,8 @@ def spans_at(text: str, entities: Any) -> tuple[Span, ...]:
         start, end, value = fields.get("start"), fields.get("end"), fields.get("value")
         if not (isinstance(name, str) and isinstance(start, int) and isinstance(end, int)):
             raise MarkupError(f"{entity!r} is not a slot; give it an entity, a start and an end")
-        if not re.fullmatch(SLOT_NAME, name := name.strip()):
-            raise MarkupError(f"{name!r} cannot name a slot; use letters, digits, _, - and .")
+        if not (name := name.strip()):
+            raise MarkupError(f"a slot of {text!r} has no name; give it one")
         if not 0 <= start < end <= len(text):
             raise MarkupError(
                 f"{name} runs from {start} to {end}, outside {text!r}; fix the offsets"

@@ -5,8 +5,9 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from silstm.errors import DataError, UsageError
+from silstm.errors import DataError
 from silstm.files import StrPath, read_bytes, replacing
+from silstm.formats.names import decode_name, file_stem
 from silstm.lexicon.table import format_thesaurus, parse_thesaurus
 from silstm.types import Entry
 
@@ -23,8 +24,9 @@ def thesaurus_files(folder: StrPath) -> dict[str, Path]:
         raise DataError.at(folder, None, message) from error
     files: dict[str, Path] = {}
     for path in paths:
-        slot = _SUFFIXES.sub("", path.name)
-        if slot != path.name and not path.is_dir() and files.setdefault(slot, path) != path:
+        stem = _SUFFIXES.sub("", path.name)
+        slot = decode_name(stem)
+        if stem != path.name and not path.is_dir() and files.setdefault(slot, path) != path:
             message = f"{files[slot].name} is also the thesaurus for {slot}; keep one of them"
             raise DataError.at(path, None, message)
     for path in paths:
@@ -52,12 +54,7 @@ def read_thesauri(folder: StrPath) -> dict[str, list[Entry]]:
 
 def write_thesauri(thesauri: Mapping[str, Sequence[Entry]], folder: StrPath) -> None:
     """Write `<slot>.txt` files that read back as the same entries."""
-    for slot in thesauri:
-        if slot.startswith((".", "~$")) or re.search(r"[/\\\0]|^$", slot) or _SUFFIXES.search(slot):
-            raise UsageError(
-                f"the slot name {slot!r} cannot name a thesaurus file; rename the slot"
-            )
     Path(folder).mkdir(parents=True, exist_ok=True)
     for slot, entries in thesauri.items():
-        with replacing(Path(folder, f"{slot}.txt")) as draft:
+        with replacing(Path(folder, f"{file_stem(slot)}.txt")) as draft:
             draft.write_bytes("".join(format_thesaurus(entries)).encode())

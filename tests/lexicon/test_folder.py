@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from silstm.errors import DataError, UsageError
+from silstm.errors import DataError
 from silstm.lexicon import read_thesauri, write_thesauri
 from silstm.types import Entry
 
@@ -98,9 +98,14 @@ def test_written_thesauri_read_back(tmp_path_factory, entries):
     assert read_thesauri(folder) == {"from.city": entries}
 
 
-def test_a_slot_name_cannot_leave_the_folder(tmp_path):
-    with pytest.raises(UsageError, match="cannot name"):
-        write_thesauri({"../song": []}, tmp_path)
+@pytest.mark.parametrize(
+    "slot",
+    ["weather/attribute", "../song", ".x", "~$x", "a.txt", "a:b*?", "%41", "5%", "con", "a b"],
+)
+def test_any_slot_name_has_a_file_inside_the_folder(tmp_path, slot):
+    write_thesauri({slot: [SHANGHAI]}, tmp_path / "lists")
+    assert [path.parent.name for path in tmp_path.rglob("*.txt")] == ["lists"]
+    assert read_thesauri(tmp_path / "lists") == {slot: [SHANGHAI]}
 
 
 def test_published_lexicons_read_as_they_are(corpora):
