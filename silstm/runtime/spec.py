@@ -31,6 +31,9 @@ class Spec:
     p: float = 0.55
     uncorrected: list[str] = field(default_factory=list)
     bundled_thesauri: bool = False
+    closed: list[str] = field(default_factory=list)  # the slots that take listed values only
+    # The slot and role that a name in `slots` stands for: "city:from" is ("city", "from").
+    roles: dict[str, tuple[str, str]] = field(default_factory=dict)
 
     def intent_number(self, name: str | None) -> int:
         if name not in self.intents:
