@@ -16,7 +16,7 @@ from silstm.lexicon.lexicon import Lexicon
 from silstm.lexicon.numbers import changes_a_number, has_number
 from silstm.lexicon.thesaurus import Thesaurus
 from silstm.text.pinyin import tables
-from silstm.text.tokens import split_characters
+from silstm.text.tokens import name_symbols
 from silstm.types import Candidate, Entry, Rule
 
 _RULES = get_args(Rule)
@@ -175,10 +175,7 @@ class Corrector:
 
     def _by_gate(self, thesaurus: Thesaurus, slot: str, text: str, key: str) -> Lookup:
         sparse = self._sparse.get(slot)
-        if (
-            sparse
-            and split_characters(text).symbols.translate(tables().sounds) not in sparse.sounds
-        ):
+        if sparse and name_symbols(text).translate(tables().sounds) not in sparse.sounds:
             return Lookup(text)
         gate, heard = self.gate, digest(key)
         meant = gate.misspellings.get(slot, {}).get(heard)

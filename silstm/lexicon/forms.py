@@ -7,9 +7,9 @@ from typing import NamedTuple
 from zlib import crc32
 
 from silstm.lexicon.numbers import has_number, in_digits, spoken_forms
-from silstm.text.normalise import match_key
+from silstm.text.normalise import name_key
 from silstm.text.pinyin import split_fuzzily, tables
-from silstm.text.tokens import split_characters
+from silstm.text.tokens import name_symbols
 from silstm.types import Entry
 
 # Names outside these lengths are only matched exactly, which also bounds the cost of a lookup.
@@ -26,7 +26,7 @@ class Patterns(NamedTuple):
 
 def key_of(name: str) -> str:
     """The match key, or the name itself if it is all punctuation."""
-    return match_key(name) or name
+    return name_key(name) or name
 
 
 def hash_of(key: str) -> int:
@@ -94,10 +94,12 @@ def patterns(entries: Iterable[Entry]) -> Patterns:
     exact, sounds = found = Patterns([], [])
     for entry in entries:
         for name in names_of(entry):
-            symbols = split_characters(name).symbols
+            symbols = name_symbols(name)
             if not symbols:
                 continue
             exact.append(symbols)
+            if symbols[-1] == "1" and (followed := name_symbols(name + "的")[:-1]) != symbols:
+                exact.append(followed)  # a last 1 is read as 一 when a word follows it
             if entry.fuzzy and len(symbols) > 1:
                 forms = spoken_forms(symbols)
                 # A digit sounds as its numeral does, but 30 does not sound as 三十.

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from functools import cache
-from typing import Any
+
+from silstm.text.markers import blank_markers
+from silstm.text.script import simplified_character, simplify
 
 MARK = "\u0301"  # every combining mark folds to this one
 _SYMBOLS = "+#&%@*°℃℉"  # the symbols that tell names and values apart, as in C++ and 30%
@@ -14,25 +15,14 @@ WORD = f"[a-z](?:[a-z{MARK}]|'(?=[a-z]))*"
 NUMBER_SIGN = r"(?<=[0-9])[.:](?=[0-9])|(?<![0-9a-z])-(?=[0-9])"
 _NOT_IN_KEY = re.compile(f"(?!{NUMBER_SIGN})[ .:'{MARK}-]")
 _HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code).isalnum()}
+_WRITTEN = _HALF_WIDTH | {ord("▁"): ord(" ")}  # SentencePiece writes a space as ▁
 _PAUSE = r"[\s,，。、…!！?？]+"
 _GAP = re.compile(f"(?<=[\u3400-\u9fff]){_PAUSE}|{_PAUSE}(?=[\u3400-\u9fff])")
 
 
-@cache
-def _simplifier() -> Any:
-    from opencc import OpenCC
-
-    return OpenCC("t2s")
-
-
-def _simplified(character: str) -> str:
-    simplified: str = _simplifier().convert(character)
-    return simplified if len(simplified) == 1 else character
-
-
 def _fold_character(character: str) -> str:
     if "\u4e00" <= character <= "\u9fff":  # nearly every character, and none of them decomposes
-        return _simplified(_VARIANTS.get(character, character))
+        return simplified_character(_VARIANTS.get(character, character))
     if unicodedata.category(character).startswith("M"):
         return MARK if unicodedata.combining(character) else " "
     parts = unicodedata.normalize("NFKD", character).lower()
@@ -43,7 +33,7 @@ def _fold_character(character: str) -> str:
         return character
     if not character.isalnum():
         return " "
-    return _simplified(character) if character >= "\u3400" else character
+    return simplified_character(character) if character >= "\u3400" else character
 
 
 class _Folds(dict[int, str]):
@@ -60,15 +50,19 @@ def fold(text: str) -> str:
     return text.translate(_FOLDS)
 
 
-def match_key(text: str) -> str:
+def name_key(name: str) -> str:
     """The form in which two spellings of one name are equal: folded, with no spaces."""
-    folded = text.translate(_FOLDS)
+    folded = name.translate(_FOLDS)
     return folded if folded.isalnum() else _NOT_IN_KEY.sub("", folded)
+
+
+def match_key(text: str) -> str:
+    """The `name_key` of what was said in a turn: its markers and captions do not count."""
+    return name_key(text if text.isalnum() else blank_markers(text))
 
 
 def tidy(text: str) -> str:
     """A slot's text as a value: half width, simplified, with no pauses between characters."""
     if text.isascii():
         return text
-    joined = _GAP.sub("", unicodedata.normalize("NFC", text.translate(_HALF_WIDTH)))
-    return str(_simplifier().convert(joined.encode(errors="replace").decode()))
+    return simplify(_GAP.sub("", unicodedata.normalize("NFC", text.translate(_WRITTEN))))

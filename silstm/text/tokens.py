@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from zlib import crc32
 
+from silstm.text.markers import blank_markers
 from silstm.text.normalise import MARK, NUMBER_SIGN, WORD, fold
 
 # Unicode planes 4 to 13 are unassigned, so no folded character collides with a word's symbol.
@@ -18,7 +19,10 @@ _WORD_SYMBOLS = 0xA0000
 
 # A Latin word, or a run of characters that are each a token.
 _PIECE = re.compile(f"({WORD})|{NUMBER_SIGN}|[^a-z .:'{MARK}-]+")
-_needs_splitting = re.compile(f"[a-z .:'{MARK}-]").search
+_needs_splitting = re.compile(f"[1*a-z .:'{MARK}-]").search
+# Recognisers write 1 for any 一, as in 下1首. Before these words it is how people write it too.
+_NUMBERED = "号路期栋幢楼层室月度档挡级"
+_ONE_AS_A_WORD = re.compile(f"(?<![0-9a-z-])(?<![0-9][ .:])1(?= *(?![{_NUMBERED}])[\u4e00-\u9fff])")
 # A spaced word, less the sentence punctuation stuck to its end.
 _SPACED = re.compile(r"[^\s.]+(?=\.\s*$)(?<=\w)|\S+?(?=[,?!;，。？！]*(?:\s|$))")
 
@@ -38,10 +42,23 @@ def _symbol(token: str) -> str:
 
 
 def split_characters(text: str) -> Tokens:
-    """The tokens of Chinese text. Spaces, punctuation and emoji are passed over."""
+    """The tokens of Chinese text. Spaces, punctuation, emoji and markers are passed over."""
     folded = fold(text)
     if not _needs_splitting(folded):
         return Tokens(folded, range(len(folded)), range(1, len(folded) + 1))
+    spoken = blank_markers(text)
+    return _split(folded if spoken is text else fold(spoken))
+
+
+def name_symbols(name: str) -> str:
+    """The symbols that stand for a name in a turn. Nothing in a name is taken for a marker."""
+    folded = fold(name)
+    return _split(folded).symbols if _needs_splitting(folded) else folded
+
+
+def _split(folded: str) -> Tokens:
+    if "1" in folded:
+        folded = _ONE_AS_A_WORD.sub("一", folded)
     symbols = ""
     starts: list[int] = []
     ends: list[int] = []
@@ -60,6 +77,6 @@ def split_characters(text: str) -> Tokens:
 
 def split_words(text: str) -> Tokens:
     """The tokens of a language that puts spaces between its words."""
-    words = list(_SPACED.finditer(text))
+    words = list(_SPACED.finditer(blank_markers(text)))
     symbols = "".join([_symbol(word[0].lower()) for word in words])
     return Tokens(symbols, [word.start() for word in words], [word.end() for word in words])
