@@ -1,98 +1,96 @@
 """The scoring rules: each prediction is paired with its gold turn and judged right or wrong."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from silstm.errors import DataError, UsageError
+from silstm.evaluation.labels import Labels, labels_of
+from silstm.evaluation.matching import same_owners, same_slots
 from silstm.formats.labels import UNPARSED
 from silstm.text.normalise import match_key
-from silstm.types import Corpus, Example, Span, Turn
-
-NO_INTENT = "(none)"
+from silstm.types import Corpus, Example, Turn
 
 Predictions = Sequence[Turn | Example]
+Mistake = Literal["intent", "slot", "value", "owner"]
 
 
 @dataclass(slots=True)
 class Verdict:
-    """A gold turn beside its prediction. Out-of-scope speech has a label like any intent."""
+    """A gold turn beside its prediction. Out-of-scope speech has a label like any intent.
+
+    The confidences are None for a prediction file, and for a turn that was not parsed.
+    """
 
     gold: Example
-    gold_intents: frozenset[str]
-    intents: frozenset[str]
-    spans: tuple[Span, ...]
-    confidence: float | None
-    slots_right: bool
+    expected: Labels
+    predicted: Labels
+    mistake: Mistake | None
     unknown_intent: bool
+    confidence: float | None = None
+    parse_confidence: float | None = None
 
     @property
     def intent_right(self) -> bool:
-        return self.intents == self.gold_intents
+        return self.mistake != "intent"
 
     @property
     def right(self) -> bool:
-        return self.slots_right and self.intent_right
+        return self.mistake is None
 
 
 def judge(gold: Corpus, predicted: Predictions, no_intent: str) -> list[Verdict]:
     """One verdict for each labelled turn. `no_intent` is the label of out-of-scope speech."""
     _check_aligned(gold.examples, predicted)
-    allowed: defaultdict[str, set[str]] = defaultdict(set)
-    for example in gold.examples:
-        for intent in _intent_set(example.intents or (), no_intent):
-            allowed[intent].update(span.name for span in example.spans)
+    labelled = [
+        (example, labels_of(example, no_intent), prediction)
+        for example, prediction in zip(gold.examples, predicted, strict=True)
+        if example.intents is not None
+    ]
+    if not labelled:
+        raise UsageError("there is no labelled turn to score; give data with an intent column")
+    allowed = _slots_by_intent(expected for _, expected, _ in labelled)
     known = {*allowed, no_intent, UNPARSED}
 
     verdicts = []
-    for example, prediction in zip(gold.examples, predicted, strict=True):
-        if example.intents is None:
-            continue
-        names, spans, confidence = _unpack(prediction)
-        intents = _intent_set(names, no_intent)
+    for example, expected, prediction in labelled:
+        found = labels_of(prediction, no_intent)
         # A model's own intents are never unknown, though a small gold file may lack them.
-        unknown = isinstance(prediction, Example) and not gold.tagged and not intents <= known
+        from_file = isinstance(prediction, Example)
+        unknown = from_file and not gold.tagged and not known.issuperset(found.intents)
         if unknown:
-            intents = _intent_set(intents & known, no_intent)
-        gold_intents = _intent_set(example.intents, no_intent)
+            kept = [request for request, name in enumerate(found.intents) if name in known]
+            found = found.keeping(kept, no_intent)
         if gold.tagged:
-            slots_right = places(example.spans) == places(spans)
-        else:
-            slots_right = _values(example.spans, gold_intents, allowed) == _values(
-                spans, gold_intents, allowed
-            )
-        verdicts.append(
-            Verdict(example, gold_intents, intents, spans, confidence, slots_right, unknown)
-        )
-    if not verdicts:
-        raise UsageError("there is no labelled turn to score; give data with an intent column")
+            expected, found = expected.as_intent_set(), found.as_intent_set()
+        scored = None if gold.tagged else {s for name in expected.intents for s in allowed[name]}
+        verdict = Verdict(example, expected, found, _mistake(expected, found, scored), unknown)
+        if isinstance(prediction, Turn) and prediction.error is None:
+            verdict.confidence = min([intent.confidence for intent in prediction.intents])
+            verdict.parse_confidence = prediction.parse_confidence
+        verdicts.append(verdict)
     return verdicts
 
 
-def places(spans: Iterable[Span]) -> set[tuple[str, int, int]]:
-    return {span[:3] for span in spans}
+def _slots_by_intent(gold: Iterable[Labels]) -> dict[str, set[str]]:
+    allowed: defaultdict[str, set[str]] = defaultdict(set)
+    for labels in gold:
+        for request, intent in enumerate(labels.intents):
+            allowed[intent].update(s.name for s in labels.spans if s.request in (request, None))
+    return allowed
 
 
-def _values(
-    spans: Iterable[Span], intents: frozenset[str], allowed: Mapping[str, set[str]]
-) -> set[tuple[str, str]]:
-    return {(s.name, s.value) for s in spans if any(s.name in allowed[i] for i in intents)}
-
-
-def _intent_set(names: Iterable[str | None], no_intent: str) -> frozenset[str]:
-    return frozenset([name or no_intent for name in names] or [no_intent])
-
-
-def _unpack(turn: Turn | Example) -> tuple[Sequence[str | None], tuple[Span, ...], float | None]:
-    if isinstance(turn, Example):
-        return turn.intents or (), turn.spans, None
-    if turn.error is not None:
-        return (UNPARSED,), (), None
-    return (
-        [intent.name for intent in turn.intents],
-        tuple([Span(slot.name, slot.start, slot.end, slot.value) for slot in turn.slots]),
-        min([intent.confidence for intent in turn.intents]),
-    )
+def _mistake(gold: Labels, predicted: Labels, scored: set[str] | None) -> Mistake | None:
+    """The first thing that is wrong. With no `scored` slots, exact spans are judged, not values."""
+    if not gold.same_intents(predicted):
+        return "intent"
+    same_places = gold.places() == predicted.places()
+    if scored is None:
+        return None if same_places else "slot"
+    if not same_slots(gold, predicted, scored):
+        return "value" if same_places else "slot"
+    return None if same_owners(gold, predicted) else "owner"
 
 
 def _check_aligned(gold: Sequence[Example], predicted: Predictions) -> None:

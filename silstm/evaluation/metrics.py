@@ -1,17 +1,17 @@
 """Scores counted from the verdicts: the contents of metrics.json."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from statistics import fmean, harmonic_mean
 from typing import Any, Literal, NamedTuple, get_args
 
-from silstm.evaluation.judging import Verdict, places
+from silstm.evaluation.confidence import confidence_scores
+from silstm.evaluation.judging import Verdict
+from silstm.evaluation.matching import same_value
 from silstm.formats.labels import UNPARSED
 from silstm.types import Span
-
-CONFIDENCE_BINS = 10
 
 Outcome = Literal["corrected", "miscorrected", "missed", "spoiled", "kept", "untagged"]
 
@@ -58,7 +58,7 @@ def measure(verdicts: Sequence[Verdict], no_intent: str, *, tagged: bool) -> dic
         "slot_f1": all_slots["f1"],
         "slot_precision": all_slots["precision"],
         "slot_recall": all_slots["recall"],
-        "unparsed_turns": sum(UNPARSED in verdict.intents for verdict in verdicts),
+        "unparsed_turns": sum(UNPARSED in verdict.predicted.intents for verdict in verdicts),
         "unknown_intent_turns": sum(verdict.unknown_intent for verdict in verdicts),
         "intents": intents,
         "slots": slots,
@@ -66,24 +66,24 @@ def measure(verdicts: Sequence[Verdict], no_intent: str, *, tagged: bool) -> dic
     }
     if not tagged:  # tag files label no corrected values
         metrics["correction"] = _correction(verdicts)
-    return metrics | _calibration(verdicts)
+    return metrics | _requests(verdicts, no_intent) | confidence_scores(verdicts)
 
 
 def corrections(verdict: Verdict) -> Iterator[Correction]:
-    values = {span[:3]: span.value for span in verdict.spans}
+    values = {span[:3]: span.value for span in verdict.predicted.spans}
     for span in verdict.gold.spans:
         heard, value = verdict.gold.text[span.start : span.end], values.get(span[:3])
         outcome: Outcome
         if span.value == heard:
             if value is None:
                 continue
-            outcome = "kept" if value == heard else "spoiled"
+            outcome = "kept" if same_value(heard, value) else "spoiled"
         elif value is None:
             outcome = "untagged"
-        elif value == heard:
-            outcome = "missed"
+        elif same_value(span.value, value):
+            outcome = "corrected"
         else:
-            outcome = "corrected" if value == span.value else "miscorrected"
+            outcome = "missed" if same_value(heard, value) else "miscorrected"
         yield Correction(outcome, span, heard, value)
 
 
@@ -94,19 +94,41 @@ def _table(
     return {name: Counts(right[name], gold[name], predicted[name]).scores() for name in names}
 
 
+def _requests(verdicts: Sequence[Verdict], no_intent: str) -> dict[str, float]:
+    """How well turns are split into requests. A share is absent where no turn could count."""
+    in_scope = [v for v in verdicts if no_intent not in v.expected.intents]
+    counts = [(len(v.expected.intents), len(v.predicted.intents)) for v in in_scope]
+    several = [gold == predicted for gold, predicted in counts if gold > 1]
+    single = [predicted == 1 for gold, predicted in counts if gold == 1]
+    shares = {"request_count_accuracy": several, "single_requests_whole": single}
+    scores = {key: fmean(right) for key, right in shares.items() if right}
+    return {"multi_request_turns": len(several), **scores}
+
+
+def _intent_pairs(verdicts: Sequence[Verdict]) -> Iterator[tuple[Counter[str], Counter[str], int]]:
+    """Each distinct pair of gold and predicted requests, with its number of turns."""
+    pairs = Counter((v.expected.intents, v.predicted.intents) for v in verdicts)
+    return ((Counter(gold), Counter(predicted), n) for (gold, predicted), n in pairs.items())
+
+
 def _per_intent(verdicts: Sequence[Verdict]) -> dict[str, dict[str, float]]:
+    right: Counter[str] = Counter()
+    for gold, predicted, n in _intent_pairs(verdicts):
+        right.update({name: n * times for name, times in (gold & predicted).items()})
     return _table(
-        Counter(name for v in verdicts for name in v.gold_intents & v.intents),
-        Counter(name for v in verdicts for name in v.gold_intents),
-        Counter(name for v in verdicts for name in v.intents),
+        right,
+        Counter(name for v in verdicts for name in v.expected.intents),
+        Counter(name for v in verdicts for name in v.predicted.intents),
     )
 
 
 def _per_slot(verdicts: Sequence[Verdict]) -> tuple[dict[str, dict[str, float]], dict[str, float]]:
     """The scores of each slot, and their micro average."""
-    right = Counter(place[0] for v in verdicts for place in places(v.gold.spans) & places(v.spans))
+    right = Counter(
+        place[0] for v in verdicts for place in v.expected.places() & v.predicted.places()
+    )
     gold = Counter(span.name for v in verdicts for span in v.gold.spans)
-    predicted = Counter(span.name for v in verdicts for span in v.spans)
+    predicted = Counter(span.name for v in verdicts for span in v.predicted.spans)
     total = Counts(right.total(), gold.total(), predicted.total())
     return _table(right, gold, predicted), total.scores()
 
@@ -114,10 +136,13 @@ def _per_slot(verdicts: Sequence[Verdict]) -> tuple[dict[str, dict[str, float]],
 def _confusion(verdicts: Sequence[Verdict], no_intent: str) -> dict[str, Any]:
     """Rows are gold intents. Of several intents, the missed pair off with the spurious."""
     cells: Counter[tuple[str, str]] = Counter()
-    for (gold, predicted), n in Counter((v.gold_intents, v.intents) for v in verdicts).items():
-        for name in gold & predicted:
+    for gold, predicted, n in _intent_pairs(verdicts):
+        for name in (gold & predicted).elements():
             cells[name, name] += n
-        missed, spurious = sorted(gold - predicted), sorted(predicted - gold)
+        missed, spurious = (
+            sorted((gold - predicted).elements()),
+            sorted((predicted - gold).elements()),
+        )
         for pair in zip_longest(missed, spurious, fillvalue=no_intent):
             cells[pair] += n
     labels = sorted({name for pair in cells for name in pair})
@@ -129,26 +154,3 @@ def _correction(verdicts: Sequence[Verdict]) -> dict[str, Any]:
     changed = n["corrected"] + n["miscorrected"]
     counts = Counts(n["corrected"], changed + n["missed"], changed + n["spoiled"])
     return {**counts.scores(), "confusion": {name: n[name] for name in get_args(Outcome)}}
-
-
-def _calibration(verdicts: Sequence[Verdict]) -> dict[str, Any]:
-    bins: defaultdict[int, list[tuple[float, bool]]] = defaultdict(list)
-    for verdict in verdicts:
-        if verdict.confidence is not None:
-            index = min(int(verdict.confidence * CONFIDENCE_BINS), CONFIDENCE_BINS - 1)
-            bins[index].append((verdict.confidence, verdict.intent_right))
-    if not bins:
-        return {}
-    rows = [
-        {
-            "low": index / CONFIDENCE_BINS,
-            "high": (index + 1) / CONFIDENCE_BINS,
-            "turns": len(turns),
-            "confidence": fmean([confidence for confidence, _ in turns]),
-            "accuracy": fmean([right for _, right in turns]),
-        }
-        for index, turns in sorted(bins.items())
-    ]
-    gaps = [abs(row["confidence"] - row["accuracy"]) for row in rows]
-    error = fmean(gaps, weights=[row["turns"] for row in rows])
-    return {"expected_calibration_error": error, "reliability": rows}

@@ -3,7 +3,7 @@
 import re
 from itertools import accumulate
 
-from silstm.evaluation.judging import NO_INTENT
+from silstm.evaluation.labels import NO_INTENT
 from silstm.evaluation.rendering import render
 from silstm.types import Relevance
 

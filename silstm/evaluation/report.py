@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from silstm.evaluation import wording
-from silstm.evaluation.judging import Verdict, places
+from silstm.evaluation.judging import Verdict
 from silstm.evaluation.metrics import corrections
 from silstm.evaluation.rendering import render
 from silstm.evaluation.scoring import Evaluation
@@ -63,25 +63,29 @@ def _mistakes(verdicts: Sequence[Verdict]) -> Iterator[dict[str, Any]]:
         history = [] if gold.session is None else sessions[gold.session]
         if not verdict.right:
             yield {
-                "kind": _kind(verdict),
+                "kind": verdict.mistake,
                 "text": gold.text,
                 "session": gold.session,
                 "place": f"{Path(gold.path).name}, line {gold.line}" if gold.path else None,
                 "confidence": verdict.confidence and round(verdict.confidence, 3),
-                "gold": _side(gold.text, verdict.gold_intents, gold.spans, verdict.spans),
-                "predicted": _side(gold.text, verdict.intents, verdict.spans, gold.spans),
+                "gold": _side(
+                    gold.text,
+                    verdict.expected.intents,
+                    verdict.expected.spans,
+                    verdict.predicted.spans,
+                ),
+                "predicted": _side(
+                    gold.text,
+                    verdict.predicted.intents,
+                    verdict.predicted.spans,
+                    verdict.expected.spans,
+                ),
                 "history": [
-                    (v.gold.text, sorted(v.gold_intents), sorted(v.intents))
+                    (v.gold.text, sorted(v.expected.intents), sorted(v.predicted.intents))
                     for v in history[-HISTORY_TURNS:]
                 ],
             }
         history.append(verdict)
-
-
-def _kind(verdict: Verdict) -> str:
-    if not verdict.intent_right:
-        return "intent"
-    return "value" if places(verdict.gold.spans) == places(verdict.spans) else "slot"
 
 
 def _side(

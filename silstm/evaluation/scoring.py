@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
-from silstm.evaluation.judging import NO_INTENT, Predictions, Verdict, judge
+from silstm.evaluation.judging import Predictions, Verdict, judge
+from silstm.evaluation.labels import NO_INTENT
 from silstm.evaluation.metrics import measure
 from silstm.files import StrPath
 from silstm.formats import read_corpus

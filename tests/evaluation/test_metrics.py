@@ -56,3 +56,19 @@ def test_calibration_error_weighs_each_bin_by_its_turns(score):
     metrics = score((*right, 1.0), (*right, 1.0), (*wrong, 1.0), (*right, 0.45)).metrics
     assert metrics["expected_calibration_error"] == pytest.approx(3 / 4 * 1 / 3 + 1 / 4 * 0.55)
     assert "expected_calibration_error" not in score(right, from_file=True).metrics
+
+
+def test_requests_are_counted_with_their_repeats(score):
+    several = [
+        ("a#a 嗯", "a#b 嗯"),
+        ("a#a 嗯", "a 嗯"),
+        ("a#b 嗯", "a#b#b 嗯"),
+        ("a#a 嗯", "a#a 嗯"),
+    ]
+    single = [("a 嗯", "a#a 嗯"), ("a 嗯", "b 嗯"), ("b 嗯", "b 嗯"), ("OTHERS 嗯", "a#b 嗯")]
+    metrics = score(*several, *single).metrics
+    assert (metrics["multi_request_turns"], metrics["request_count_accuracy"]) == (4, 2 / 4)
+    assert metrics["single_requests_whole"] == 2 / 3
+    assert (metrics["intents"]["a"]["support"], metrics["intents"]["a"]["recall"]) == (9, 6 / 9)
+    assert "request_count_accuracy" not in score(*single).metrics
+    assert "single_requests_whole" not in score(*several).metrics

@@ -1,0 +1,87 @@
+"""A turn's requests and slots in one form, whether they were labelled or parsed."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from silstm.formats.labels import UNPARSED
+from silstm.types import Example, Span, Turn
+
+NO_INTENT = "(none)"
+
+Part = tuple[int, int]
+
+
+@dataclass(slots=True)
+class Labels:
+    """`intents` has one for each request and is never empty. `parts` is empty where unknown."""
+
+    intents: tuple[str, ...]
+    spans: tuple[Span, ...] = ()
+    parts: tuple[Part, ...] = ()
+
+    def same_intents(self, other: "Labels") -> bool:
+        """Repeats count, and order does not."""
+        return sorted(self.intents) == sorted(other.intents)
+
+    def places(self) -> set[tuple[str, int, int]]:
+        return {span[:3] for span in self.spans}
+
+    def keeping(self, requests: Sequence[int], no_intent: str) -> "Labels":
+        """Only these requests. The slots of the others stay, with no owner."""
+        if not requests:
+            return Labels((no_intent,), _owned_by(0, self.spans))
+        if len(requests) == len(self.intents):
+            return self
+        if len(requests) == 1:
+            return Labels((self.intents[requests[0]],), _owned_by(0, self.spans))
+        renumbered: dict[int | None, int] = {old: new for new, old in enumerate(requests)}
+        return Labels(
+            tuple(self.intents[request] for request in requests),
+            tuple(span._replace(request=renumbered.get(span.request)) for span in self.spans),
+            tuple(self.parts[request] for request in requests if self.parts),
+        )
+
+    def as_intent_set(self) -> "Labels":
+        """Each intent once, and no slot owned, as tagged corpora label a turn."""
+        return Labels(tuple(dict.fromkeys(self.intents)), _owned_by(None, self.spans))
+
+
+def labels_of(turn: Turn | Example, no_intent: str) -> Labels:
+    """Out-of-scope speech is called `no_intent`, and is a request only if it is the whole turn."""
+    names: Sequence[str | None]
+    if isinstance(turn, Example):
+        names, spans, parts = turn.intents or (), turn.spans, turn.parts
+    elif turn.error is not None:
+        return Labels((UNPARSED,))
+    else:
+        names = [intent.name for intent in turn.intents]
+        spans = _spans(turn)
+        parts = tuple((intent.start, intent.end) for intent in turn.intents)
+    if len(parts) != len(names) or any(start >= end for start, end in parts):
+        parts = ()
+    if len(names) == 1:
+        spans = _owned_by(0, spans)
+    elif parts:
+        spans = tuple(_placed(span, parts) for span in spans)
+    intents = tuple(name or no_intent for name in names)
+    in_scope = [request for request, name in enumerate(intents) if name != no_intent]
+    return Labels(intents, spans, parts).keeping(in_scope, no_intent)
+
+
+def _spans(turn: Turn) -> tuple[Span, ...]:
+    spans = []
+    for slot in turn.slots:
+        owners = (request for request, intent in enumerate(turn.intents) if slot in intent.slots)
+        owner = next(owners, None)
+        spans.append(Span(slot.name, slot.start, slot.end, slot.value, slot.role, owner))
+    return tuple(spans)
+
+
+def _owned_by(request: int | None, spans: Iterable[Span]) -> tuple[Span, ...]:
+    return tuple([span._replace(request=request) for span in spans])
+
+
+def _placed(span: Span, parts: Sequence[Part]) -> Span:
+    """A slot with no stated owner belongs to the request in whose stretch it alone lies."""
+    around = [n for n, (start, end) in enumerate(parts) if start <= span.start < end]
+    return span._replace(request=around[0]) if span.request is None and len(around) == 1 else span
