@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from silstm.correction import Corrector
 from silstm.errors import UsageError
 from silstm.lexicon import Lexicon
+from silstm.runtime.catalogue import Catalogue
 from silstm.runtime.features import Featuriser, words_of
 from silstm.runtime.intents import Limit, choose_intents
-from silstm.runtime.memory import after
+from silstm.runtime.memory import after, cell_of
 from silstm.runtime.slots import SlotFiller
 from silstm.runtime.spec import Spec
 from silstm.runtime.stages import Array, Stages
@@ -22,13 +22,6 @@ from silstm.types import MAX_TURN_CHARACTERS, Intent, Relevance, Turn
 
 _TOKENS_A_CALL = 1024  # keeps a call's activations in the processor's cache
 _NO_TOKENS = Tokens("", (), ())
-
-
-class Catalogue(NamedTuple):
-    """One whole state of the thesauri. A turn reads a single one from start to end."""
-
-    lexicon: Lexicon
-    corrector: Corrector
 
 
 class Hints(NamedTuple):
@@ -55,11 +48,14 @@ class Engine:
         self._featurise = Featuriser(spec, folder)
         self._decode = TagDecoder(len(spec.slots), spec.transitions)
         self._fill = SlotFiller(spec)
-        self._memories = list(np.arange(2 * len(spec.intents), dtype=np.int64).reshape(-1, 1))
         self._tagged = [
             bool(slots) if spec.masked else bool(spec.slots and (intent or slots))
             for intent, slots in enumerate(spec.allowed)
         ]
+
+    def split(self, text: str) -> Tokens:
+        """A turn's tokens. One past the length limit has none."""
+        return self._featurise.split(text) if len(text) <= MAX_TURN_CHARACTERS else _NO_TOKENS
 
     def parse(
         self,
@@ -73,9 +69,8 @@ class Engine:
 
         A turn with no tokens, or past the limit, leaves its session's memory as it is.
         """
-        split = self._featurise.split
-        tokens = [split(t) if len(t) <= MAX_TURN_CHARACTERS else _NO_TOKENS for t in texts]
-        if all([turn.symbols for turn in tokens]):  # noqa: C419 (a list is the quicker)
+        tokens = list(map(self.split, texts))
+        if all(turn.symbols for turn in tokens):
             return self._parse(texts, tokens, sessions, cells, catalogue, hints)[0] if texts else []
         kept = [n for n, turn in enumerate(tokens) if turn.symbols]
         parsed = iter(
@@ -92,13 +87,13 @@ class Engine:
         self, text: str, cell: int, catalogue: Catalogue, hints: Hints
     ) -> tuple[Turn, int]:
         """One turn, and the memory cell after it: `parse`, in a single call where that can be."""
-        tokens = self._featurise.split(text) if len(text) <= MAX_TURN_CHARACTERS else _NO_TOKENS
+        tokens = self.split(text)
         limit, expect, partial, now = hints
         if not (whole := self._stages.whole) or limit or not tokens.symbols:
             cells: dict[Hashable, int] = {0: cell}
             return self.parse([text], [0], cells, catalogue, hints)[0], cells[0]
         inputs = self._featurise([text], [tokens], catalogue.lexicon, expect)
-        inputs["memory"] = self._memories[cell]
+        inputs["memory"] = np.array([cell], np.int64)
         scores, best, emissions = whole(inputs)
         (probabilities,) = scores.tolist()
         intent = probabilities.index(confidence := max(probabilities))
@@ -113,6 +108,9 @@ class Engine:
         """The whole of a turn as the value of the slot that was asked for."""
         assert hints.expect
         tokens = self._featurise.split(turn.text)
+        summaries, _ = self._encode([turn.text], [tokens], catalogue.lexicon, hints.expect)
+        cells: dict[Hashable, int] = {0: cell_of(intent)}
+        _, scores = choose_intents(self._stages.intents, summaries, [0], cells, hints.limit)
         span = self.spec.slot_number(hints.expect), 0, len(tokens.symbols)
         slots = self._fill(
             turn.text,
@@ -124,17 +122,24 @@ class Engine:
             hints.partial,
             hints.now,
         )
-        return Turn(
-            turn.text, (Intent(self.spec.intents[intent], turn.confidence),), slots, turn.partial
-        )
+        reported = Intent(self.spec.intents[intent], scores.item(0, intent))
+        return Turn(turn.text, (reported,), slots, turn.partial)
 
     def scored(
         self, texts: Sequence[str], memory: Sequence[int], catalogue: Catalogue
     ) -> tuple[list[Turn], Array]:
         """Parse turns that each follow a given memory cell, with every intent's probability."""
-        tokens = list(map(self._featurise.split, texts))
-        cells: dict[Hashable, int] = dict(enumerate(memory))
-        return self._parse(texts, tokens, range(len(texts)), cells, catalogue, NO_HINTS)
+        tokens = list(map(self.split, texts))
+        turns = [self._passed_over(text, NO_HINTS) for text in texts]
+        scores = np.zeros((len(texts), len(self.spec.intents)), np.float32)
+        scores[:, 0] = 1
+        if kept := [n for n, turn in enumerate(tokens) if turn.symbols]:
+            cells: dict[Hashable, int] = dict(enumerate(memory))
+            said, split = [texts[n] for n in kept], [tokens[n] for n in kept]
+            parsed, scores[kept] = self._parse(said, split, kept, cells, catalogue, NO_HINTS)
+            for n, turn in zip(kept, parsed, strict=True):
+                turns[n] = turn
+        return turns, scores
 
     def relevance(self, turn: Turn, lexicon: Lexicon) -> Relevance:
         tokens = self._featurise.split(turn.text)

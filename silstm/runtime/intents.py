@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from silstm.runtime.memory import after
+from silstm.runtime.memory import EMPTY, after
 from silstm.runtime.stages import Array, Stage
 
 # Below this probability, an intent was not meant, however few the application allows.
@@ -42,7 +42,7 @@ def choose_intents(
     choices: list[Chosen] = [()] * len(sessions)
     waves, probabilities = _waves(sessions), []
     for wave in waves:
-        memory = [cells.get(sessions[turn], 0) for turn in wave]
+        memory = [cells.get(sessions[turn], EMPTY) for turn in wave]
         summary = summaries if len(waves) == 1 else summaries.take(wave, 0)
         scores, *several = stage({"summary": summary, "memory": np.array(memory, np.int64)})
         probabilities.append(scores := limit.apply(scores) if limit else scores)

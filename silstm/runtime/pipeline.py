@@ -1,19 +1,24 @@
 """A loaded model with its thesauri: the object that applications hold."""
 
+import dataclasses
 import logging
-import threading
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
-from typing import Any, Literal, get_args
+from pathlib import Path
+from typing import Any, Literal, NoReturn, Self
 
-from silstm.correction import Corrector, Gate
+from silstm.correction import Gate
 from silstm.errors import LimitError, UsageError
 from silstm.files import StrPath
 from silstm.lexicon import Lexicon, Thesauri
-from silstm.runtime.engine import Catalogue, Engine
+from silstm.runtime.arguments import check_texts, iterable
+from silstm.runtime.catalogue import Catalogue, SharedCatalogue
+from silstm.runtime.engine import Engine
 from silstm.runtime.folder import open_folder
-from silstm.runtime.session import Session, check_texts
-from silstm.runtime.stages import open_stages
+from silstm.runtime.session import Session
+from silstm.runtime.spec import Spec
+from silstm.runtime.stages import Array, Stages, open_stages
+from silstm.runtime.wake import WakeWords, restore
 from silstm.types import Relevance, Rule, Turn
 
 log = logging.getLogger("silstm")
@@ -23,16 +28,43 @@ class Pipeline:
     """Made by `load`. Safe to share between threads."""
 
     def __init__(
-        self, engine: Engine, lexicon: Lexicon, gate: Gate | None, rule: Rule | None = None
+        self,
+        engine: Engine,
+        lexicon: Lexicon,
+        gate: Gate | None,
+        rule: Rule | None = None,
+        wake_words: Iterable[str] = (),
     ) -> None:
-        if rule not in (None, *get_args(Rule)):
-            raise UsageError(f"unknown corrector {rule!r}; use gated, paper or off")
         self.engine = engine
         self.spec = engine.spec
-        self._gate = gate
-        self._rule = rule or engine.spec.rule
-        self._updating = threading.Lock()
-        self.catalogue = self.catalogue_of(lexicon)
+        self._shared = SharedCatalogue(engine.spec, lexicon, gate, rule)
+        self._wake_words = WakeWords(wake_words)
+
+    @classmethod
+    def from_stages(
+        cls,
+        spec: Spec,
+        stages: Stages,
+        lexicon: Lexicon,
+        *,
+        folder: Path | None = None,
+        gate: Gate | None = None,
+        corrector: Rule | None = None,
+        wake_words: Iterable[str] = (),
+    ) -> Self:
+        """A pipeline over any form of a network, such as one that is still being trained.
+
+        `folder` holds what the features read beside the thesauri, such as a tokenizer.
+        """
+        return cls(Engine(spec, stages, folder), lexicon, gate, corrector, wake_words)
+
+    def __reduce__(self) -> NoReturn:
+        raise UsageError("a pipeline cannot be pickled or copied; call silstm.load in each process")
+
+    @property
+    def catalogue(self) -> Catalogue:
+        """The shared thesauri as they are now, with their corrector."""
+        return self._shared.current
 
     @property
     def intents(self) -> list[str]:
@@ -50,11 +82,11 @@ class Pipeline:
         self, *, state: Mapping[str, Any] | None = None, thesauri: Thesauri | Lexicon | None = None
     ) -> Session:
         """Start a dialog, or resume one from its `state`. `thesauri` are for it alone."""
-        return Session(self, state, thesauri)
+        return Session(self.engine, self._shared, self._wake_words, state, thesauri)
 
     def parse(self, text: str, **hints: Any) -> Turn:
         """Parse one turn with no memory. It takes the options of `Session.parse`."""
-        return Session(self, None, None).parse(text, **hints)
+        return self.session().parse(text, **hints)
 
     def parse_stream(
         self,
@@ -68,7 +100,7 @@ class Pipeline:
         It reads `batch_size` pairs ahead. A turn past the length limit raises `LimitError`, or
         with `errors="mark"` comes back with its `error` set.
         """
-        return self._stream(iter(pairs), {}, batch_size, errors)
+        return self._stream(iter(iterable(pairs, "a stream")), batch_size, errors)
 
     def parse_sessions(
         self,
@@ -78,28 +110,49 @@ class Pipeline:
         errors: Literal["raise", "mark"] = "raise",
     ) -> Iterator[list[Turn]]:
         """Lazily parse whole sessions, each a list of texts."""
-        sessions = iter(sessions)
+        sessions = iter(iterable(sessions, "sessions"))
         while True:
             sizes: list[int] = []
             pairs: list[tuple[Hashable, str]] = []
             for texts in sessions:
-                if isinstance(texts, str):
-                    raise UsageError(f"a session is a list of texts: write [{texts!r}]")
                 before, number = len(pairs), len(sizes)
-                pairs += [(number, text) for text in texts]
+                pairs += [(number, text) for text in iterable(texts, "a session")]
                 sizes.append(len(pairs) - before)
                 if max(len(pairs), len(sizes)) >= batch_size:
                     break
             if not sizes:
                 return
-            turns = self._stream(iter(pairs), {}, 2 * batch_size, errors)
+            turns = self._stream(iter(pairs), 2 * batch_size, errors)
             for size in sizes:
                 yield list(islice(turns, size))
+
+    def parse_batch(
+        self, texts: Sequence[str], sessions: Sequence[Hashable], cells: dict[Hashable, int]
+    ) -> list[Turn]:
+        """Parse turns in order, for a caller that keeps each session's memory cell itself.
+
+        It moves the cells in `cells`. A session that is not there starts empty, and None has no
+        memory. A turn past the length limit comes back with its `error` set.
+        """
+        catalogue = self.catalogue
+        turns = self.engine.parse(self._blanked(texts, catalogue), sessions, cells, catalogue)
+        return self._restored(turns, texts)
+
+    def scored(self, texts: Sequence[str], memory: Sequence[int]) -> tuple[list[Turn], Array]:
+        """Parse turns that each follow a given memory cell, with every intent's probability.
+
+        The probabilities are [turns, intents], in the order of `spec.intents`.
+        """
+        catalogue = self.catalogue
+        turns, scores = self.engine.scored(self._blanked(texts, catalogue), memory, catalogue)
+        return self._restored(turns, texts), scores
 
     def relevance(self, turn: str | Turn) -> Relevance:
         """How much each token speaks for each of a turn's intents. DGM models only."""
         parsed = turn if isinstance(turn, Turn) else self.parse(turn)
-        return self.engine.relevance(parsed, self.catalogue.lexicon)
+        lexicon = self.catalogue.lexicon
+        heard = dataclasses.replace(parsed, text=self._wake_words.blank(parsed.text, lexicon))
+        return self.engine.relevance(heard, lexicon)
 
     def update_thesauri(
         self,
@@ -109,40 +162,50 @@ class Pipeline:
         replace: Thesauri | None = None,
     ) -> None:
         """Add entries, remove them by value, or replace whole lists, for every session at once."""
-        for change in (add, remove, replace):
-            self.check_slots(change)
-        with self._updating:
-            lexicon = self.catalogue.lexicon.updated(add=add, remove=remove, replace=replace)
-            self.catalogue = self.catalogue_of(lexicon)
+        self._shared.update(add, remove, replace)
 
     def catalogue_of(self, lexicon: Lexicon) -> Catalogue:
-        spec = self.spec
-        corrector = Corrector(lexicon, rule=self._rule, m=spec.m, p=spec.p, gate=self._gate)
-        return Catalogue(lexicon, corrector)
+        return self._shared.of(lexicon)
 
     def check_slots(self, thesauri: object) -> None:
-        if isinstance(thesauri, Mapping):
-            for slot in thesauri:
-                self.spec.slot_number(slot)
+        """Refuse a mapping with a list for a slot that the model lacks."""
+        self._shared.check_slots(thesauri)
+
+    def _blanked(self, texts: Sequence[str], catalogue: Catalogue) -> Sequence[str]:
+        check_texts(texts)
+        if not self._wake_words:
+            return texts
+        return [self._wake_words.blank(text, catalogue.lexicon) for text in texts]
+
+    def _restored(self, turns: list[Turn], texts: Sequence[str]) -> list[Turn]:
+        return list(map(restore, turns, texts)) if self._wake_words else turns
 
     def _stream(
-        self,
-        pairs: Iterator[tuple[Hashable, str]],
-        cells: dict[Hashable, int],
-        batch_size: int,
-        errors: str,
+        self, pairs: Iterator[tuple[Hashable, str]], batch_size: int, errors: str
     ) -> Iterator[Turn]:
         if batch_size < 1 or errors not in ("raise", "mark"):
             raise UsageError('batch_size is at least 1, and errors is "raise" or "mark"')
+        cells: dict[Hashable, int] = {}
         while batch := list(islice(pairs, batch_size)):
-            if str in set(map(type, batch)) or set(map(len, batch)) != {2}:
-                raise UsageError("parse_stream takes (session id, text) pairs")
-            sessions, texts = zip(*batch, strict=True)
-            check_texts(texts)
-            for turn in self.engine.parse(texts, sessions, cells, self.catalogue):
+            sessions, texts = _columns(batch)
+            for turn in self.parse_batch(texts, sessions, cells):
                 if turn.error and errors == "raise":
                     raise LimitError(turn.error)
                 yield turn
+
+
+def _columns(pairs: list[Any]) -> tuple[Sequence[Hashable], Sequence[str]]:
+    """The session ids and the texts."""
+    message = "parse_stream takes (session id, text) pairs, with ids such as strings or numbers"
+    # A string or a mapping of two items would unpack as a pair.
+    if any(issubclass(kind, str | Mapping) for kind in set(map(type, pairs))):
+        raise UsageError(message)
+    try:
+        sessions, texts = zip(*pairs, strict=True)
+        hash(sessions)
+    except (TypeError, ValueError):
+        raise UsageError(message) from None
+    return sessions, texts
 
 
 def load(
@@ -150,17 +213,26 @@ def load(
     *,
     thesauri: StrPath | Thesauri | None = None,
     corrector: Rule | None = None,
+    wake_words: Iterable[str] = (),
     device: str = "cpu",
 ) -> Pipeline:
     """Load a model folder, or the built-in model.
 
     `thesauri`, a folder or a mapping, replace the model's of the same names. `corrector` replaces
-    the model's rule.
+    the model's rule. `wake_words` are passed over wherever a turn has them.
     """
     folder = open_folder(model)
-    engine = Engine(folder.spec, open_stages(folder.path, device), folder.path)
+    stages = open_stages(folder.path, device)
     lexicon = Lexicon.of(folder.thesauri or {}, {} if thesauri is None else thesauri)
     if unused := sorted(set(lexicon.slots) - set(folder.spec.slots)):
         slots = ", ".join(folder.spec.slots) or "none"
         log.warning("No slot for the thesauri %s; the model has %s", ", ".join(unused), slots)
-    return Pipeline(engine, lexicon, folder.gate, corrector)
+    return Pipeline.from_stages(
+        folder.spec,
+        stages,
+        lexicon,
+        folder=folder.path,
+        gate=folder.gate,
+        corrector=corrector,
+        wake_words=wake_words,
+    )

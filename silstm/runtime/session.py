@@ -2,36 +2,49 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any, NoReturn
 
 from silstm.errors import LimitError, UsageError
 from silstm.lexicon import Lexicon, Thesauri
 from silstm.runtime import memory
 from silstm.runtime.alternatives import vote
-from silstm.runtime.engine import NO_HINTS, Catalogue, Hints
+from silstm.runtime.arguments import bounded_texts, check_texts, iterable
+from silstm.runtime.catalogue import Catalogue, SharedCatalogue
+from silstm.runtime.engine import Engine, Hints
 from silstm.runtime.intents import Limit
+from silstm.runtime.wake import WakeWords, restore
 from silstm.text.normalise import match_key
 from silstm.types import MAX_ALTERNATIVES, MAX_SESSION_ENTRIES, Turn
 
-if TYPE_CHECKING:
-    from silstm.runtime.pipeline import Pipeline
-
-_PARTIAL = Hints(partial=True)
+MAX_CHOICES = 100
 
 
 class Session:
     """Made by `Pipeline.session`. Give a session its turns one at a time, in order."""
 
     def __init__(
-        self, nlu: "Pipeline", state: Mapping[str, Any] | None, thesauri: Thesauri | Lexicon | None
+        self,
+        engine: Engine,
+        shared: SharedCatalogue,
+        wake_words: WakeWords,
+        state: Mapping[str, Any] | None,
+        thesauri: Thesauri | Lexicon | None,
     ) -> None:
-        self._nlu = nlu
-        self._spec = nlu.spec
-        self._cell = 0 if state is None else memory.from_state(state, self._spec)
+        self._engine = engine
+        self._shared = shared
+        self._wake_words = wake_words
+        self._spec = engine.spec
+        self._cell = memory.EMPTY if state is None else memory.from_state(state, self._spec)
         self._own: Lexicon | None = None
         self._view: tuple[Catalogue, Lexicon, Catalogue] | None = None
         if thesauri is not None:
             self._keep(Lexicon.of(self._sized(thesauri)))
+
+    def __reduce__(self) -> NoReturn:
+        raise UsageError(
+            "a session cannot be pickled or copied; keep `session.state`, which is JSON, and "
+            "resume with `nlu.session(state=...)`"
+        )
 
     @property
     def state(self) -> dict[str, Any]:
@@ -40,7 +53,7 @@ class Session:
 
     def reset(self) -> None:
         """Forget the dialog so far. The session's thesauri stay."""
-        self._cell = 0
+        self._cell = memory.EMPTY
 
     def remember(self, intent: str | None) -> None:
         """Set the memory cell as if a turn had had this intent."""
@@ -55,7 +68,7 @@ class Session:
     ) -> None:
         """Change this session's own thesauri, as `Pipeline.update_thesauri` does the shared."""
         add, replace = self._sized(add), self._sized(replace)
-        self._nlu.check_slots(remove)
+        self._shared.check_slots(remove)
         self._keep((self._own or Lexicon.of({})).updated(add=add, remove=remove, replace=replace))
 
     def parse(
@@ -64,15 +77,19 @@ class Session:
         *,
         intents: Iterable[str | None] | None = None,
         expect: str | None = None,
+        confirm: bool = False,
+        choices: Sequence[str] | None = None,
         alternatives: Sequence[str] = (),
         now: datetime | None = None,
     ) -> Turn:
         """Parse the next turn, and remember its intent.
 
         `intents` limits the intents, `expect` names the slot that was just asked for,
+        `confirm` says that a yes or a no was asked for, `choices` are what was just offered,
         `alternatives` are the recogniser's other hypotheses, best first, and `now` is the clock.
         """
-        turn, self._cell = self._parse(text, intents, expect, alternatives, now, False)
+        hints = self._hints(intents, expect, now, partial=False)
+        turn, self._cell = self._parse(text, hints, confirm, choices, alternatives)
         return turn
 
     def peek(
@@ -81,56 +98,66 @@ class Session:
         *,
         intents: Iterable[str | None] | None = None,
         expect: str | None = None,
+        confirm: bool = False,
+        choices: Sequence[str] | None = None,
         alternatives: Sequence[str] = (),
         now: datetime | None = None,
     ) -> Turn:
         """Parse a partial transcript, and remember nothing."""
-        return self._parse(text, intents, expect, alternatives, now, True)[0]
+        hints = self._hints(intents, expect, now, partial=True)
+        return self._parse(text, hints, confirm, choices, alternatives)[0]
 
     def _parse(
         self,
         text: str,
-        intents: Iterable[str | None] | None,
-        expect: str | None,
+        hints: Hints,
+        confirm: bool,
+        choices: Sequence[str] | None,
         alternatives: Sequence[str],
-        now: datetime | None,
-        partial: bool,
     ) -> tuple[Turn, int]:
-        if not isinstance(text, str):
-            check_texts([text])
-        hints, cell = _PARTIAL if partial else NO_HINTS, self._cell
-        if intents is not None or expect is not None or now is not None:
-            hints = self._hints(intents, expect, partial, now)
-            cell = cell if expect is None else self._asking(expect, hints.limit)
-        catalogue = self._nlu.catalogue if self._own is None else self._catalogue(self._own)
-        turn, cell_after = self._nlu.engine.parse_one(text, cell, catalogue, hints)
+        """The turn, and the memory cell after it."""
+        check_texts([text])
+        if choices is not None:
+            choices = bounded_texts(choices, "choices", MAX_CHOICES)
+        others = (
+            bounded_texts(alternatives, "alternatives", MAX_ALTERNATIVES) if alternatives else []
+        )
+        catalogue = self._catalogue()
+        heard = self._wake_words.blank(text, catalogue.lexicon)
+        turn, cell = self._request(heard, hints, others, catalogue)
+        return restore(turn, text), cell
+
+    def _request(
+        self, text: str, hints: Hints, alternatives: list[str], catalogue: Catalogue
+    ) -> tuple[Turn, int]:
+        """What the network makes of a turn."""
+        expect, cell = hints.expect, self._cell
+        if expect is not None and self._engine.split(text).symbols:
+            cell = self._asking(expect, hints.limit)
+        turn, cell_after = self._engine.parse_one(text, cell, catalogue, hints)
         if turn.error:
             raise LimitError(turn.error)
-        if expect is not None and cell > 1 and self._is_bare_answer(turn, expect):
-            turn, cell_after = self._nlu.engine.answer(turn, cell // 2, catalogue, hints), cell
+        asked = memory.last_intent(cell)
+        if expect is not None and asked and self._is_bare_answer(turn, expect):
+            turn, cell_after = self._engine.answer(turn, asked, catalogue, hints), cell
         if alternatives:
-            self._vote(turn, _listed(alternatives, "alternatives"), cell, catalogue, hints)
+            self._vote(turn, alternatives, cell, catalogue, hints)
         return turn, cell_after
 
     def _vote(
         self, turn: Turn, texts: list[str], cell: int, catalogue: Catalogue, hints: Hints
     ) -> None:
-        if len(texts) > MAX_ALTERNATIVES:
-            raise LimitError(f"a turn takes at most {MAX_ALTERNATIVES} alternatives; give the best")
-        check_texts(texts)
+        texts = [self._wake_words.blank(text, catalogue.lexicon) for text in texts]
         cells: dict[Hashable, int] = dict.fromkeys(range(len(texts)), cell)
-        others = self._nlu.engine.parse(texts, list(cells), cells, catalogue, hints)
-        for other in others:
-            if other.error:
-                raise LimitError(f"an alternative: {other.error}")
+        others = self._engine.parse(texts, list(cells), cells, catalogue, hints)
         vote(turn, others, catalogue.corrector, {*self._spec.uncorrected, *self._spec.slot_types})
 
     def _hints(
         self,
         intents: Iterable[str | None] | None,
         expect: str | None,
-        partial: bool,
         now: datetime | None,
+        partial: bool,
     ) -> Hints:
         if expect is not None:
             self._spec.slot_number(expect)
@@ -138,7 +165,7 @@ class Session:
             raise UsageError(f"now must be a datetime, not {now!r}")
         limit = None
         if intents is not None:
-            numbers = map(self._spec.intent_number, _listed(intents, "intents"))
+            numbers = map(self._spec.intent_number, iterable(intents, "intents"))
             limit = Limit(frozenset(numbers), asking=expect is not None)
         return Hints(limit, expect, partial, now)
 
@@ -146,9 +173,8 @@ class Session:
         """The memory under an open question: the dialog is about an intent that takes the slot."""
         owners = [n for n, slots in enumerate(self._spec.allowed) if n and slot in slots]
         owners = [n for n in owners if limit and n in limit.intents] or owners
-        if self._cell // 2 in owners or not owners:
-            return self._cell & ~1
-        return 2 * owners[0]
+        last = memory.last_intent(self._cell)
+        return memory.cell_of(last if last in owners or not owners else owners[0])
 
     def _is_bare_answer(self, turn: Turn, expect: str) -> bool:
         """Whether a turn is nothing but names that were read in pieces, or for another intent."""
@@ -159,15 +185,17 @@ class Session:
         heard = match_key("".join(slot.text for slot in turn.slots))
         return (is_foreign or names == {expect}) and heard == match_key(turn.text)
 
-    def _catalogue(self, own: Lexicon) -> Catalogue:
-        shared, view = self._nlu.catalogue, self._view
+    def _catalogue(self) -> Catalogue:
+        shared, own, view = self._shared.current, self._own, self._view
+        if own is None:
+            return shared
         if view is None or view[0] is not shared or view[1] is not own:
-            view = self._view = shared, own, self._nlu.catalogue_of(shared.lexicon.overlaid(own))
+            view = self._view = shared, own, self._shared.of(shared.lexicon.overlaid(own))
         return view[2]
 
     def _sized(self, thesauri: Any) -> Any:
         """Refuse too many entries before any is indexed."""
-        self._nlu.check_slots(thesauri)
+        self._shared.check_slots(thesauri)
         if isinstance(thesauri, Mapping):
             _check_size(sum(len(v) for v in thesauri.values() if isinstance(v, list | tuple | set)))
         return thesauri
@@ -175,18 +203,6 @@ class Session:
     def _keep(self, own: Lexicon) -> None:
         _check_size(len(own))
         self._own = own
-
-
-def check_texts(texts: Iterable[object]) -> None:
-    for kind in set(map(type, texts)):
-        if not issubclass(kind, str):
-            raise UsageError(f"a turn is a str, not {kind.__name__}")
-
-
-def _listed(items: Any, name: str) -> list[Any]:
-    if isinstance(items, str):
-        raise UsageError(f"{name} is a list: write {name}=[{items!r}]")
-    return list(items)
 
 
 def _check_size(entries: int) -> None:

@@ -1,4 +1,5 @@
 import json
+import pickle
 import random
 import subprocess
 import sys
@@ -11,6 +12,9 @@ from hypothesis import strategies as st
 
 import silstm
 from silstm.formats import read_turns
+from silstm.runtime import memory
+from silstm.runtime.folder import BUILTIN, open_folder
+from silstm.runtime.stages import open_stages
 
 ODD = ["", "。。。", "放" * 512, "🚗去西湖", "播放 Let It Go"]
 
@@ -101,16 +105,51 @@ def test_a_long_turn_is_refused_or_marked_in_its_place(nlu):
     [
         lambda nlu: nlu.parse(None),
         lambda nlu: list(nlu.parse_stream(["取消"])),
+        lambda nlu: list(nlu.parse_stream([1, 2])),
+        lambda nlu: list(nlu.parse_stream(None)),
+        lambda nlu: list(nlu.parse_stream([(["a"], "取消")])),
+        lambda nlu: list(nlu.parse_stream([{"session": "a", "text": "取消"}])),
         lambda nlu: list(nlu.parse_sessions(["取消"])),
+        lambda nlu: list(nlu.parse_sessions([1, 2])),
+        lambda nlu: list(nlu.parse_sessions(["取消" * 100_000])),
+        lambda nlu: nlu.session(state="取消" * 100_000),
+        lambda nlu: pickle.dumps(nlu),
+        lambda nlu: pickle.dumps(nlu.session()),
         lambda nlu: nlu.update_thesauri(add={"songs": ["晚风"]}),
         lambda nlu: nlu.relevance("放首歌"),
         lambda _: silstm.load(corrector="best"),
         lambda _: silstm.load(device="tpu"),
     ],
 )
-def test_a_bad_argument_is_a_usage_error(nlu, call):
-    with pytest.raises(silstm.UsageError):
+def test_a_bad_argument_is_a_short_usage_error(nlu, call):
+    with pytest.raises(silstm.UsageError) as error:
         call(nlu)
+    assert len(str(error.value)) < 200
+
+
+def test_a_batch_moves_the_cells_that_its_caller_keeps(nlu):
+    cells = {"a": memory.cell_of(nlu.spec.intent_number("music.play"))}
+    turns = nlu.parse_batch(["取消", "导航去机场", "下一首"], ["a", "b", None], cells)
+    assert turns[0].intent == "music.pause"
+    last = {name: nlu.spec.intents[memory.last_intent(cell)] for name, cell in cells.items()}
+    assert last == {"a": "music.pause", "b": "navigation.navigation"}
+
+
+def test_scored_turns_have_every_intents_probability_under_their_own_memory(nlu):
+    before = ["music.play", "music.play", "navigation.navigation"]
+    cells = [memory.cell_of(nlu.spec.intent_number(name)) for name in before]
+    turns, scores = nlu.scored(["取消", "", "取消"], cells)
+    expected = ["music.pause", "OTHERS", "navigation.cancel_navigation"]
+    assert [turn.intent for turn in turns] == expected
+    assert [nlu.spec.intents[best] for best in scores.argmax(1)] == expected
+
+
+def test_a_pipeline_built_from_stages_parses_as_the_loaded_one(nlu):
+    folder = open_folder(None)
+    built = silstm.Pipeline.from_stages(
+        folder.spec, open_stages(BUILTIN), nlu.catalogue.lexicon, folder=BUILTIN, gate=folder.gate
+    )
+    assert built.parse("我想听周杰伦的青花词") == nlu.parse("我想听周杰伦的青花词")
 
 
 def test_sixteen_threads_give_the_results_of_one(nlu, sessions):

@@ -5,6 +5,8 @@ import sys
 import pytest
 
 import silstm
+from silstm.runtime.folder import BUILTIN
+from silstm.runtime.stages import open_stages
 
 CANCELS = {
     "放一首青花瓷": "music.pause",
@@ -118,6 +120,29 @@ def test_a_bare_answer_fills_the_expected_slot(nlu, slot, answer):
 def test_a_question_can_be_left_unanswered(nlu, intents, text, intent):
     turn = nlu.parse(text, intents=intents, expect="destination")
     assert (turn.intent, turn.slots) == (intent, ())
+
+
+@pytest.mark.parametrize("answer", ["周杰伦", "青花瓷", "小河口"])
+def test_a_bare_answer_has_the_confidence_of_the_intent_that_is_reported(nlu, answer):
+    stages, seen = open_stages(BUILTIN), []
+
+    def intents(inputs):
+        seen.append(stages.intents(inputs))
+        return seen[-1]
+
+    watched = stages._replace(intents=intents, whole=None)
+    built = silstm.Pipeline.from_stages(nlu.spec, watched, nlu.catalogue.lexicon, folder=BUILTIN)
+    turn = built.parse(answer, expect="destination")
+    assert slots(turn) == [("destination", answer)]
+    assert turn.confidence == pytest.approx(seen[0][0][0, nlu.spec.intent_number(turn.intent)])
+
+
+@pytest.mark.parametrize("text", ["", " 。"])
+def test_an_empty_turn_under_a_question_leaves_the_memory(nlu, text):
+    state = {"version": 1, "intent": "music.play", "interrupted": True}
+    session = nlu.session(state=state)
+    assert session.parse(text, expect="destination").intent == "OTHERS"
+    assert session.state == state
 
 
 def test_a_command_outside_the_allowed_intents_is_out_of_scope(nlu):
