@@ -4,18 +4,35 @@ import re
 
 from rapidfuzz.distance import Levenshtein
 
-from silstm.text.numerals import read_digits, read_integer, spell_digits, spell_integer
+from silstm.text.numerals import (
+    NUMERALS,
+    is_half_converted,
+    read_digits,
+    read_integer,
+    spell_digits,
+    spell_integer,
+)
 from silstm.text.pinyin import tables
 
 _LONGEST_QUANTITY = 8
-_NUMERALS = "零〇一幺二两三四五六七八九十百千万亿"
 _DIGITS = re.compile("[0-9]+")
 _DECIMAL_POINT = re.compile(r"(?<=[0-9])\.(?=[0-9])")
-_CHINESE = re.compile(f"[{_NUMERALS}]+")
-_NUMBER = re.compile(f"-?[0-9{_NUMERALS}]+")
+_CHINESE = re.compile(f"[{NUMERALS}]+")
+_NUMBER = re.compile(f"-?[0-9{NUMERALS}]+")
+_UNSIGNED = re.compile(f"[0-9{NUMERALS}]+")
 _PLACE = "\0"
 
 has_number = _NUMBER.search
+
+
+def _in_one_notation(match: re.Match[str]) -> str:
+    number = read_integer(match[0]) if is_half_converted(match[0]) else None
+    return match[0] if number is None else str(number)
+
+
+def mended(key: str) -> str:
+    """Numerals that a recogniser converted only in part, such as 20六, wholly in digits."""
+    return _UNSIGNED.sub(_in_one_notation, key) if is_half_converted(key) else key
 
 
 def _value(numeral: str) -> str:
@@ -60,7 +77,7 @@ def _is_misheard_word(heard: str, meant: str) -> bool:
     return any(
         one.translate(sounds) == other.translate(sounds)
         and not any(
-            a != b and a in _NUMERALS and b in _NUMERALS for a, b in zip(one, other, strict=True)
+            a != b and a in NUMERALS and b in NUMERALS for a, b in zip(one, other, strict=True)
         )
         for one in spoken_forms(heard)
         for other in spoken_forms(meant)
@@ -69,6 +86,7 @@ def _is_misheard_word(heard: str, meant: str) -> bool:
 
 def changes_a_number(heard: str, meant: str) -> bool:
     """Whether putting the key `meant` for the key `heard` would say another number."""
+    heard = mended(heard)
     ours = [*map(_in_digits, _NUMBER.finditer(heard))]
     theirs = [*map(_in_digits, _NUMBER.finditer(meant))]
     if ours == theirs or _is_misheard_word(heard, meant):
@@ -78,7 +96,7 @@ def changes_a_number(heard: str, meant: str) -> bool:
         return True
     sounds = tables().sounds
     if len(heard) == len(meant) and any(
-        b in _NUMERALS and a not in _NUMERALS and a.translate(sounds) != b.translate(sounds)
+        b in NUMERALS and a not in NUMERALS and a.translate(sounds) != b.translate(sounds)
         for a, b in zip(heard, meant, strict=True)
     ):
         return True  # 星期日 is no mishearing of 星期一

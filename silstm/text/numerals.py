@@ -5,27 +5,40 @@ cn2an is not used here because it reads 三四 ("three or four") as 34, and is s
 
 import re
 
-_SPELT = "零一二三四五六七八九"
-_SPELL = str.maketrans("0123456789", _SPELT)
-_SPOKEN_DIGITS = str.maketrans(_SPELT + "〇幺壹贰叁肆伍陆柒捌玖", "0123456789" + "01123456789")
+DIGITS = "零一二三四五六七八九"  # each at the index of its value
+NUMERALS = DIGITS + "〇幺两十廿卅百千万亿"  # every character of a spoken number
+
+_SPELL = str.maketrans("0123456789", DIGITS)
+_SPOKEN_DIGITS = str.maketrans(DIGITS + "〇幺壹贰叁肆伍陆柒捌玖", "0123456789" + "01123456789")
 _PLAIN = str.maketrans(
-    dict(zip("〇壹贰叁肆伍陆柒捌玖拾佰仟", _SPELT + "十百千", strict=True))
+    dict(zip("〇壹贰叁肆伍陆柒捌玖拾佰仟", DIGITS + "十百千", strict=True))
     | {"廿": "二十", "卅": "三十"}
 )
 _UNITS = (("亿", 10**8), ("万", 10**4), ("千", 1000), ("百", 100), ("十", 10))
-_ONES = {digit: value for value, digit in enumerate(_SPELT) if value} | {"两": 2}
+_ONES = {digit: value for value, digit in enumerate(DIGITS) if value} | {"两": 2}
 _LONGEST = 48  # far past any spoken number; it bounds the recursion and int()'s work
 _is_arabic = re.compile("[0-9]+").fullmatch
+# A recogniser may convert only part of a numeral: 20六 and 二10六 are both 二十六.
+_CONVERTED_PART = re.compile(
+    f"(?<=[{DIGITS[1:]}两])(10{{1,4}})(?![0-9])|(?<![0-9])[1-9][0-9]*0(?=[{DIGITS}〇两])"
+)
+
+is_half_converted = _CONVERTED_PART.search
 
 
 def read_integer(text: str) -> int | None:
-    """An unsigned numeral such as 二十六, 两百三, 3万 or 26; None if it is malformed."""
+    """An unsigned numeral such as 二十六, 两百三, 3万, 20六 or 26; None if it is malformed."""
     if len(text) > _LONGEST:
         return None
     if _is_arabic(text):
         return int(text)
-    text = text.translate(_PLAIN)
+    text = _CONVERTED_PART.sub(_as_spoken, text.translate(_PLAIN))
     return 0 if text == "零" else _positive(text)
+
+
+def _as_spoken(part: re.Match[str]) -> str:
+    spelt = spell_integer(int(part[0]))
+    return spelt[-1] if part[1] else spelt  # after a digit, 100 is the unit 百
 
 
 def _positive(text: str) -> int | None:
@@ -83,7 +96,7 @@ def _spell(n: int) -> str:
             count, rest = divmod(n, scale)
             gap = "零" if rest < scale // 10 else ""
             return _spell(count) + unit + (gap + _spell(rest) if rest else "")
-    return _SPELT[n]
+    return DIGITS[n]
 
 
 def spell_digits(digits: str) -> str:

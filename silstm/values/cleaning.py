@@ -4,15 +4,16 @@ import re
 import unicodedata
 
 from silstm.text.normalise import fold
+from silstm.text.numerals import NUMERALS
 
-NUMERALS = "0-9零〇一二两三四五六七八九十廿卅百千万亿"  # the inside of a character class
-INTEGER = f"[{NUMERALS}]+"
+NUMERAL = f"[0-9{NUMERALS}]"
+INTEGER = f"{NUMERAL}+"
 
 _OPENERS = " ,、。!?…\"'“‘「『("
 _CLOSERS = " ,、。!?…\"'”’」』).;~"
 _VARIANTS = {"…": "…", "○": "零", "–": "-", "—": "-", "∶": ":", "锺": "钟"}
 # A gap between digits may part two numbers, as may a comma between any numerals: those stay.
-_IDLE_GAP = re.compile(f"(?<![0-9]) | (?![0-9])|(?<![{NUMERALS}]),|,(?![{NUMERALS}])")
+_IDLE_GAP = re.compile(f"(?<![0-9]) | (?![0-9])|(?<!{NUMERAL}),|,(?!{NUMERAL})")
 
 
 class _Characters(dict[int, str]):

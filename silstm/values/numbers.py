@@ -36,6 +36,7 @@ _SCALES = {
 
 _PREFIXES = re.compile("(负的?|零下|-|正|零上|[+]|第)?(百分之|¥|摄氏|华氏)?(负|零下|-)?(.+)")
 _GROUPED = re.compile("[1-9][0-9]{0,2}(?:,[0-9]{3})+")
+_has_written_number = re.compile("[0-9]{2}").search
 _DECIMAL = re.compile("([^.点]+)[.点]([^.点]+?)([百千]?万|万?亿|千|)")
 _FRACTION = re.compile("(?:(.+)又)?(?:(.+)分之(.+)|([0-9]+)/([0-9]+))")
 _MONEY = re.compile("(?:(.+)([块元]))?(?:(.)[毛角]|零)(?:零?(.)分?)?钱?")
@@ -85,6 +86,8 @@ def read_amount(text: str) -> Fraction | None:
 
 def _read_whole(text: str) -> int | None:
     whole = read_integer(text.replace(",", "") if _GROUPED.fullmatch(text) else text)
+    if whole is None and _has_written_number(text):
+        return None  # 三40 may be 三四十, and 26五 may be 26.5
     if whole is None and (digits := read_digits(text)) and digits[0] != "0":
         # 一零三 is a number read digit by digit, but 三四 and 三四五 are guesses at one.
         exact = "0" in digits or "幺" in text or (len(digits) > 2 and digits not in "123456789")
