@@ -17,8 +17,10 @@ import orjson
 from silstm.errors import DataError
 from silstm.files import cache_folder, replacing
 from silstm.text.normalise import fold
+from silstm.text.numerals import DIGITS
 
-_FILE = "pinyin-1.json"
+_FORMAT = 2
+_SOURCES = ("pypinyin", "opencc", "jieba")  # the packages whose data the tables hold
 # Folding turns private-use characters into spaces, so no text collides with these codes.
 _FIRST_SYLLABLE, _FIRST_SOUND, _FIRST_TONED = 0xE000, 0xE400, 0xE800
 _COMMON_CHARACTERS = 3500
@@ -43,7 +45,7 @@ class Tables(NamedTuple):
     second: dict[str, str]  # a polyphone's other usual syllable
     spellings: dict[str, str]  # the letters of each syllable's code
     common: str  # simplified characters, the most frequent first
-    checksum: int = 0  # tells what was built on these tables from what was built on others
+    checksum: int = 0  # of the tables and their sources' versions: a key for what is built on them
 
 
 def split_fuzzily(spelling: str) -> tuple[str, str]:
@@ -53,10 +55,25 @@ def split_fuzzily(spelling: str) -> tuple[str, str]:
     return _FUZZY_INITIALS.get(initial, initial), final.replace("ng", "n")
 
 
-def _word_frequencies() -> dict[str, int]:
-    spec = find_spec("jieba")
+def _folder_of(package: str) -> Path:
+    spec = find_spec(package)
     assert spec and spec.origin
-    with Path(spec.origin).with_name("dict.txt").open(encoding="utf-8") as lines:
+    return Path(spec.origin).parent
+
+
+def _releases() -> list[str]:
+    """The sources' metadata folders, such as "pypinyin-0.55.0.dist-info".
+
+    importlib.metadata reads the same names, but is slow to import.
+    """
+    prefixes = tuple(f"{package}-" for package in _SOURCES)
+    folders = {_folder_of(package).parent for package in _SOURCES}
+    names = (path.name.lower() for folder in folders for path in folder.iterdir())
+    return sorted(name for name in names if name.startswith(prefixes))
+
+
+def _word_frequencies() -> dict[str, int]:
+    with (_folder_of("jieba") / "dict.txt").open(encoding="utf-8") as lines:
         return {word: int(count) for word, count, _ in map(str.split, lines)}
 
 
@@ -66,7 +83,7 @@ def _make_tables() -> Tables:
 
     toneless = cache(to_normal)
     toned = {chr(c): r.split(",")[0] for c, r in PINYIN_DICT.items() if c < _FIRST_SYLLABLE}
-    toned |= dict(zip("0123456789", map(toned.__getitem__, "零一二三四五六七八九"), strict=True))
+    toned |= dict(zip("0123456789", map(toned.__getitem__, DIGITS), strict=True))
     first = {character: toneless(reading) for character, reading in toned.items()}
 
     frequency: Counter[str] = Counter()
@@ -111,16 +128,17 @@ def _make_tables() -> Tables:
 
 @cache
 def tables() -> Tables:
-    path = cache_folder() / _FILE
+    version = crc32(orjson.dumps([_FORMAT, *_releases()]))
+    path = cache_folder() / f"pinyin-{version:08x}.json"
     with suppress(OSError):
         checksum, _, body = path.read_bytes().partition(b"\n")
         if body and checksum == b"%d" % crc32(body):
-            return Tables(*orjson.loads(body))._replace(checksum=crc32(body))
+            return Tables(*orjson.loads(body))._replace(checksum=crc32(body, version))
     made = _make_tables()
     body = orjson.dumps(list(made))
     with suppress(DataError, OSError), replacing(path) as draft:
         draft.write_bytes(b"%d\n%b" % (crc32(body), body))
-    return made._replace(checksum=crc32(body))
+    return made._replace(checksum=crc32(body, version))
 
 
 def syllable(character: str) -> str:

@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from silstm.files import cache_folder
+from silstm.text import pinyin
 from silstm.text.pinyin import homophones, syllable, tables
 
 
@@ -35,9 +36,21 @@ def test_polyphones_have_their_readings_in_names_but_no_rare_ones():
 
 def test_a_damaged_cache_is_rebuilt_and_then_spares_importing_pypinyin():
     expected = tables()
-    cache_folder().mkdir(exist_ok=True)
-    (cache_folder() / "pinyin-1.json").write_bytes(b"1\n[]")
+    tables.__wrapped__()
+    (cached,) = cache_folder().glob("pinyin-*.json")
+    cached.write_bytes(b"1\n[]")
     assert tables.__wrapped__() == expected
     code = "import sys; from silstm.text.pinyin import *; syllable('\\u74f7'); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "pypinyin" not in modules
+
+
+def test_a_new_release_of_a_source_gets_its_own_tables_and_checksum(monkeypatch, tmp_path):
+    old, releases = tables(), pinyin._releases()
+    assert [name.partition("-")[0] for name in releases] == ["jieba", "opencc", "pypinyin"]
+    monkeypatch.setenv("SILSTM_CACHE", str(tmp_path))
+    monkeypatch.setattr(pinyin, "_make_tables", lambda: old._replace(checksum=0))
+    assert tables.__wrapped__() == old
+    monkeypatch.setattr(pinyin, "_releases", lambda: [*releases[:2], "pypinyin-99.0.dist-info"])
+    assert tables.__wrapped__().checksum != old.checksum
+    assert len(list(tmp_path.glob("pinyin-*.json"))) == 2
