@@ -25,7 +25,7 @@ from benchmarks.correction_data import (
     modern_names,
     observations,
 )
-from silstm.correction.evidence import features, neighbours
+from silstm.correction.evidence import INPUTS, features, neighbours
 from silstm.lexicon.forms import key_of
 from silstm.lexicon.thesaurus import Thesaurus
 from silstm.text.pinyin import tables
@@ -149,6 +149,7 @@ def fit(rows):
     return {
         "hidden": np.vstack([hidden, model.intercepts_[0] - mean @ hidden]).round(4).tolist(),
         "output": np.append(model.coefs_[1], model.intercepts_[1]).round(4).tolist(),
+        "inputs": INPUTS,
     }
 
 

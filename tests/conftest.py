@@ -1,10 +1,13 @@
 import os
+import random
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 import silstm
+from silstm.lexicon import segment
+from silstm.text.pinyin import tables
 
 # A seed then trains the same model, however many cores the machine has.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -38,3 +41,17 @@ def nlu(private_cache):
 @pytest.fixture(scope="session")
 def examples():
     return Path(__file__).parents[1] / "examples"
+
+
+@pytest.fixture(params=["automata", "tries"])
+def any_size(request, monkeypatch):
+    """Runs a test as it is, then with every list stored as a large one would be."""
+    if request.param == "tries":
+        monkeypatch.setattr(segment, "_LARGEST_SMALL", 0)
+
+
+@pytest.fixture(scope="session")
+def titles():
+    rng, characters = random.Random(0), tables().common[:1500]
+    drawn = ("".join(rng.choices(characters, k=rng.randint(3, 6))) for _ in range(600))
+    return list(dict.fromkeys(drawn))

@@ -11,9 +11,10 @@ from silstm.correction.paper import scan
 from silstm.errors import UsageError
 from silstm.files import StrPath
 from silstm.lexicon.entries import Thesauri
-from silstm.lexicon.forms import hash_of, key_of, names_of, notations
+from silstm.lexicon.forms import SHORT, hash_of, key_of, names_of, notations
 from silstm.lexicon.lexicon import Lexicon
-from silstm.lexicon.numbers import changes_a_number, has_number
+from silstm.lexicon.numbers import changes_a_number, has_number, mended
+from silstm.lexicon.short_names import relations, without_rank
 from silstm.lexicon.thesaurus import Thesaurus
 from silstm.text.pinyin import tables
 from silstm.text.tokens import name_symbols
@@ -28,13 +29,17 @@ _NEAR = 3
 
 
 class Lookup(NamedTuple):
-    """`listed`: the value is in the thesaurus. `corrected`: it came from a fuzzy rewrite."""
+    """`listed`: the value is in the thesaurus. `corrected`: it came from a fuzzy rewrite.
+
+    `tied`: the text stays because its first candidates fit it equally well.
+    """
 
     value: str
     listed: bool = False
     ids: tuple[str, ...] = ()
     candidates: tuple[Candidate, ...] = ()
     corrected: bool = False
+    tied: bool = False
 
 
 class Judgement(NamedTuple):
@@ -71,7 +76,20 @@ def _choose(entries: list[Entry], text: str, key: str) -> Lookup:
         return Lookup(first.value, True, _ids(entries, first.value))
     score = round(1 / len(rivals), 4)
     tied = [Candidate(e.value, score, _ids(entries, e.value)) for e in rivals.values()]
-    return Lookup(text, candidates=tuple(tied[:MOST_CANDIDATES]))
+    return Lookup(text, candidates=tuple(tied[:MOST_CANDIDATES]), tied=True)
+
+
+def _called(thesaurus: Thesaurus, key: str) -> list[Entry]:
+    """The entries for which an unlisted text is a short name, or a name with a word too many."""
+    keys = [SHORT + notation for notation in notations(key)] + relations(key)
+    if place := without_rank(key):
+        keys.append(place)
+    return [entry for name in keys for entry in thesaurus.named(name) if entry.fuzzy]
+
+
+def _by_short_name(entries: list[Entry], text: str, key: str) -> Lookup:
+    found = _choose(entries, text, key)
+    return _rewritten([Candidate(found.value, 1.0, found.ids)]) if found.listed else found
 
 
 def judge(
@@ -138,9 +156,11 @@ class Corrector:
             if is_doubted and (meant := self._overruled(thesaurus, slot, key)):
                 return meant
             value, _, _, id, _ = entries[0]
+            if thesaurus.own and id is None and fuzzy and (own := self._own(thesaurus.own, key)):
+                return _by_short_name(own, text, key)
             return Lookup(value, True, () if id is None else (id,))
         if not entries and has_number(key):
-            entries = [e for k in notations(key)[1:] for e in thesaurus.named(k)]
+            entries = [e for k in notations(mended(key)) if k != key for e in thesaurus.named(k)]
         if entries:
             return _choose(entries, text, key)
         if not fuzzy or self.rule == "off":
@@ -148,6 +168,10 @@ class Corrector:
         if self.rule == "paper":
             return self._by_paper(thesaurus, text)
         return self._by_gate(thesaurus, slot, text, key)
+
+    def _own(self, own: Thesaurus, key: str) -> list[Entry]:
+        """A session's 晚风.mp3 is what its user means, though a shared list has the name 晚风."""
+        return [] if self.rule != "gated" or own.named(key) else own.named(SHORT + key)
 
     def _by_paper(self, thesaurus: Thesaurus, text: str) -> Lookup:
         best = nlargest(MOST_CANDIDATES, scan(thesaurus, text, self.m), key=lambda pair: pair[0])
@@ -174,13 +198,19 @@ class Corrector:
         return self._remembered(thesaurus, self.gate.misspellings[slot].get(digest(key)), key)
 
     def _by_gate(self, thesaurus: Thesaurus, slot: str, text: str, key: str) -> Lookup:
-        sparse = self._sparse.get(slot)
-        if sparse and name_symbols(text).translate(tables().sounds) not in sparse.sounds:
+        called, sparse = _called(thesaurus, key), self._sparse.get(slot)
+        if (
+            sparse
+            and not called
+            and name_symbols(text).translate(tables().sounds) not in sparse.sounds
+        ):
             return Lookup(text)
         gate, heard = self.gate, digest(key)
         meant = gate.misspellings.get(slot, {}).get(heard)
         if remembered := self._remembered(thesaurus, meant, key):
             return remembered
+        if called and meant != heard:
+            return _by_short_name(called, text, key)
         judged = [
             Judgement(gate.adapted(slot, logit, near, row), near)
             for logit, near, row in judge(thesaurus, key, gate, gate.requests_in(slot), self.m)
@@ -200,4 +230,5 @@ class Corrector:
         candidates.sort(key=lambda candidate: -candidate.score)
         if first.logit > 0 and len(tied) == 1 and meant != heard:
             return _rewritten(candidates)
-        return Lookup(text, candidates=tuple(candidates))
+        is_tied = len(tied) > 1 and (first.logit > 0 or first.near.distance <= _NEAR)
+        return Lookup(text, candidates=tuple(candidates), tied=is_tied)

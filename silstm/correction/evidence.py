@@ -9,7 +9,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import LCSseq, Levenshtein, Postfix, Prefix
 
 from silstm.correction.paper import similarities
-from silstm.lexicon.forms import key_of, names_of, profiles
+from silstm.lexicon.forms import key_of, names_of, profiles, titles_of
 from silstm.lexicon.index import LEAST_WEIGHT, Index, make_query
 from silstm.lexicon.numbers import changes_a_number, has_number
 from silstm.lexicon.thesaurus import Thesaurus
@@ -24,6 +24,60 @@ _STRONGEST_PRIOR = 5.0
 _UNSEEN_RANK = 8000
 _GENERAL_TEXT = 300  # the weight, in characters, of general Chinese in a list's statistics
 _SOUNDS = 250  # about how many fuzzy syllables are in use
+
+# The columns of `features`, in order. Rename one when its meaning changes.
+INPUTS = (
+    # The paper's three similarities, and the same over fuzzy sounds.
+    "congruent_similarity",
+    "character_similarity",
+    "pinyin_similarity",
+    "sound_similarity",
+    # Edit distances.
+    "profile_edit_rate",
+    "character_edits",
+    "tone_edits",
+    "syllable_edits",
+    "sound_edits",
+    "sounds_the_same",
+    "letter_edits",
+    "letter_edit_rate",
+    "letter_edits_per_sound_edit",
+    "initial_edits",
+    "final_edits",
+    # Lengths and overlap.
+    "log_length",
+    "has_two_characters",
+    "entry_longer_by",
+    "entry_shorter_by",
+    "heard_sounds_unmatched",
+    "entry_sounds_unmatched",
+    "common_prefix",
+    "common_suffix",
+    "heard_inside_entry",
+    "entry_inside_heard",
+    # How far the entry stands out.
+    "shared_sound_information",
+    "margin_over_rival",
+    "entry_prior",
+    # The characters that only one side has.
+    "heard_only_log_count_in_list",
+    "heard_only_rarest_log_rank",
+    "heard_only_commonest_log_rank",
+    "entry_only_log_count_in_list",
+    "entry_only_rarest_log_rank",
+    "entry_only_commonest_log_rank",
+    # The list, and how well the heard value fits it. These are the same for every entry.
+    "log_list_size",
+    "log_near_entries",
+    "ascii_share",
+    "sound_pairs_mean_log_count",
+    "sound_pairs_least_log_count",
+    "character_pairs_mean_log_count",
+    "character_pairs_least_log_count",
+    "unseen_character_pairs",
+    "first_character_log_count",
+    "last_character_log_count",
+)
 
 
 class Near(NamedTuple):
@@ -59,14 +113,16 @@ def _prior(entry: Entry, index: Index, requests: int) -> float:
     return max(-_STRONGEST_PRIOR, min(_STRONGEST_PRIOR, prior))
 
 
-def _is_barred(key: str, near: Near) -> bool:
-    meant = near.profile.partition("|")[0]
-    if not has_number(key + meant):
-        return False
-    if not near.entry.aliases:
-        return changes_a_number(key, near.key)
-    keys = [key_of(name) for name in names_of(near.entry)]
-    return changes_a_number(key, next(k for k in keys if near.profile in profiles(k)))
+def _is_barred(thesaurus: Thesaurus, key: str, near: Near) -> bool:
+    """Whether it says another number, or is a version of a title that is listed by itself."""
+    meant = near.key
+    titles = titles_of(near.entry)
+    if titles or near.entry.aliases:
+        own = [key_of(name) for name in names_of(near.entry)]
+        meant = next(k for k in (*own, *map(key_of, titles)) if near.profile in profiles(k))
+        if meant not in own and thesaurus.named(meant):
+            return True
+    return bool(has_number(key + meant)) and changes_a_number(key, meant)
 
 
 def neighbours(
@@ -110,7 +166,7 @@ def neighbours(
         if name in best:
             if distance == best[name].distance and near.prior > best[name].prior:
                 best[name] = near
-        elif not _is_barred(key, near):
+        elif not _is_barred(thesaurus, key, near):
             best[name] = near
             furthest = min(furthest, distance + _FURTHEST_BEHIND)
     counts = (
@@ -138,7 +194,7 @@ def _log_ranks() -> dict[str, float]:
 def features(
     thesaurus: Thesaurus, found: Neighbours, chosen: list[Near], m: float
 ) -> list[list[float]]:
-    """One row for each chosen entry. After any change here, refit the default gate."""
+    """One row of `INPUTS` for each chosen entry. After any change here, refit the default gate."""
     pinyin, log_ranks, unseen = tables(), _log_ranks(), log(_UNSEEN_RANK)
     indexes = [part.segment.index for part in thesaurus.parts]
     total = sum([index.characters for index in indexes]) + _GENERAL_TEXT

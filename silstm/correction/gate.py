@@ -5,20 +5,24 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import cache, cached_property
 from hashlib import blake2b
 from importlib.resources import files
+from itertools import zip_longest
 from math import asinh, log1p
 from operator import mul
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-from silstm.correction.evidence import Near
+from silstm.correction.evidence import INPUTS, Near
 from silstm.errors import ModelError
 from silstm.lexicon.forms import hash_of
 from silstm.lexicon.index import Index
 
 _LEAST_LIKENESS = 0.7
+_FIRST_INPUTS = 0xB98AC6BE  # the checksum of the first release's names
+_DAMAGED = "the corrector's weights are damaged or from another release; train again"
 
 
 def digest(key: str) -> str:
@@ -40,6 +44,7 @@ class Gate:
     says how often the data asked for an entry, and `misspellings` what a heard value meant.
     `overruled` has the hashes of listed values that the data keeps correcting. The lists of the
     `sparse` slots held few of the data's values, so a near entry is seldom what was meant there.
+    `inputs` names the rows of `hidden`.
     """
 
     hidden: list[list[float]]
@@ -50,11 +55,13 @@ class Gate:
     misspellings: dict[str, dict[str, str]] = field(default_factory=dict)
     overruled: dict[str, list[int]] = field(default_factory=dict)
     sparse: list[str] = field(default_factory=list)
+    inputs: list[str] = field(default_factory=lambda: list(INPUTS))
 
     @staticmethod
     @cache
     def default() -> "Gate":
-        return Gate(**orjson.loads(files("silstm.correction").joinpath("gate.json").read_bytes()))
+        fields = orjson.loads(files("silstm.correction").joinpath("gate.json").read_bytes())
+        return Gate(**fields)._checked()
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -62,12 +69,22 @@ class Gate:
     @staticmethod
     def from_dict(fields: dict[str, Any]) -> "Gate":
         try:
-            gate = replace(Gate.default(), **fields)
-            gate.logits([[0.0] * (len(Gate.default().hidden) - 1)])
+            # A gate saved without names has the first release's inputs.
+            if "inputs" not in fields and crc32(" ".join(INPUTS).encode()) != _FIRST_INPUTS:
+                raise ModelError(_DAMAGED)
+            return replace(Gate.default(), **fields)._checked()
         except (TypeError, ValueError, IndexError) as error:
-            message = "the corrector's weights are damaged or from another release; train again"
-            raise ModelError(message) from error
-        return gate
+            raise ModelError(_DAMAGED) from error
+
+    def _checked(self) -> "Gate":
+        for theirs, ours in zip_longest(self.inputs, INPUTS):
+            if theirs != ours:
+                raise ModelError(
+                    f"the corrector's weights expect the input {theirs!r} where this release has "
+                    f"{ours!r}; train again"
+                )
+        self.logits([[0.0] * len(INPUTS)])
+        return self
 
     @cached_property
     def _layers(self) -> tuple[NDArray[np.float64], ...]:

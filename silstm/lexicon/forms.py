@@ -7,6 +7,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from silstm.lexicon.numbers import has_number, in_digits, spoken_forms
+from silstm.lexicon.short_names import titles, without_rank
 from silstm.text.normalise import name_key
 from silstm.text.pinyin import split_fuzzily, tables
 from silstm.text.tokens import name_symbols
@@ -15,6 +16,7 @@ from silstm.types import Entry
 # Names outside these lengths are only matched exactly, which also bounds the cost of a lookup.
 FUZZY_LENGTHS = range(2, 65)
 _MOST_POLYPHONES = 3
+SHORT = "\v"  # starts the key of a short name, which so never equals a full name's
 
 
 class Patterns(NamedTuple):
@@ -44,8 +46,19 @@ def notations(key: str) -> list[str]:
     return list(dict.fromkeys([key, in_digits(key), *spoken_forms(key)]))
 
 
+def titles_of(entry: Entry) -> list[str]:
+    """What is left of a name such as "01. 林小舟 - 晚风.mp3" when someone asks for it."""
+    return titles(entry.value) if entry.fuzzy else []
+
+
 def keys_of(entry: Entry) -> set[str]:
-    return {key for name in names_of(entry) for key in notations(key_of(name))}
+    """The keys of its names in every notation, and those of its short names."""
+    own = [key_of(name) for name in names_of(entry)]
+    keys = {key for name in own for key in notations(name)}
+    if entry.fuzzy:
+        short = filter(None, [*map(name_key, titles_of(entry)), *map(without_rank, own)])
+        keys.update([SHORT + key for name in short for key in notations(name)])
+    return keys
 
 
 def readings(text: str) -> list[str]:
@@ -93,7 +106,7 @@ def patterns(entries: Iterable[Entry]) -> Patterns:
     to_sounds = tables().sounds
     exact, sounds = found = Patterns([], [])
     for entry in entries:
-        for name in names_of(entry):
+        for name in (*names_of(entry), *titles_of(entry)[-1:]):
             symbols = name_symbols(name)
             if not symbols:
                 continue

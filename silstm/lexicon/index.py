@@ -10,7 +10,7 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-from silstm.lexicon.forms import hash_of, key_of, keys_of, names_of, profiles
+from silstm.lexicon.forms import SHORT, hash_of, key_of, keys_of, names_of, profiles, titles_of
 from silstm.lexicon.storage import Lines, Sections, decode_lines, encode_lines, line_starts
 from silstm.text.pinyin import tables
 from silstm.types import Entry
@@ -20,6 +20,7 @@ Numbers = NDArray[np.uint32]
 LEAST_WEIGHT = 1e-9  # added to each, so that 0 has a logarithm
 _MOST_POSTINGS = 12_000  # read for one query, from the rarest pairs up
 _MOST_DECODED = 50_000  # a smaller index keeps its profiles as strings
+_SIGNATURE_SIZE = 64
 _EDGE = 0xF100
 _MIXER = np.uint32(0x9E3779B1)
 
@@ -109,6 +110,7 @@ def build_index(batches: Iterable[Sequence[Entry]]) -> Sections:
     text, pairs, keys = bytearray(), bytearray(), bytearray()
     owners, lengths = array("I"), array("I")
     counts: Counter[str] = Counter()
+    signature: set[int] = set()
     weights, first_entry = [], 0
     for batch in batches:
         first_row, lines, hashes, hashed = len(owners), [], array("I"), array("I")
@@ -116,13 +118,16 @@ def build_index(batches: Iterable[Sequence[Entry]]) -> Sections:
             for key in keys_of(entry) if entry.id is None else (*keys_of(entry), id_key(entry.id)):
                 hashes.append(hash_of(key))
                 hashed.append(number)
+                if not key.startswith(SHORT):
+                    signature.add(hashes[-1])
             if entry.weight is not None:
                 weights.append(log(entry.weight + LEAST_WEIGHT))
-            for name in names_of(entry) if entry.fuzzy else ():
+            for name in (*names_of(entry), *titles_of(entry)) if entry.fuzzy else ():
                 for line in profiles(key_of(name)):
                     lines.append(line)
                     owners.append(number)
         first_entry += len(batch)
+        signature = set(sorted(signature)[:_SIGNATURE_SIZE])
         keys += _pack(np.array(hashes, np.uint32), np.array(hashed, np.uint32)).tobytes()
         if not lines:
             continue
@@ -146,6 +151,7 @@ def build_index(batches: Iterable[Sequence[Entry]]) -> Sections:
         "profile starts": line_starts(text),
         "owners": owners,
         "lengths": np.array(lengths, np.int16),
+        "signature": array("I", sorted(signature)),
         "statistics": orjson.dumps(statistics),
         **_Postings.build("keys", keys),
         **_Postings.build("pairs", pairs),
@@ -169,7 +175,7 @@ class Index:
         self._lengths = np.frombuffer(sections["lengths"], np.int16)
         self._keys, self._pairs = _Postings(sections, "keys"), _Postings(sections, "pairs")
         # Two lists share about as many of their smallest hashes as of their entries (MinHash).
-        self.signature = frozenset(self._keys.hashes[:64].tolist())
+        self.signature = frozenset(np.frombuffer(sections["signature"], np.uint32).tolist())
         self._shortlist = 32 if len(self.owners) < _MOST_DECODED else 96
         self.counts: dict[str, int]  # of each character and sound
         self.characters: int

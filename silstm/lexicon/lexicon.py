@@ -77,7 +77,7 @@ class Lexicon:
     def overlaid(self, session: "Lexicon") -> "Lexicon":
         """A view of both, with the session's entries first. Nothing is copied or indexed."""
         both = {
-            slot: Thesaurus([*own.parts, *self.thesauri.get(slot, _EMPTY).parts])
+            slot: Thesaurus([*own.parts, *self.thesauri.get(slot, _EMPTY).parts], own)
             for slot, own in session.thesauri.items()
         }
         return Lexicon(self.thesauri | both, [*self._matchers, *session._matchers])

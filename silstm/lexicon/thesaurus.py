@@ -44,7 +44,10 @@ class Part:
 
 
 class Thesaurus:
-    def __init__(self, parts: Iterable[Part] = ()) -> None:
+    """In a session's view, `own` is the session's list, whose parts come first in `parts`."""
+
+    def __init__(self, parts: Iterable[Part] = (), own: "Thesaurus | None" = None) -> None:
+        self.own = own
         self.parts = tuple(filter(len, parts))
         self.size = sum(map(len, self.parts))
 

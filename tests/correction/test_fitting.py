@@ -4,6 +4,8 @@ import random
 import pytest
 
 from silstm.correction import Corrector, Gate
+from silstm.correction import gate as gate_module
+from silstm.correction.evidence import INPUTS
 from silstm.errors import ModelError
 from silstm.lexicon import Lexicon
 from silstm.training.gate import fit_gate
@@ -71,3 +73,21 @@ def test_the_gate_learns_the_datas_kind_of_error_for_its_own_list_alone(titles):
 def test_damaged_weights_are_refused(fields):
     with pytest.raises(ModelError):
         Gate.from_dict(Gate.default().to_dict() | fields)
+
+
+def test_a_gate_for_other_inputs_is_refused_by_name():
+    fields = Gate.default().to_dict()
+    assert fields["inputs"] == list(INPUTS)
+    assert len(set(INPUTS)) == len(fields["hidden"]) - 1
+    fields["inputs"][4:6] = fields["inputs"][5], fields["inputs"][4]
+    with pytest.raises(ModelError, match=f"{INPUTS[5]}.*{INPUTS[4]}.*train again"):
+        Gate.from_dict(fields)
+
+
+def test_a_gate_with_no_names_loads_only_while_the_inputs_are_the_first_ones(monkeypatch):
+    fields = Gate.default().to_dict()
+    del fields["inputs"]
+    assert Gate.from_dict(fields) == Gate.default()
+    monkeypatch.setattr(gate_module, "INPUTS", INPUTS[::-1])
+    with pytest.raises(ModelError, match="train again"):
+        Gate.from_dict(fields)
