@@ -1,36 +1,87 @@
 """From token spans to slots: offsets in the caller's text, owners, corrected and typed values."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from silstm.correction import Corrector
+from silstm.runtime.spans import (
+    find_number,
+    has_pronoun,
+    is_closed_by_next,
+    listed_inside,
+    whole_numbers,
+    without_possessives,
+)
 from silstm.runtime.spec import Spec
 from silstm.runtime.stages import Array
 from silstm.runtime.tags import TokenSpan
+from silstm.text.markers import without_markers
 from silstm.text.normalise import tidy
 from silstm.text.tokens import Tokens
-from silstm.types import Slot
+from silstm.types import Slot, SlotType
 from silstm.values import resolve
 
 _FEW_SLOTS = 4
-_CLOSERS = {")": "(", "）": "（", "]": "[", "】": "【", "》": "《", "”": "“"}
-_WRITTEN_NUMBER = re.compile("-?[0-9][0-9.:]+|-[0-9]")
-_ANY_NUMBER = re.compile("(?:百分之|零下|负|-)?[0-9.:零〇幺一二两三四五六七八九十百千万]+")
+
+
+class _Label(NamedTuple):
+    """What one of the model's slot labels, such as "city:from", stands for."""
+
+    name: str
+    role: str | None
+    kind: SlotType | None
+    fuzzy: bool  # whether it may be corrected
+    closed: bool
+
+
+def _label(spec: Spec, inner: str) -> _Label:
+    name, role = spec.roles.get(inner, (inner, None))
+    kind = spec.slot_types.get(name) or spec.slot_types.get(inner)
+    fuzzy = not kind and {name, inner}.isdisjoint(spec.uncorrected)
+    return _Label(name, role, kind, fuzzy, not {name, inner}.isdisjoint(spec.closed))
+
+
+def _spoken(text: str, start: int, end: int) -> str:
+    heard = text[start:end]
+    return heard if heard.isalnum() else without_markers(text, start, end)
+
+
+def _typed(slot: Slot, text: str, kind: SlotType | None, now: datetime | None) -> Slot:
+    if kind:
+        slot.resolved = resolve(_spoken(text, slot.start, slot.end), kind, now=now)
+        if kind == "digits" and slot.resolved and not slot.listed:
+            slot.value = str(slot.resolved.value)
+    return slot
+
+
+def _listed_parts(slot: Slot, text: str, corrector: Corrector) -> Iterator[Slot]:
+    """The entries inside an unlisted slot, each as a slot of its own."""
+    for first, last in listed_inside(slot.text, slot.name, corrector.lexicon):
+        start, end = slot.start + first, slot.start + last
+        found = corrector.look_up(slot.name, tidy(_spoken(text, start, end)), fuzzy=False)
+        if found.listed or found.tied:
+            yield replace(
+                slot,
+                text=text[start:end],
+                value=found.value,
+                start=start,
+                end=end,
+                listed=found.listed,
+                ids=found.ids,
+                candidates=found.candidates,
+            )
 
 
 class SlotFiller:
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
-        self._typed = set(map(spec.slot_number, spec.slot_types))
-        # For each slot: its name, its type, and whether it may be corrected fuzzily.
-        self._slots = [
-            (name, spec.slot_types.get(name), name not in (*spec.slot_types, *spec.uncorrected))
-            for name in spec.slots
-        ]
+        self._labels = [_label(spec, inner) for inner in spec.slots]
+        self._typed = {number for number, label in enumerate(self._labels) if label.kind}
 
     def __call__(
         self,
@@ -43,42 +94,36 @@ class SlotFiller:
         partial: bool,
         now: datetime | None,
     ) -> tuple[Slot, ...]:
+        """The spans' slots, in order. A span may give none, or several if its slot is closed."""
         symbols, starts, ends = tokens.symbols, tokens.starts, tokens.ends
         plain = symbols == text
-        if _ANY_NUMBER.search(symbols, max(spans[0][1] - 1, 0)):
-            spans = _whole_numbers(spans, tokens, self._typed)
+        if find_number(symbols, max(spans[0][1] - 1, 0)):
+            spans = whole_numbers(spans, tokens, self._typed)
         # A stuck recogniser repeats one name all through a turn, and a fuzzy search is dear.
         look_up = cache(corrector.look_up) if len(spans) > _FEW_SLOTS else corrector.look_up
         slots = []
         for number, first, last in spans:
-            name, kind, fuzzy = self._slots[number]
+            name, role, kind, fuzzy, closed = self._labels[number]
             start, end = starts[first], ends[last - 1]
-            if not plain and _CLOSERS.get(text[end : end + 1], text) in text[start:end]:
+            if not plain and is_closed_by_next(text, start, end):
                 end += 1
             heard = text[start:end]
             # The rest of a name that touches the end of a partial transcript may be on its way.
             fuzzy = fuzzy and not (partial and last == len(symbols))
-            found = look_up(name, heard if plain else tidy(heard), fuzzy=fuzzy)
+            found = look_up(name, heard if plain else tidy(_spoken(text, start, end)), fuzzy=fuzzy)
             owner = intents[0]
             if len(intents) > 1 and relevance is not None:
-                owner = self._owner(name, first, last, intents, relevance)
+                owner = self._owner(self._spec.slots[number], first, last, intents, relevance)
+            value, listed, ids, candidates, _, tied = found
             intent = self._spec.intents[owner]
-            slot = Slot(
-                name,
-                heard,
-                found.value,
-                start,
-                end,
-                intent,
-                found.listed,
-                found.ids,
-                found.candidates,
-            )
-            if kind:
-                slot.resolved = resolve(heard, kind, now=now)
-                if kind == "digits" and slot.resolved and not found.listed:
-                    slot.value = str(slot.resolved.value)
-            slots.append(slot)
+            slot = Slot(name, heard, value, start, end, intent, listed, ids, candidates)
+            slot.role = role
+            if closed and not (listed or tied):
+                slots += [_typed(s, text, kind, now) for s in _listed_parts(slot, text, corrector)]
+            else:
+                slots.append(_typed(slot, text, kind, now) if kind else slot)
+        if len(slots) > 1 and has_pronoun(symbols):
+            slots = without_possessives(slots, text)
         return tuple(slots)
 
     def _owner(
@@ -91,24 +136,3 @@ class SlotFiller:
         nearness = relevance[: len(intents)] @ np.exp(-distance / 4)
         allowed = [slot in self._spec.allowed[intent] for intent in intents]
         return max(zip(allowed, nearness.tolist(), intents, strict=True))[2]
-
-
-def _whole_numbers(spans: list[TokenSpan], tokens: Tokens, typed: set[int]) -> list[TokenSpan]:
-    """Widen spans that cut through a number, since part of a number is another number.
-
-    Chinese numerals are also parts of names, so they count only in the `typed` slots.
-    """
-    symbols, starts, ends = tokens.symbols, tokens.starts, tokens.ends
-    whole: list[TokenSpan] = []
-    for slot, first, last in spans:
-        for number in (_ANY_NUMBER if slot in typed else _WRITTEN_NUMBER).finditer(symbols):
-            start, end = number.span()
-            if start < first < end and ends[first - 1] == starts[first]:
-                first = start
-            if start < last < end and ends[last - 1] == starts[last]:
-                last = end
-        while whole and first < whole[-1][2]:
-            slot, earlier, _ = whole.pop()
-            first = min(first, earlier)
-        whole.append((slot, first, last))
-    return whole

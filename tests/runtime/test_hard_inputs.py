@@ -1,6 +1,8 @@
 """Inputs of the kinds that break Chinese NLU tools, through the built-in model."""
 
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 import silstm
 
@@ -95,3 +97,68 @@ def test_a_tie_is_offered_and_not_guessed(listed):
 
 def test_the_same_typo_twice_is_corrected_twice(listed):
     assert [s.value for s in listed.parse("播放青花词播放青花词").slots] == ["青花瓷", "青花瓷"]
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("导航去乾安县", "乾安县"),
+        ("打给王乾", "王乾"),
+        ("导航去鮀江街道", "鮀江街道"),
+        ("播放周杰倫", "周杰伦"),
+    ],
+)
+def test_only_traditional_text_is_simplified(nlu, text, value):
+    assert [slot.value for slot in nlu.parse(text).slots] == [value]
+
+
+@pytest.mark.parametrize("text", ["下1首", "暂停1下", "关1下空调", "来1首稻香"])
+def test_a_1_for_the_numeral_changes_nothing(nlu, text):
+    one, other = nlu.parse(text), nlu.parse(text.replace("1", "一"))
+    assert (one.intents, one.slots) == (other.intents, other.slots)
+
+
+@pytest.mark.parametrize(
+    ("text", "slot", "entry"),
+    [
+        ("给我妈妈打电话", "contact_name", "妈妈"),
+        ("打电话给我的妈妈", "contact_name", "妈妈"),
+        ("给我老婆打个电话", "contact_name", "老婆"),
+        ("播放晚风", "song", "林小舟 - 晚风"),
+        ("播放晚风", "song", "01. 晚风"),
+        ("播放晚风", "song", "晚风 (Live)"),
+        ("播放晚风", "song", "晚风.mp3"),
+        ("导航去义乌", "destination", "义乌市"),
+    ],
+)
+def test_an_entry_is_found_by_the_name_that_people_say(nlu, text, slot, entry):
+    turn = nlu.session(thesauri={slot: [entry]}).parse(text)
+    assert [(s.name, s.value, s.listed) for s in turn.slots] == [(slot, entry, True)]
+
+
+PIECES = [
+    "播放",
+    "打给",
+    "去",
+    "周杰倫",
+    "林小舟",
+    "Let It Go",
+    " ",
+    "(",
+    ")",
+    "》",
+    "1",
+    "<unk>",
+    "🚗",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=6).map("".join))
+@example("周杰倫")
+@example("Let It Go")
+@example("林 小舟")
+def test_every_slot_lies_inside_its_text(listed, text):
+    for slot in (*listed.parse(text).slots, *listed.session().parse(text, expect="song").slots):
+        assert 0 <= slot.start < slot.end <= len(text)
+        assert len(slot.text) == slot.end - slot.start
+        assert text.startswith(slot.text, slot.start)

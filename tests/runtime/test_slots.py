@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from silstm import Corrector
@@ -13,9 +15,9 @@ SPEC = Spec(
 )
 
 
-def fill(text, *spans, lists=None):
+def fill(text, *spans, lists=None, spec=SPEC):
     tokens, corrector = split_characters(text), Corrector(lists or {})
-    return SlotFiller(SPEC)(text, tokens, list(spans), (1,), None, corrector, False, None)
+    return SlotFiller(spec)(text, tokens, list(spans), (1,), None, corrector, False, None)
 
 
 @pytest.mark.parametrize(
@@ -63,3 +65,76 @@ def test_a_name_repeated_through_a_turn_is_looked_up_once(monkeypatch):
     assert asked == ["广东爱晴故事"]
     assert [slot.start for slot in slots] == list(starts)
     assert {(slot.value, slot.candidates) for slot in slots} == {("广东爱情故事", alone.candidates)}
+
+
+@pytest.mark.parametrize(
+    ("text", "last", "end"),
+    [
+        ("周杰倫", 3, 3),
+        ("Let It Go", 3, 9),
+        ("晴天(Live)", 3, 8),
+        ("晴天)", 2, 2),
+        ("晴(天)了)", 3, 5),
+    ],
+)
+def test_a_slot_takes_a_closing_bracket_only_if_it_holds_the_opening_one(text, last, end):
+    assert [(slot.start, slot.end) for slot in fill(text, (1, 0, last))] == [(0, end)]
+
+
+def test_a_marker_inside_a_slot_is_in_its_text_but_not_in_its_value():
+    (slot,) = fill("调到二十<unk>六度", (0, 2, 6))
+    assert (slot.text, slot.value, slot.resolved.value) == ("二十<unk>六度", "二十六度", 26)
+
+
+@pytest.mark.parametrize(
+    ("text", "spans", "names", "values"),
+    [
+        ("我妈妈", [(1, 0, 1), (1, 1, 3)], ["妈妈"], ["妈妈"]),
+        ("我的妈妈", [(1, 0, 1), (1, 2, 4)], [], ["妈妈"]),
+        ("我和妈妈", [(1, 0, 1), (1, 2, 4)], ["妈妈"], ["我", "妈妈"]),
+        ("我们晚风", [(1, 0, 2), (1, 2, 4)], ["我们"], ["我们", "晚风"]),
+    ],
+)
+def test_a_possessive_is_no_name_of_its_own(text, spans, names, values):
+    assert [slot.value for slot in fill(text, *spans, lists={"name": names})] == values
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("主驾", [("主驾", 0)]),
+        ("全景", []),
+        ("第二牌座位", [("第二排座位", 0)]),
+        ("那个后排的", [("后排", 2)]),
+        ("那个左后排的", [("左后排", 2)]),
+        ("把主驾跟那副驾", [("主驾", 1), ("副驾", 5)]),
+        ("21号", []),
+        ("林小州", [("林小州", 0)]),
+    ],
+)
+def test_a_closed_slot_takes_listed_values_and_ties_only(text, found):
+    lists = {"name": ["主驾", "副驾", "后排", "左后排", "第二排座位", "1号", "林小舟", "林小周"]}
+    slots = fill(text, (1, 0, len(text)), lists=lists, spec=replace(SPEC, closed=["name"]))
+    assert [(slot.value, slot.start) for slot in slots] == found
+    assert all(slot.listed or len(slot.candidates) > 1 for slot in slots)
+
+
+def test_a_slot_with_a_role_is_looked_up_and_typed_by_its_own_name():
+    inner = ["city:from", "city:to", "day:from"]
+    spec = Spec(
+        intents=[None, "go"],
+        slots=inner,
+        allowed=[[], inner],
+        slot_types={"day": "time"},
+        closed=["city"],
+        roles={name: tuple(name.split(":")) for name in inner},
+    )
+    lists = {"city": [{"value": "上海", "aliases": ["魔都"]}, "成都"]}
+    spans = (2, 0, 2), (0, 3, 5), (1, 6, 8), (1, 9, 11)
+    slots = fill("明天从魔都去成都或火星", *spans, lists=lists, spec=spec)
+    assert [(slot.name, slot.role, slot.value) for slot in slots] == [
+        ("day", "from", "明天"),
+        ("city", "from", "上海"),
+        ("city", "to", "成都"),
+    ]
+    assert slots[0].resolved.grain == "day"

@@ -66,3 +66,18 @@ def test_symbols_that_mean_something_stay_in_the_key(one, other):
 )
 def test_a_value_is_tidied_but_not_folded(text, value):
     assert tidy(text) == value
+
+
+@pytest.mark.parametrize(
+    "text", ["下1首", "暂停1下", "关 1 下空调", "声音大１点", "来1曲", "1直往前", "二十1个"]
+)
+def test_a_lone_1_in_a_word_is_read_as_the_numeral(text):
+    spelt = text.replace("1", "一").replace("１", "一")
+    assert split_characters(text) == split_characters(spelt + " ")
+
+
+@pytest.mark.parametrize(
+    "text", ["东庆路1号", "t1航站楼", "21个", "2.1米", "-1的", "1 3 1 的电话", "音量1", "1:30起"]
+)
+def test_any_other_1_stays_a_digit(text):
+    assert "一" not in split_characters(text).symbols
