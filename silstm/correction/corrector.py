@@ -14,7 +14,7 @@ from silstm.lexicon.entries import Thesauri
 from silstm.lexicon.forms import SHORT, hash_of, key_of, names_of, notations
 from silstm.lexicon.lexicon import Lexicon
 from silstm.lexicon.numbers import changes_a_number, has_number, mended
-from silstm.lexicon.short_names import relations, without_rank
+from silstm.lexicon.short_names import relations
 from silstm.lexicon.thesaurus import Thesaurus
 from silstm.text.pinyin import tables
 from silstm.text.tokens import name_symbols
@@ -79,11 +79,9 @@ def _choose(entries: list[Entry], text: str, key: str) -> Lookup:
     return Lookup(text, candidates=tuple(tied[:MOST_CANDIDATES]), tied=True)
 
 
-def _called(thesaurus: Thesaurus, key: str) -> list[Entry]:
-    """The entries for which an unlisted text is a short name, or a name with a word too many."""
-    keys = [SHORT + notation for notation in notations(key)] + relations(key)
-    if place := without_rank(key):
-        keys.append(place)
+def _called(thesaurus: Thesaurus, slot: str, key: str) -> list[Entry]:
+    """The entries for which an unlisted text is a short name, or "my" and a relation."""
+    keys = [SHORT + notation for notation in notations(key)] + relations(slot, key)
     return [entry for name in keys for entry in thesaurus.named(name) if entry.fuzzy]
 
 
@@ -198,7 +196,7 @@ class Corrector:
         return self._remembered(thesaurus, self.gate.misspellings[slot].get(digest(key)), key)
 
     def _by_gate(self, thesaurus: Thesaurus, slot: str, text: str, key: str) -> Lookup:
-        called, sparse = _called(thesaurus, key), self._sparse.get(slot)
+        called, sparse = _called(thesaurus, slot, key), self._sparse.get(slot)
         if (
             sparse
             and not called

@@ -27,6 +27,7 @@ _RELATION = re.compile(
     "|[父母]亲|外[公婆]|公公|婆婆|岳[父母]|丈[人夫]|丈母娘|[表堂][哥姐弟妹]|儿子|女儿|闺女"
     "|老[公婆伴板师]|媳妇儿?|妻子|爱人|对象|[男女]朋友|领导|经理|秘书|助理|司机|师傅|房东))"
 )
+_is_for_people = re.compile("contact|person|recipient|callee|receiver|人", re.IGNORECASE).search
 
 
 def titles(name: str) -> list[str]:
@@ -53,10 +54,11 @@ def without_rank(key: str) -> str | None:
     return ranked[1] if ranked else None
 
 
-def relations(key: str) -> list[str]:
+def relations(slot: str, key: str) -> list[str]:
     """How an address book may list someone who is asked for as "my mother": 妈妈 for 我妈."""
     relation = _RELATION.fullmatch(key)
-    if not relation:
+    # 我的父亲 is also a title, and another one than 父亲.
+    if not relation or ("的" in key and not _is_for_people(slot)):
         return []
     name = relation[1]
     return [name, name * 2] if len(name) == 1 else [name]

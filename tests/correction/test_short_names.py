@@ -37,9 +37,7 @@ def test_a_misheard_title_finds_it_too(entry):
         ("广西", "广西壮族自治区"),
         ("香港", "香港特别行政区"),
         ("景山", "景山街道"),
-        ("义乌市", "义乌"),
         ("我妈妈", "妈妈"),
-        ("我的老婆", "老婆"),
         ("我爸", "爸爸"),
         ("晚风live", "01. 晚风 (Live).mp3"),
         ("林小舟晚风", "01. 林小舟 - 晚风.mp3"),
@@ -103,3 +101,9 @@ def test_a_sessions_file_beats_a_shared_name_but_not_a_shared_entry_with_an_id()
     corrector = Corrector(shared.overlaid(own))
     values = [corrector.correct("song", text) for text in ("晚风", "稻香", "晴天")]
     assert values == ["晚风.mp3", "稻香", "晴天"]
+
+
+def test_my_father_is_a_contact_but_another_song():
+    corrector = Corrector({"contact": ["父亲"], "song": ["父亲"]})
+    assert corrector.correct("contact", "我的父亲") == "父亲"
+    assert corrector.correct("song", "我的父亲") == "我的父亲"
