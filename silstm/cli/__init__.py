@@ -9,7 +9,7 @@ import typer
 from silstm.cli.display import reporting
 
 # Each names a module here, and the function in it.
-COMMANDS = ("parse", "chat", "train", "evaluate", "score", "relevance", "fetch", "serve")
+COMMANDS = ("parse", "chat", "train", "evaluate", "score", "compare", "relevance", "fetch", "serve")
 
 
 def build_app(only: str | None = None) -> typer.Typer:

@@ -2,13 +2,15 @@
 
 from typing import Annotated
 
-from typer import Option
+from typer import Exit, Option
 
 import silstm
 from silstm.cli import options
-from silstm.cli.display import show_scores
+from silstm.cli.display import log, show_scores
 from silstm.cli.output import check_report
 from silstm.errors import UsageError
+
+UNDER_FLOOR = 1
 
 
 def evaluate(
@@ -25,8 +27,18 @@ def evaluate(
     config: options.Config = "default",
     base: options.Base = None,
     seed: options.Seed = 0,
+    fail_under: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME=VALUE",
+            help="Exit with status 1 if a score is lower, as in joint_accuracy=0.9. Repeatable.",
+        ),
+    ] = None,
 ) -> None:
     """Score a model on labelled data, or cross-validate a config on it with --folds."""
+    from silstm.evaluation.floors import Floor
+
+    floors = [Floor.parse(given) for given in fail_under or ()]
     check_report(report)
     if folds and (model or corrector):
         raise UsageError(
@@ -46,3 +58,8 @@ def evaluate(
         nlu = silstm.load(model, thesauri=thesauri, corrector=corrector, device=where)
         evaluation = silstm.evaluate(nlu, data)
     show_scores(evaluation, report)
+    failures = [failure for floor in floors if (failure := floor.failure(evaluation.metrics))]
+    for failure in failures:
+        log.error("%s", failure)
+    if failures:
+        raise Exit(UNDER_FLOOR)

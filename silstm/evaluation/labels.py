@@ -1,6 +1,7 @@
 """A turn's requests and slots in one form, whether they were labelled or parsed."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
 from silstm.formats.labels import UNPARSED
@@ -25,6 +26,15 @@ class Labels:
 
     def places(self) -> set[tuple[str, int, int]]:
         return {span[:3] for span in self.spans}
+
+    def requests(
+        self, key: Callable[[Span], Hashable | None]
+    ) -> Counter[tuple[str, frozenset[Hashable]]]:
+        """Each request's intent, with the keys of its own slots. A key of None leaves one out."""
+        return Counter(
+            (intent, frozenset(key(s) for s in self.spans if s.request == request) - {None})
+            for request, intent in enumerate(self.intents)
+        )
 
     def keeping(self, requests: Sequence[int], no_intent: str) -> "Labels":
         """Only these requests. The slots of the others stay, with no owner."""

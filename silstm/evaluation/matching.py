@@ -1,6 +1,5 @@
 """Whether predicted slots say what the gold ones say."""
 
-from collections import Counter
 from collections.abc import Container, Sequence
 
 from silstm.evaluation.labels import Labels
@@ -52,11 +51,8 @@ def same_owners(gold: Labels, predicted: Labels) -> bool:
     owned = {slot_key(span, gold.spans) for span in gold.spans if span.request is not None}
     owned -= {slot_key(span, gold.spans) for span in gold.spans if span.request is None}
 
-    def requests(side: Labels) -> Counter[tuple[str, frozenset[SlotKey]]]:
-        keys = [(span.request, slot_key(span, gold.spans)) for span in side.spans]
-        return Counter(
-            (intent, frozenset(key for owner, key in keys if owner == request and key in owned))
-            for request, intent in enumerate(side.intents)
-        )
+    def owned_key(span: Span) -> SlotKey | None:
+        key = slot_key(span, gold.spans)
+        return key if key in owned else None
 
-    return requests(gold) == requests(predicted)
+    return gold.requests(owned_key) == predicted.requests(owned_key)

@@ -1,7 +1,11 @@
-"""The package's Jinja2 templates, with escaping always on."""
+"""The package's Jinja2 templates, with escaping always on, and the files made from them."""
 
+import json
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING
+
+from silstm.files import StrPath, replacing
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -26,6 +30,18 @@ def _environment() -> "Environment":
 
 def render(template: str, **values: object) -> str:
     return _environment().get_template(template).render(values)
+
+
+def write_pair(folder: StrPath, json_name: str, figures: object, page_name: str, page: str) -> None:
+    """Write a page and its figures, each whole or not at all."""
+    text = json.dumps(figures, ensure_ascii=False, indent=2) + "\n"
+    with (
+        replacing(Path(folder, json_name)) as json_file,
+        replacing(Path(folder, page_name)) as page_file,
+    ):
+        # A lone surrogate becomes its JSON escape.
+        json_file.write_text(text, "utf-8", "backslashreplace")
+        page_file.write_text(page, "utf-8", "backslashreplace")
 
 
 def percent(fraction: float) -> str:

@@ -1,6 +1,5 @@
 """Scoring a model, or the predictions of any system, against labelled data."""
 
-import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
@@ -10,7 +9,7 @@ from silstm.evaluation.labels import NO_INTENT
 from silstm.evaluation.metrics import measure
 from silstm.files import StrPath
 from silstm.formats import read_corpus
-from silstm.types import Corpus, Turn
+from silstm.types import Corpus, Example, Turn
 
 
 class Parser(Protocol):
@@ -41,8 +40,9 @@ def compare(gold: Corpus, predicted: Predictions, *, out_of_scope: str | None) -
 
 def evaluate(nlu: Parser, data: StrPath | Iterable[StrPath] | Corpus) -> Evaluation:
     """Parse labelled data and score it. Each session's history is the model's own predictions."""
-    if not isinstance(data, Corpus):
-        data = read_corpus([data] if isinstance(data, str | os.PathLike) else list(data))
-    pairs = ((example.session, example.text) for example in data.examples)
-    turns = list(nlu.parse_stream(pairs, errors="mark"))
-    return compare(data, turns, out_of_scope=nlu.out_of_scope)
+    gold = data if isinstance(data, Corpus) else read_corpus(data)
+    return compare(gold, list(parses(nlu, gold.examples)), out_of_scope=nlu.out_of_scope)
+
+
+def parses(nlu: Parser, examples: Iterable[Example]) -> Iterator[Turn]:
+    return nlu.parse_stream(((e.session, e.text) for e in examples), errors="mark")

@@ -1,23 +1,88 @@
 """The names and remarks that the terminal summary and the report share."""
 
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
+
+from silstm.evaluation.confidence import SURE, TARGETS
+from silstm.evaluation.rendering import percent
 
 _HEADLINES = {
     "joint_accuracy": "Joint accuracy",
     "intent_accuracy": "Intent accuracy",
     "macro_f1": "Macro F1",
     "slot_f1": "Slot F1",
-    "expected_calibration_error": "Calibration error",
+    "request_count_accuracy": "Several requests counted right",
+    "single_requests_whole": "Single requests left whole",
+    "parse_calibration_error": "Calibration error",
 }
 _REMARKS = {
     "unparsed_turns": "Turns that were not parsed, counted as wrong",
     "unknown_intent_turns": "Turns with an intent that the gold data lacks, read as out of scope",
 }
+CHANGE_COLUMNS = ("Old, %", "New, %", "Change")
+THRESHOLD_COLUMNS = ("Joint accuracy", "Threshold", "Turns answered, %")
 CORRECTION_COLUMNS = ("Changed rightly", "Changed wrongly", "Left alone")
 
 
 def headlines(metrics: dict[str, Any]) -> dict[str, float]:
-    return {title: metrics[key] for key, title in _HEADLINES.items() if key in metrics}
+    shown = {key: metrics[key] for key in _HEADLINES if key in metrics}
+    if not metrics["multi_request_turns"] and shown.get("single_requests_whole") == 1:
+        del shown["single_requests_whole"]  # no turn, gold or predicted, has several requests
+    return {_HEADLINES[key]: score for key, score in shown.items()}
+
+
+def thresholds(metrics: dict[str, Any]) -> dict[str, tuple[str, str]]:
+    """Rows under `THRESHOLD_COLUMNS`; none for predictions that have no confidences."""
+    return {
+        f"{target}%": (
+            "none" if (threshold := metrics[f"threshold_at_{target}"]) is None else str(threshold),
+            percent(metrics[f"answered_at_{target}"]),
+        )
+        for target in TARGETS
+        if "coverage" in metrics
+    }
+
+
+def when_sure(metrics: dict[str, Any]) -> str:
+    if not metrics["sure_turns"]:
+        return f"No turn has a parse confidence of {SURE} or more."
+    return (
+        f"Turns with a parse confidence of {SURE} or more: {metrics['sure_turns']:,}, "
+        f"of which {percent(metrics['accuracy_when_sure'])}% are wholly right."
+    )
+
+
+def file_names(paths: Iterable[str]) -> list[str]:
+    return [Path(path).name for path in dict.fromkeys(paths) if path]
+
+
+def conclusion(figures: dict[str, Any]) -> str:
+    """A comparison in one sentence."""
+    if not figures["labelled"]:
+        return f"The models differ on {figures['differing']:,} of {figures['turns']:,} turns."
+    counts = f"Turns fixed: {figures['fixed']:,}. Turns broken: {figures['broken']:,}."
+    p = "p < 0.001" if figures["p_value"] < 0.001 else f"p = {figures['p_value']:.3f}"
+    evidence = f"{p}; sessions with a net change: {figures['changed_sessions']:,}"
+    if not figures["significant"]:
+        return f"{counts} The difference could be noise ({evidence})."
+    direction = "better" if figures["fixed"] > figures["broken"] else "worse"
+    return f"{counts} The new model is {direction}, by more than noise ({evidence})."
+
+
+def score_changes(figures: dict[str, Any]) -> dict[str, tuple[str, str, str]]:
+    """Rows under `CHANGE_COLUMNS`, for the headline scores of either model."""
+    old, new = figures["old"], figures["new"]
+    shown = headlines(old) | headlines(new)
+    return {
+        title: change(old[key], new[key])
+        for key, title in _HEADLINES.items()
+        if title in shown and key in old and key in new
+    }
+
+
+def change(old: float, new: float) -> tuple[str, str, str]:
+    return percent(old), percent(new), f"{100 * (new - old):+.2f}"
 
 
 def remarks(metrics: dict[str, Any]) -> list[str]:

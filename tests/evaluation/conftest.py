@@ -1,8 +1,19 @@
+import shutil
+
 import pytest
 
-from silstm.evaluation import compare
+from silstm.evaluation import Comparison, compare, write_comparison, write_report
 from silstm.formats.inline import parse_markup
 from silstm.types import Corpus, Example, Intent, Slot, Turn
+
+OFFLINE = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
 
 
 def _example(line, session=None):
@@ -42,3 +53,51 @@ def score():
         return compare(gold, predicted, out_of_scope=out_of_scope)
 
     return run
+
+
+class _Scripted:
+    """A model that gives each text the parse of its line."""
+
+    def __init__(self, *lines, out_of_scope="OTHERS"):
+        self.turns = {turn.text: turn for turn in map(_turn, lines)}
+        self.out_of_scope = out_of_scope
+
+    def parse_stream(self, pairs, *, errors):
+        return (self.turns[text] for _, text in pairs)
+
+    def parse_batch(self, texts, sessions, cells):
+        return [self.turns[text] for text in texts]
+
+
+@pytest.fixture
+def scripted():
+    return _Scripted
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium")
+    if not chromium:
+        pytest.skip("chromium is not on PATH")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Open an evaluation's or a comparison's page, which must load nothing and log no error."""
+    page, events, opened = browser.new_page(), [], []
+    for event in ("console", "pageerror"):
+        page.on(event, lambda fault: events.append(fault))
+    page.on("request", lambda request: events.append(request.url))
+
+    def run(result, width=1280):
+        (write_comparison if isinstance(result, Comparison) else write_report)(result, tmp_path)
+        opened.extend(path.as_uri() for path in tmp_path.glob("*.html"))
+        page.set_viewport_size({"width": width, "height": 800})
+        page.goto(*opened)
+        return page
+
+    yield run
+    page.close()
+    assert events == opened

@@ -1,15 +1,16 @@
 "use strict";
-// Only a page of mistakes is ever built, and the data enters it as text nodes alone.
+// Only a page of turns is ever built, and the data enters it as text nodes alone.
 const PAGE = 100;
-const { labels, mistakes } = JSON.parse(document.getElementById("data").textContent);
+const turns = JSON.parse(document.getElementById("data").textContent);
 const form = document.querySelector("form");
 const [list, count, more] = ["list", "count", "more"].map((id) => document.getElementById(id));
 let matches = [];
 
-for (const mistake of mistakes) {
-  const slots = [...mistake.gold.pieces, ...mistake.predicted.pieces].filter((piece) => piece.name);
-  const words = [mistake.text, mistake.session, ...slots.flatMap((slot) => [slot.name, slot.value])];
-  mistake.words = words.join("\n").toLowerCase();
+for (const turn of turns) {
+  const lines = turn.sides.flatMap((side) => side.lines);
+  const slots = lines.flatMap((line) => line.pieces).filter((piece) => piece.name);
+  const names = [...lines.map((line) => line.intent), ...slots.flatMap((slot) => [slot.name, slot.value])];
+  turn.words = [turn.text, turn.session, ...names].join("\n").toLowerCase();
 }
 
 function element(tag, className, ...children) {
@@ -36,17 +37,21 @@ function earlier([text, gold, predicted], index, history) {
   return line(`−${history.length - index}`, element("span", "", expected, wrong), [text]);
 }
 
-function card({ kind, session, place, confidence, gold, predicted, history }) {
-  const facts = [session && `session ${session}`, place];
+function requests({ title, wrong, lines }) {
+  return lines.map(({ intent, pieces }, index) => {
+    const name = element("span", wrong ? "bad" : "", intent);
+    return line(lines.length > 1 ? `${title} ${index + 1}` : title, name, pieces.map(highlighted));
+  });
+}
+
+function card({ kind, session, place, confidence, sides, history }) {
+  const facts = [form.elements.kind.querySelector(`[value=${kind}]`).text.trim(), session && `session ${session}`, place];
   if (confidence !== null) facts.push(`confidence ${(100 * confidence).toFixed(1)}%`);
   const about = facts.filter(Boolean).join(" · ");
   const head = history.length
     ? element("details", "", element("summary", "", about), ...history.map(earlier))
     : element("p", "", about);
-  const side = (title, { intents, pieces }, style) =>
-    line(title, element("span", style, intents.join(" + ")), pieces.map(highlighted));
-  const style = kind === "intent" ? "bad" : "";
-  return element("article", "", head, side("gold", gold, ""), side("predicted", predicted, style));
+  return element("article", "", head, ...sides.flatMap(requests));
 }
 
 function showMore() {
@@ -58,17 +63,15 @@ function showMore() {
 function filter() {
   const wanted = Object.fromEntries(new FormData(form));
   const search = wanted.search.trim().toLowerCase();
-  const has = (mistake, side) => !wanted[side] || mistake[side].intents.includes(labels[wanted[side]]);
-  matches = mistakes.filter(
-    (mistake) =>
-      mistake.words.includes(search) &&
-      (!wanted.kind || mistake.kind === wanted.kind) &&
-      has(mistake, "gold") &&
-      has(mistake, "predicted"),
+  matches = turns.filter(
+    (turn) =>
+      turn.words.includes(search) &&
+      (!wanted.kind || turn.kind === wanted.kind) &&
+      turn.sides.every(({ title, intents }) => !wanted[title] || intents.includes(wanted[title])),
   );
   if (wanted.order) matches.sort((a, b) => b.confidence - a.confidence);
-  const [found, all] = [matches, mistakes].map((items) => items.length.toLocaleString("en"));
-  count.textContent = mistakes.length ? `${found} of ${all}` : "Every turn is right.";
+  const [found, all] = [matches, turns].map((items) => items.length.toLocaleString("en"));
+  if (turns.length) count.textContent = `${found} of ${all}`;
   list.replaceChildren();
   showMore();
 }
@@ -76,12 +79,10 @@ function filter() {
 form.addEventListener("input", filter);
 form.addEventListener("submit", (event) => event.preventDefault());
 more.addEventListener("click", showMore);
-for (const cell of document.querySelectorAll("#confusion a")) {
-  cell.addEventListener("click", () => {
+for (const link of document.querySelectorAll("a[data-filters]")) {
+  link.addEventListener("click", () => {
     form.reset();
-    form.elements.kind.value = "intent";
-    form.elements.gold.value = cell.dataset.gold;
-    form.elements.predicted.value = cell.dataset.predicted;
+    for (const [name, value] of Object.entries(JSON.parse(link.dataset.filters))) form.elements[name].value = value;
     filter();
   });
 }

@@ -1,0 +1,44 @@
+"""comparison.json and comparison.html."""
+
+from typing import Any
+
+from silstm.evaluation import wording
+from silstm.evaluation.cards import card
+from silstm.evaluation.comparison import Change, Comparison
+from silstm.evaluation.labels import Labels
+from silstm.evaluation.rendering import render, write_pair
+from silstm.files import StrPath
+
+
+def write_comparison(
+    comparison: Comparison, folder: StrPath, *, names: tuple[str, str] | None = None
+) -> None:
+    """Write comparison.json and comparison.html. `names` are the old and the new model's."""
+    broken_first = sorted(comparison.changes, key=lambda change: change.kind != "broken")
+    cards = [card(c.example, c.kind, _sides(c), c.history) for c in broken_first]
+    page = render(
+        "comparison.html",
+        figures=comparison.figures,
+        names=names,
+        wording=wording,
+        labels=sorted({name for c in cards for side in c["sides"] for name in side["intents"]}),
+        cards=cards,
+    )
+    changes = [_record(change) for change in comparison.changes]
+    figures = {"models": names, **comparison.figures, "changes": changes}
+    write_pair(folder, "comparison.json", figures, "comparison.html", page)
+
+
+def _sides(change: Change) -> dict[str, Labels]:
+    gold = {"gold": change.gold} if change.gold else {}
+    return {**gold, "old": change.old, "new": change.new}
+
+
+def _record(change: Change) -> dict[str, Any]:
+    example = change.example
+    sides = {
+        title: {"intents": labels.intents, "slots": [span._asdict() for span in labels.spans]}
+        for title, labels in _sides(change).items()
+    }
+    place = {"path": example.path, "line": example.line, "session": example.session}
+    return {"kind": change.kind, "text": example.text, **place, **sides}

@@ -1,0 +1,55 @@
+"""Where two models part on a log, found in a stream."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from silstm.evaluation.judging import Mistake
+from silstm.evaluation.labels import NO_INTENT, Labels, labels_of
+from silstm.types import Example, Span
+
+if TYPE_CHECKING:
+    from silstm.runtime import Pipeline
+
+BATCH_TURNS = 4096
+REMEMBERED_SESSIONS = 100_000  # past these, the sessions that have been silent longest are dropped
+
+
+def side_by_side(
+    old: "Pipeline", new: "Pipeline", examples: Iterable[Example]
+) -> Iterator[tuple[Example, Labels, Labels]]:
+    """Each turn with both models' labels. Out of scope has one name, whatever each calls it."""
+    no_intent = new.out_of_scope or old.out_of_scope or NO_INTENT
+    old_cells: dict[Hashable, int] = {}
+    new_cells: dict[Hashable, int] = {}
+    examples = iter(examples)
+    while batch := list(islice(examples, BATCH_TURNS)):
+        before = _labels(old, batch, old_cells, no_intent)
+        yield from zip(batch, before, _labels(new, batch, new_cells, no_intent), strict=True)
+
+
+def _labels(
+    nlu: "Pipeline", batch: list[Example], cells: dict[Hashable, int], no_intent: str
+) -> list[Labels]:
+    sessions = [example.session for example in batch]
+    turns = nlu.parse_batch([example.text for example in batch], sessions, cells)
+    for session in sessions:
+        if session in cells:
+            cells[session] = cells.pop(session)  # the dict is kept in order of last use
+    for silent in list(islice(cells, max(len(cells) - REMEMBERED_SESSIONS, 0))):
+        del cells[silent]
+    parsed = [labels_of(turn, nlu.out_of_scope or no_intent) for turn in turns]
+    return [Labels((no_intent,)) if p.intents == (nlu.out_of_scope,) else p for p in parsed]
+
+
+def difference(old: Labels, new: Labels) -> Mistake | None:
+    """The first thing in which two parses differ. As in scoring, positions do not count."""
+    if not old.same_intents(new):
+        return "intent"
+    if set(map(_key, old.spans)) != set(map(_key, new.spans)):
+        return "value" if old.places() == new.places() else "slot"
+    return None if old.requests(_key) == new.requests(_key) else "owner"
+
+
+def _key(span: Span) -> tuple[str, str | None, str]:
+    return span.name, span.role, span.value
