@@ -3,17 +3,17 @@
 import re
 import unicodedata
 
+from silstm.text import numerals
 from silstm.text.normalise import fold
-from silstm.text.numerals import NUMERALS
 
-NUMERAL = f"[0-9{NUMERALS}]"
-INTEGER = f"{NUMERAL}+"
+NUMERALS = f"0-9{numerals.NUMERALS}"  # the inside of a character class
+INTEGER = f"[{NUMERALS}]+"
 
 _OPENERS = " ,、。!?…\"'“‘「『("
 _CLOSERS = " ,、。!?…\"'”’」』).;~"
 _VARIANTS = {"…": "…", "○": "零", "–": "-", "—": "-", "∶": ":", "锺": "钟"}
 # A gap between digits may part two numbers, as may a comma between any numerals: those stay.
-_IDLE_GAP = re.compile(f"(?<![0-9]) | (?![0-9])|(?<!{NUMERAL}),|,(?!{NUMERAL})")
+_IDLE_GAP = re.compile(f"(?<![0-9]) | (?![0-9])|(?<![{NUMERALS}]),|,(?![{NUMERALS}])")
 
 
 class _Characters(dict[int, str]):

@@ -4,7 +4,7 @@ import re
 from datetime import UTC, date, datetime, time, timedelta
 
 from silstm.types import Resolved
-from silstm.values.cleaning import NUMERAL
+from silstm.values.cleaning import NUMERALS
 from silstm.values.clocks import Clock, read_clock
 from silstm.values.dates import next_period, read_periods
 from silstm.values.offsets import read_offset
@@ -18,7 +18,7 @@ _SAME_TIME = re.compile("(.+?)的?(?:这个?时[候间]|这会儿|此时|此刻|
 _JOINT = re.compile("(?:[那当]天)?[的 t,]?$")
 # A time of day cannot start inside a numeral, except after a weekday: 周三三点.
 _CUT = re.compile(
-    f"(?<!{NUMERAL})(?<![:点时分差过])(?={NUMERAL})|(?<=[周期拜].)|(?=[凌早清一大上中正晌午下傍黄晚夜深半后差])"
+    f"(?<![{NUMERALS}:点时分差过])(?=[{NUMERALS}])|(?<=[周期拜].)|(?=[凌早清一大上中正晌午下傍黄晚夜深半后差])"
 )
 _SMALL_HOURS = 5
 _DAY = timedelta(days=1)
