@@ -7,7 +7,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from silstm.lexicon.numbers import has_number, in_digits, spoken_forms
-from silstm.lexicon.short_names import titles, without_rank
+from silstm.lexicon.short_names import is_credited, titles, without_rank
 from silstm.text.normalise import name_key
 from silstm.text.pinyin import split_fuzzily, tables
 from silstm.text.tokens import name_symbols
@@ -106,7 +106,9 @@ def patterns(entries: Iterable[Entry]) -> Patterns:
     to_sounds = tables().sounds
     exact, sounds = found = Patterns([], [])
     for entry in entries:
-        for name in (*names_of(entry), *titles_of(entry)[-1:]):
+        title = titles_of(entry)[-1:]
+        # A performer marked as a title would be tagged as one.
+        for name in (*names_of(entry), *([] if title and is_credited(entry.value) else title)):
             symbols = name_symbols(name)
             if not symbols:
                 continue

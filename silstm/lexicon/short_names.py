@@ -27,13 +27,14 @@ _RELATION = re.compile(
     "|[父母]亲|外[公婆]|公公|婆婆|岳[父母]|丈[人夫]|丈母娘|[表堂][哥姐弟妹]|儿子|女儿|闺女"
     "|老[公婆伴板师]|媳妇儿?|妻子|爱人|对象|[男女]朋友|领导|经理|秘书|助理|司机|师傅|房东))"
 )
+_INTRODUCED = re.compile(f"{POSSESSIVE}(?:同事|同学|好?朋友|客户|老板|领导|邻居|室友)(..+)")
 _is_for_people = re.compile("contact|person|recipient|callee|receiver|人", re.IGNORECASE).search
 
 
 def titles(name: str) -> list[str]:
     """The name without its track number, extension, bracketed notes or performer.
 
-    Either side of a dash may be the title. The likeliest comes last.
+    Either side of a dash may be the title. The barest forms come last.
     """
     if name.isalnum() or len(name) > _LONGEST:
         return []
@@ -46,6 +47,11 @@ def titles(name: str) -> list[str]:
     return [title for title in dict.fromkeys(stripped) if title and title != name][::-1]
 
 
+def is_credited(name: str) -> bool:
+    """Whether a name may hold a performer, and so leaves open which part is the title."""
+    return bool(_DASH.search(_TRACK_NUMBER.sub("", name)))
+
+
 def without_rank(key: str) -> str | None:
     """A place without its administrative suffix: 义乌 for 义乌市."""
     if key[-1:] not in _LAST_OF_A_RANK or len(key) > _LONGEST:
@@ -56,6 +62,8 @@ def without_rank(key: str) -> str | None:
 
 def relations(slot: str, key: str) -> list[str]:
     """How an address book may list someone who is asked for as "my mother": 妈妈 for 我妈."""
+    if introduced := _INTRODUCED.fullmatch(key):
+        return [introduced[1]] if _is_for_people(slot) else []
     relation = _RELATION.fullmatch(key)
     # 我的父亲 is also a title, and another one than 父亲.
     if not relation or ("的" in key and not _is_for_people(slot)):

@@ -19,7 +19,7 @@ from silstm.files import cache_folder, replacing
 from silstm.text.normalise import fold
 from silstm.text.numerals import DIGITS
 
-_FORMAT = 2
+_FORMAT = 3
 _SOURCES = ("pypinyin", "opencc", "jieba")  # the packages whose data the tables hold
 # Folding turns private-use characters into spaces, so no text collides with these codes.
 _FIRST_SYLLABLE, _FIRST_SOUND, _FIRST_TONED = 0xE000, 0xE400, 0xE800

@@ -103,6 +103,14 @@ def test_a_sessions_file_beats_a_shared_name_but_not_a_shared_entry_with_an_id()
     assert values == ["晚风.mp3", "稻香", "晴天"]
 
 
+def test_neither_side_of_a_dash_is_marked_for_the_tagger():
+    assert not Lexicon.of({"song": ["晚风 - 林小舟"]}).matches("林小舟的晚风")
+
+
+def test_a_contact_may_be_introduced():
+    assert Corrector({"contact": ["林小舟"]}).correct("contact", "我同事林小舟") == "林小舟"
+
+
 def test_my_father_is_a_contact_but_another_song():
     corrector = Corrector({"contact": ["父亲"], "song": ["父亲"]})
     assert corrector.correct("contact", "我的父亲") == "父亲"
