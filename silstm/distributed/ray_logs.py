@@ -3,11 +3,10 @@
 import logging
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from unittest.mock import patch
 
 from silstm.errors import DataError, UsageError, needs_extra
 from silstm.formats import read_turns
@@ -29,29 +28,42 @@ _KINDS = {
 @contextmanager
 def connected(address: str) -> Iterator[None]:
     """Join the cluster at an address. "local" starts one that stays on loopback."""
-    with ExitStack() as starting:
-        options: dict[str, Any] = {}
-        if address == "local":
-            # Ray reads these as it is imported. The first holds on Linux too, despite its name.
-            os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
-            os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-        with needs_extra("ray"):
-            import ray.data
-        if address == "local":
-            options = {"include_dashboard": False, "_node_ip_address": "127.0.0.1"}
-            # Even with the dashboard and the statistics off, the dashboard's process would start
-            # and query the clouds' metadata addresses. Ray has no setting against it.
-            starting.enter_context(patch("ray._private.node.Node.start_api_server"))
-        try:
+    options: dict[str, Any] = {}
+    if address == "local":
+        # Ray reads these as it is imported. The first holds on Linux too, despite its name.
+        os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
+        os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+        options = {"include_dashboard": False, "_node_ip_address": "127.0.0.1"}
+    with needs_extra("ray"):
+        import ray.data
+    try:
+        with _without_dashboard_process():
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **options)
-        except (ConnectionError, ValueError) as error:
-            raise UsageError(
-                f"no Ray cluster at {address!r} ({error}); give its HOST:PORT, auto, or local"
-            ) from None
+    except (ConnectionError, ValueError) as error:
+        raise UsageError(
+            f"no Ray cluster at {address!r} ({error}); give its HOST:PORT, auto, or local"
+        ) from None
     try:
         yield
     finally:
         ray.shutdown()
+
+
+@contextmanager
+def _without_dashboard_process() -> Iterator[None]:
+    """Keep a Ray instance that starts here from querying the clouds' metadata addresses.
+
+    The dashboard's process does so even with the dashboard and the usage statistics off, and Ray
+    has no setting against it. A Ray that lacks this private method fails before it starts.
+    """
+    from ray._private.node import Node
+
+    start = Node.start_api_server
+    Node.start_api_server = lambda *_, **__: None  # type: ignore[method-assign]
+    try:
+        yield
+    finally:
+        Node.start_api_server = start  # type: ignore[method-assign]
 
 
 def read_log(path: str, order: str | None) -> tuple["Dataset", str, str]:

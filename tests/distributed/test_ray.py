@@ -4,15 +4,19 @@ import random
 from contextlib import nullcontext
 from importlib.util import find_spec
 
+import psutil
 import pytest
 from typer.testing import CliRunner
 
 from silstm.cli import build_app
 from silstm.distributed.ray_logs import connected
 from silstm.errors import UsageError
+from silstm.formats import read_turns
 
 if not find_spec("ray"):  # not imported yet: `connected` has to set its environment first
     pytest.skip("ray is not installed", allow_module_level=True)
+
+pytestmark = pytest.mark.slow
 
 TURNS = [("007", "导航去机场"), ("7", "打电话给10086"), ("007", "取消"), ("7", "取消")]
 
@@ -34,20 +38,36 @@ def parse(ray, monkeypatch):
     )
 
 
-def test_shuffled_parquet_gives_the_librarys_parses(ray, tmp_path, nlu, log, differences):
+def test_a_local_instance_has_no_dashboard_process(ray):
+    commands = [" ".join(child.cmdline()) for child in psutil.Process().children(recursive=True)]
+    assert any("gcs_server" in command for command in commands)
+    assert not any("dashboard/dashboard.py" in command for command in commands)
+
+
+def test_parse_dataset_is_also_found_in_the_serving_package(ray):
+    from silstm.distributed import parse_dataset
+    from silstm.serving import cluster
+
+    assert cluster.parse_dataset is parse_dataset
+
+
+def test_shuffled_parquet_gives_the_librarys_parses(ray, tmp_path, nlu, examples):
     import pyarrow as pa
     from pyarrow import parquet
 
-    from silstm.distributed.ray_dataset import parse_dataset
+    from silstm.distributed import parse_dataset
 
+    log = [(turn.session, turn.text) for turn in read_turns(examples / "labelled.txt")]
     rows = [{"session_id": session, "text": text, "at": n} for n, (session, text) in enumerate(log)]
     random.Random(0).shuffle(rows)
     for part in range(3):
         parquet.write_table(pa.Table.from_pylist(rows[part::3]), tmp_path / f"{part}.parquet")
     dataset = ray.data.read_parquet(str(tmp_path))
     parsed = sorted(parse_dataset(dataset, order="at").take_all(), key=lambda row: row["at"])
-    count = differences([json.loads(row["parse"]) for row in parsed], nlu.parse_stream(log))
-    assert count == 0
+    parses = [json.loads(row["parse"]) for row in parsed]
+    assert [(p["intent"], [slot["value"] for slot in p["slots"]]) for p in parses] == [
+        (turn.intent, [slot.value for slot in turn.slots]) for turn in nlu.parse_stream(log)
+    ]
     with pytest.raises(UsageError, match="no column 'time'"):
         parse_dataset(ray.data.from_arrow(pa.Table.from_pylist(rows[:1])), order="time")
 
