@@ -13,6 +13,9 @@ def serve(
     model: options.Model = None,
     thesauri: options.Thesauri = None,
     corrector: options.Corrector = None,
+    wake_word: Annotated[
+        list[str] | None, Option(metavar="TEXT", help="Words to pass over in a turn. Repeatable.")
+    ] = None,
     device: options.ParseDevice = "cpu",
     host: Annotated[
         str, Option(metavar="H", help="Any address but loopback needs a token.")
@@ -37,7 +40,7 @@ def serve(
         int, Option(metavar="SECONDS", min=1, max=10**9, help="Forget a session idle for so long.")
     ] = Settings.session_ttl,
     session_memory: Annotated[
-        int, Option(metavar="MB", min=8, help="The most that sessions take without Redis.")
+        int, Option(metavar="MB", min=8, help="The most that sessions and their indexes take.")
     ] = Settings.session_memory,
 ) -> None:
     """Parse turns over HTTP and WebSocket, with a playground at /."""
@@ -45,6 +48,7 @@ def serve(
         model=model,
         thesauri=thesauri,
         corrector=corrector,
+        wake_words=tuple(wake_word or ()),
         device=device,
         host=host,
         port=port,

@@ -16,8 +16,11 @@ from silstm.serving.pages import add_pages
 from silstm.serving.reload import Models
 from silstm.serving.routes import BODIES, add_parsing, add_sessions
 from silstm.serving.schemas import Labels
+from silstm.serving.sessions.memory_store import MemoryStore
+from silstm.serving.sessions.redis_store import RedisStore
 from silstm.serving.sessions.service import SessionService
-from silstm.serving.sessions.store import StoreUnavailable, open_store
+from silstm.serving.sessions.store import Store
+from silstm.serving.sessions.thesauri import Indexes
 from silstm.serving.settings import Settings
 
 _DESCRIPTION = """Intents and spelling-corrected slots for Chinese task-oriented dialog.
@@ -27,18 +30,18 @@ The WebSocket `/v1/stream` takes the bodies of `/v1/parse` as messages, and answ
 
 
 def create_app(settings: Settings) -> Guard:
-    store, models, metrics = open_store(settings), Models(settings), Metrics()
+    metrics = Metrics()
+    store, models = _open_store(settings, metrics), Models(settings)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        with suppress(StoreUnavailable):  # logged; Redis may simply start later than we do
-            await store.check()
         with suppress(AttributeError, RuntimeError, ValueError):  # Windows, or not the main thread
             asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, models.reload)
-        watching = asyncio.create_task(models.watch(metrics))
+        tasks = [asyncio.create_task(work) for work in (models.watch(metrics), store.run())]
         yield
-        watching.cancel()
-        await store.close()
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks)
 
     app = FastAPI(
         title="silstm",
@@ -50,13 +53,20 @@ def create_app(settings: Settings) -> Guard:
         responses=REFUSALS,
         exception_handlers={SilstmError: refuse, HTTPException: refuse},
     )
-    service = SessionService(models, store, metrics, settings.session_ttl)
+    indexes = Indexes(settings.session_ttl, settings.index_bytes)
+    service = SessionService(models, store, indexes, metrics)
     add_parsing(app.router, service)
     add_sessions(app.router, service)
     _add_status(app, service)
     add_pages(app)
     app.openapi_schema = describe(app, BODIES)
     return Guard(Shortcut(app), settings, metrics)
+
+
+def _open_store(settings: Settings, metrics: Metrics) -> Store:
+    if settings.redis:
+        return RedisStore(settings.redis, settings.session_ttl)
+    return MemoryStore(settings.session_ttl, settings.store_bytes, metrics)
 
 
 def _add_status(app: FastAPI, service: SessionService) -> None:
@@ -73,7 +83,7 @@ def _add_status(app: FastAPI, service: SessionService) -> None:
 
     @app.get("/healthz")
     async def readiness() -> dict[str, str]:
-        """Whether a turn with a session can be parsed now."""
+        """Whether a live session's turn can be parsed and stored now."""
         await service.store.check()
         return {"status": "ok"}
 

@@ -1,11 +1,13 @@
 """Prometheus metrics. Every label comes from the server or the model, never from a request."""
 
 import os
+from collections.abc import Callable
 from functools import cache
 
 from prometheus_client import (
     CollectorRegistry,
     Counter,
+    Gauge,
     Histogram,
     ProcessCollector,
     generate_latest,
@@ -35,8 +37,21 @@ class Metrics:
         self.resets = Counter(
             "silstm_memory_resets", "Memories that a new model could not read", registry=registry
         )
+        self.expired = Counter(
+            "silstm_sessions_expired", "Sessions that expired in this process", registry=registry
+        )
+        self.refused = Counter(
+            "silstm_sessions_refused", "Turns refused by a full store", registry=registry
+        )
         # Finding a labelled series costs more than counting in it.
         self._seconds, self._turns = cache(seconds.labels), cache(turns.labels)
+
+    def watch_store(self, sessions: Callable[[], int], size: Callable[[], int]) -> None:
+        for name, description, value in [
+            ("silstm_sessions", "Sessions in this process", sessions),
+            ("silstm_session_bytes", "What they and their lists take", size),
+        ]:
+            Gauge(name, description, registry=self._registry).set_function(value)
 
     def time_request(self, route: str, status: int, seconds: float) -> None:
         self._seconds(route, status).observe(seconds)

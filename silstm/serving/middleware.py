@@ -11,13 +11,14 @@ from urllib.parse import urlsplit
 
 from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.routing import APIRoute
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from pydantic.json_schema import models_json_schema
 from starlette.datastructures import QueryParams
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from silstm.errors import SilstmError
+from silstm.serving import rasa
 from silstm.serving.metrics import Metrics
 from silstm.serving.schemas import Body, Refusal, decode, encode
 from silstm.serving.sessions.store import StoreUnavailable
@@ -26,6 +27,7 @@ from silstm.serving.settings import MAX_BODY_BYTES, MEGABYTE, Settings, is_loopb
 # A browser loads these before it can be given the token, and a load balancer has none.
 _PUBLIC = ("/", "/docs", "/openapi.json", "/healthz")
 _PUBLIC_FOLDER = "/static/"
+_MOST_UNCHECKED_BYTES = 128 * 1024  # of a body whose sender has shown no token yet
 
 log = logging.getLogger("silstm")
 
@@ -40,6 +42,14 @@ def _name_in(address: bytes) -> str:
 
 
 _is_loopback = lru_cache(maxsize=64)(is_loopback)
+
+
+def _is_rasas(scope: Scope) -> bool:
+    return scope.get("method") == "POST" and scope["path"] == rasa.PATH
+
+
+class _HasToken(BaseModel):
+    token: str = Field(coerce_numbers_to_str=True)  # as an unquoted one in endpoints.yml arrives
 
 
 class Guard:
@@ -63,6 +73,8 @@ class Guard:
 
         try:
             refusal = self._refusal(scope)
+            if refusal and refusal.status_code == 401 and _is_rasas(scope):
+                refusal, receive = await self._admit_by_body(Request(scope, receive), refusal)
             if refusal and scope["type"] == "websocket":
                 await send({"type": "websocket.close"})
             else:
@@ -98,6 +110,21 @@ class Guard:
             token = QueryParams(scope["query_string"]).get("token", "").encode()
         return compare_digest(token.strip(), self._token)
 
+    async def _admit_by_body(
+        self, request: Request, refusal: JSONResponse
+    ) -> tuple[JSONResponse | None, Receive]:
+        """Rasa's client sends its token in the body, which the route then has to read again."""
+        try:
+            raw = await _read_bytes(request, _MOST_UNCHECKED_BYTES)
+            token = decode(_HasToken, raw).token
+        except (SilstmError, HTTPException):
+            return refusal, request.receive
+
+        async def again() -> Message:
+            return {"type": "http.request", "body": raw}
+
+        return None if compare_digest(token.strip().encode(), self._token) else refusal, again
+
 
 _SCHEMAS = "#/components/schemas/{model}"
 _TOO_LARGE = f"a request body is at most {MAX_BODY_BYTES // MEGABYTE} MB; split it"
@@ -109,7 +136,7 @@ REFUSALS: dict[int | str, dict[str, Any]] = {
         (403, "Another host's name, or another site's page"),
         (413, "The body is too large"),
         (422, "The request is malformed, past a limit, or names what the model lacks"),
-        (503, "Redis is not available"),
+        (503, "There is no room for a new session or list, or Redis is not available"),
     ]
 }
 
@@ -144,16 +171,20 @@ class Shortcut:
 
 async def read(request: Request, kind: type[Body]) -> Body:
     """A request's JSON body, whatever content type it claims."""
-    if int(dict(request.scope["headers"]).get(b"content-length", 0)) > MAX_BODY_BYTES:
+    return decode(kind, await _read_bytes(request, MAX_BODY_BYTES))
+
+
+async def _read_bytes(request: Request, most: int) -> bytes:
+    if int(dict(request.scope["headers"]).get(b"content-length", 0)) > most:
         raise HTTPException(413, _TOO_LARGE)
     raw, more = bytearray(), True
     while more:
         message = await request.receive()
         raw += message.get("body", b"")
         more = message.get("more_body", False)
-        if len(raw) > MAX_BODY_BYTES:
+        if len(raw) > most:
             raise HTTPException(413, _TOO_LARGE)
-    return decode(kind, bytes(raw))
+    return bytes(raw)
 
 
 def answer(value: Any, status: int = 200, headers: Any = None) -> Response:

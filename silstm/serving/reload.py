@@ -16,6 +16,10 @@ from silstm.serving.settings import Settings
 _PROBE = "随便说的一句话"
 _SLOW_TURN = 0.002  # seconds of processor time; a slower model stays off the event loop
 _POLL = 1.0  # seconds
+_EMPTIED = (
+    "Not reloaded: the thesaurus %s is now empty, so its old entries stay. Any other change is "
+    "loaded. To drop the list, delete its file."
+)
 
 Stamp = list[tuple[Path, int, int, int]]
 
@@ -54,7 +58,7 @@ class Models:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._loaded = self._stamp()
-        self.current = self._load()
+        self.current = Model(self._load())
 
     def reload(self) -> None:
         """Have `watch` load the files again, changed or not."""
@@ -70,27 +74,52 @@ class Models:
                 continue
             self._loaded = seen
             try:
-                self.current = await asyncio.to_thread(self._load)
+                self.current, emptied = await asyncio.to_thread(self._load_again)
             except Exception as error:
                 cause = error if isinstance(error, SilstmError) else repr(error)
                 log.error("Not reloaded, and the old model still serves: %s", cause)
                 metrics.reloads.labels("failed").inc()
-            else:
+                continue
+            for slot in emptied:
+                log.error(_EMPTIED, slot)
+            if not emptied:
                 log.info("Reloaded the model and thesauri.")
-                metrics.reloads.labels("loaded").inc()
+            metrics.reloads.labels("failed" if emptied else "loaded").inc()
 
-    def _load(self) -> Model:
+    def _load(self) -> Pipeline:
+        """The one place where the settings become a pipeline. `_watched` names its files."""
         given = self._settings
-        return Model(
-            load(
-                given.model, thesauri=given.thesauri, corrector=given.corrector, device=given.device
-            )
+        return load(
+            given.model,
+            thesauri=given.thesauri,
+            corrector=given.corrector,
+            wake_words=given.wake_words,
+            device=given.device,
         )
+
+    def _watched(self) -> list[Path]:
+        """The files, and the folders of files, whose change causes a reload."""
+        return list(filter(None, [self._settings.model, self._settings.thesauri]))
+
+    def _load_again(self) -> tuple[Model, list[str]]:
+        """The new model, and the slots that keep their old lists because the new ones are empty.
+
+        An export that fails leaves an empty file, and that must not end correction.
+        """
+        nlu = self._load()
+        old, new = self.current.nlu.catalogue.lexicon, nlu.catalogue.lexicon
+        lost = [slot for slot in old.slots if slot in nlu.slots and slot not in new.slots]
+        emptied = [slot for slot in lost if slot in new.thesauri]
+        if emptied:
+            nlu.update_thesauri(replace={slot: list(old.entries(slot)) for slot in emptied})
+        for slot in sorted(set(lost) - set(emptied)):
+            log.warning("The file of the thesaurus %s is gone, so the slot has no list now.", slot)
+        return Model(nlu), emptied
 
     def _stamp(self) -> Stamp:
         stamp = []
-        for folder in filter(None, (self._settings.model, self._settings.thesauri)):
-            for path in sorted(folder.glob("[!.]*")):
+        for watched in self._watched():
+            for path in [watched] if watched.is_file() else sorted(watched.glob("[!.]*")):
                 with suppress(OSError):
                     about = path.stat()
                     stamp.append((path, about.st_ino, about.st_size, about.st_mtime_ns))

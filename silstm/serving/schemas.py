@@ -1,7 +1,7 @@
 """The JSON that the routes take and give. Requests are validated straight from their bytes."""
 
 from datetime import datetime
-from typing import Annotated, Any, NotRequired, TypeVar
+from typing import Annotated, Any, Literal, NotRequired, TypeVar
 
 import orjson
 from pydantic import (
@@ -21,6 +21,9 @@ from silstm.errors import UsageError
 from silstm.types import MAX_ALTERNATIVES, MAX_SESSION_ENTRIES, MAX_TURN_CHARACTERS
 
 Body = TypeVar("Body", bound=BaseModel)
+
+MAX_CHOICES = 100
+_HINTS = {"intents", "expect", "alternatives", "now", "confirm", "choices"}
 
 Text = Annotated[str, Field(max_length=MAX_TURN_CHARACTERS)]
 Texts = Annotated[list[Text], Field(fail_fast=True)]
@@ -51,6 +54,14 @@ TextOrEntry = Annotated[
 Entries = Annotated[list[TextOrEntry], Field(max_length=MAX_SESSION_ENTRIES, fail_fast=True)]
 
 
+class SessionState(TypedDict):
+    """The memory cell, as the library's `session.state`."""
+
+    version: int
+    intent: Text | None
+    interrupted: bool
+
+
 class ParseRequest(BaseModel):
     # A misspelt `session_id` must not pass for a turn without memory.
     model_config = ConfigDict(
@@ -76,11 +87,30 @@ class ParseRequest(BaseModel):
         None, description="An intent that the application has acted on since the last turn."
     )
 
+    state: SessionState | None = Field(
+        None, description="An earlier answer's `session.state`, which replaces the memory."
+    )
+    confirm: bool = Field(False, description="A yes-or-no question was just asked.")
+    choices: Annotated[Texts, Field(max_length=MAX_CHOICES)] | None = Field(
+        None, description="The options that were just offered, in the order spoken."
+    )
+
+    @property
+    def hints(self) -> dict[str, Any]:
+        """The options of `Session.parse` that are given."""
+        given = {name: getattr(self, name) for name in self.model_fields_set & _HINTS}
+        return {name: hint for name, hint in given.items() if hint not in (None, False)}
+
     @property
     def is_plain(self) -> bool:
         """Whether it is a final transcript with no options, which can share a batch."""
-        options = self.thesauri, self.intents, self.expect, self.now, self.remember
-        return not (self.partial or self.alternatives) and options.count(None) == len(options)
+        has_options = self.partial or self.thesauri or self.state or self.hints
+        return not has_options and self.remember is None
+
+    @property
+    def length(self) -> int:
+        """The characters to be read."""
+        return sum(map(len, [self.text, *(self.alternatives or ()), *(self.choices or ())]))
 
 
 class BatchRequest(BaseModel):
@@ -92,15 +122,14 @@ class BatchRequest(BaseModel):
 
 
 class RelevanceRequest(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(
+        extra="forbid", json_schema_extra={"examples": [{"text": "导航去机场再放首歌"}]}
+    )
 
     text: Text
-    intents: Intents = Field(min_length=1, description="The turn's intents, as it was parsed.")
-
-
-class Intent(BaseModel):
-    name: str | None
-    confidence: float
+    intents: Annotated[Intents, Field(min_length=1)] | None = Field(
+        None, description="The turn's intents. Without them it is parsed, with no memory."
+    )
 
 
 class Candidate(BaseModel):
@@ -126,15 +155,49 @@ class Slot(BaseModel):
     ids: list[str]
     candidates: list[Candidate]
     resolved: Resolved | None
+    confidence: float
+    role: str | None = Field(description="Rasa's role.")
+
+
+class Ranked(BaseModel):
+    name: str | None
+    confidence: float
+
+
+class Intent(Ranked):
+    """One request of a turn, with its stretch of the text and its own slots."""
+
+    start: int
+    end: int
+    slots: list[Slot]
 
 
 class Turn(BaseModel):
     text: str
     intent: str | None
-    confidence: float
-    intents: list[Intent]
+    confidence: float = Field(description="Of the intent.")
+    intents: list[Intent] = Field(description="One for each request; an intent may repeat.")
     slots: list[Slot]
     partial: bool
+    parse_confidence: float = Field(description="That every intent and every slot is right.")
+    ranking: list[Ranked] = Field(description="The likeliest intents, best first.")
+    source: Literal["model", "rule"]
+    confirmed: bool | None = Field(description="The answer to `confirm`; null for neither.")
+    choice: int | None = Field(description="The place in `choices` of the one chosen, from 0.")
+
+
+class SessionSummary(TypedDict):
+    """A session as the server has it. One that is new or has expired starts from no turns."""
+
+    turns: Annotated[int, Field(description="Its final turns so far.")]
+    state: Annotated[dict[str, Any], Field(description="Send it back to restore the memory.")]
+    thesauri: Annotated[dict[str, int], Field(description="The size of each of its own lists.")]
+
+
+class SessionTurn(Turn):
+    session: SessionSummary | None = Field(
+        None, description="After this turn. Absent if it had no `session_id` and no `state`."
+    )
 
 
 class Relevance(BaseModel):

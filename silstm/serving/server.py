@@ -2,10 +2,12 @@
 
 import gc
 import logging
+import multiprocessing
 import os
 import signal
 import socket
 import sys
+import threading
 import time
 from collections.abc import Callable
 from functools import partial
@@ -83,6 +85,7 @@ def _config(app: ASGIApp | Callable[[], ASGIApp], settings: Settings) -> uvicorn
 def _worker(factory: Factory, settings: Settings) -> ASGIApp:
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
+    threading.Thread(target=_stop_after_parent, daemon=True).start()
     try:
         app = factory(settings)
     except SilstmError as error:
@@ -93,6 +96,13 @@ def _worker(factory: Factory, settings: Settings) -> ASGIApp:
         sys.exit(1)
     _tune()
     return app
+
+
+def _stop_after_parent() -> None:
+    """A killed parent cannot stop its workers, which would keep the port and go on serving."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        signal.raise_signal(signal.SIGTERM)
 
 
 def _tune() -> None:

@@ -24,6 +24,7 @@ class Settings:
     model: Path | None = None
     thesauri: Path | None = None
     corrector: Rule | None = None
+    wake_words: tuple[str, ...] = ()
     device: str = "cpu"
     host: str = "127.0.0.1"
     port: int = 8000
@@ -32,7 +33,17 @@ class Settings:
     token: str | None = field(default=None, repr=False)
     allowed_hosts: tuple[str, ...] = ()
     session_ttl: int = 1800  # seconds
-    session_memory: int = 64  # megabytes
+    session_memory: int = 512  # megabytes
+
+    @property
+    def store_bytes(self) -> int:
+        """The half of `session_memory` that holds sessions and their lists."""
+        return self.session_memory * MEGABYTE // 2
+
+    @property
+    def index_bytes(self) -> int:
+        """The rest, for the indexes of the lists that were used last."""
+        return self.session_memory * MEGABYTE - self.store_bytes
 
     def __post_init__(self) -> None:
         if self.workers > 1 and not self.redis:

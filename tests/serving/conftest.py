@@ -68,12 +68,12 @@ def running(folder, *arguments):
 class Redis:
     def __init__(self, folder):
         with socket.create_server(("127.0.0.1", 0)) as probe:
-            self._port = probe.getsockname()[1]
+            self.port = probe.getsockname()[1]
         self._folder = folder
-        self.url = f"redis://127.0.0.1:{self._port}"
+        self.url = f"redis://127.0.0.1:{self.port}"
 
     def start(self):
-        options = ["--bind", "127.0.0.1", "--port", str(self._port), "--appendonly", "yes"]
+        options = ["--bind", "127.0.0.1", "--port", str(self.port), "--appendonly", "yes"]
         self._process = subprocess.Popen(
             ["redis-server", *options], cwd=self._folder, stdout=subprocess.PIPE
         )
@@ -139,11 +139,15 @@ def log(request, examples):
 def differences():
     """Count the JSON parses that are not the library's turns, showing none of a corpus's lines."""
 
+    def alike(ours, theirs):
+        """Confidences differ a little with the other turns of a batch."""
+        if isinstance(theirs, dict):
+            return all(key == "ranking" or alike(ours[key], theirs[key]) for key in theirs)
+        if isinstance(theirs, list):
+            return len(ours) == len(theirs) and all(map(alike, ours, theirs))
+        return abs(ours - theirs) < 1e-3 if isinstance(theirs, float) else ours == theirs
+
     def same(parse, turn):
-        wanted = turn.to_dict()
-        return (
-            all(parse[key] == wanted[key] for key in ("text", "intent", "slots", "partial"))
-            and abs(parse["confidence"] - turn.confidence) < 1e-4
-        )
+        return alike(parse, turn.to_dict())
 
     return lambda parses, turns: sum(not same(*pair) for pair in zip(parses, turns, strict=True))

@@ -11,6 +11,8 @@ from silstm.cli import build_app
 from silstm.errors import UsageError
 from silstm.serving.settings import MAX_BODY_BYTES, Settings
 
+pytestmark = pytest.mark.slow
+
 TURN = {"text": "导航去机场"}
 
 

@@ -5,6 +5,8 @@ from datetime import datetime
 import pytest
 from websockets.sync.client import connect
 
+pytestmark = pytest.mark.slow
+
 ROUTE, SONG, CALL, CANCEL = "导航去机场", "我想听周杰伦的青花瓷", "打电话给10086", "取消"
 
 
@@ -45,7 +47,8 @@ def test_a_partial_transcript_is_not_remembered_and_a_connection_is_one_session(
     session = nlu.session()
     with connect(server.stream_url, proxy=None) as socket:
         assert ask(socket, ROUTE)["intent"] == session.parse(ROUTE).intent
-        assert ask(socket, SONG, partial=True) == session.peek(SONG).to_dict()
+        shown = {"session": {"turns": 1, "state": session.state, "thesauri": {}}}
+        assert ask(socket, SONG, partial=True) == session.peek(SONG).to_dict() | shown
         assert ask(socket, "字" * 513)["status"] == 422
         assert ask(socket, CANCEL)["intent"] == "navigation.cancel_navigation"
 
@@ -70,6 +73,12 @@ def test_hints_mean_what_they_do_in_the_library(server, nlu, hints):
     assert server.parse("西胡", **sent) == nlu.parse("西胡", **hints).to_dict()
 
 
+def test_wake_words_are_passed_over(start):
+    server = start("--wake-word", "小迪小迪", "--wake-word", "林小周")
+    (slot,) = server.parse("小迪小迪打电话给10086林小周", "a")["slots"]
+    assert (slot["value"], slot["start"], slot["end"]) == ("10086", 8, 13)
+
+
 def test_the_application_can_set_the_memory(server):
     assert server.parse(CANCEL, "acted", remember="music.play")["intent"] == "music.pause"
 
@@ -87,7 +96,7 @@ def test_a_sessions_thesauri_stay_with_it_alone_until_it_is_deleted(server, nlu)
     assert called("car/甲", thesauri={"song": ["晚风"]}) == called("car/甲") == ["7"]
     assert called("car/乙") == called(None) == []
     assert server.http.delete("/v1/sessions/car/甲").status_code == 204
-    assert server.http.get("/v1/sessions/car/甲").json() == nlu.session().state
+    assert server.http.get("/v1/sessions/car/甲").json()["state"] == nlu.session().state
     assert called("car/甲") == []
 
 
@@ -109,6 +118,8 @@ def test_a_refused_turn_changes_nothing(server):
         ({"text": ROUTE, "thesauri": {"song": [{"valeu": "晚风"}]}}, "value"),
         ({"text": ROUTE, "thesauri": {"song": ["a"] * 20_001}}, "20000"),
         ({"text": ROUTE, "thesauri": {"song": ["a"] * 20_000, "singer": ["b"]}}, "20,000"),
+        ({"text": ROUTE, "state": {"intent": None}}, "state.version"),
+        ({"text": ROUTE, "choices": "林小舟"}, "choices"),
         ({"text": "\ud800"}, "JSON"),
         (dict.fromkeys(range(2000)), "keys are wrong"),
     ],
@@ -134,23 +145,35 @@ def test_single_turns_are_answered_while_a_batch_is_unfinished(server):
         assert not next(pieces).endswith(b"]]")
 
 
-def test_rasas_route_has_rasas_fields(server, nlu):
-    body = {"text": SONG, "message_id": "b2831e73", "lang": "zh"}
-    answer, turn = server.http.post("/model/parse", json=body).json(), nlu.parse(SONG)
-    assert answer["intent"] == {"name": turn.intent, "confidence": pytest.approx(turn.confidence)}
-    confidences = [intent["confidence"] for intent in answer["intent_ranking"]]
-    assert answer["intent_ranking"][0] == answer["intent"]
-    assert confidences == sorted(confidences, reverse=True) and len(confidences) == 10
-    assert [(e["entity"], SONG[e["start"] : e["end"]], e["value"]) for e in answer["entities"]] == [
-        (slot.name, slot.text, slot.value) for slot in turn.slots
-    ]
-    assert answer["entities"][0].keys() >= {"confidence_entity", "extractor"}
-    empty = server.http.post("/model/parse", json={"text": ""}).json()
-    assert (empty["intent"]["name"], empty["entities"]) == (nlu.out_of_scope, [])
-
-
 def test_openapi_names_every_field_of_a_parse(server):
     schemas = server.http.get("/openapi.json").json()["components"]["schemas"]
-    parse = server.parse(SONG)
-    assert schemas["Turn"]["properties"].keys() == parse.keys()
+    parse = server.parse(SONG, "described")
+    assert schemas["SessionTurn"]["properties"].keys() == parse.keys()
+    assert schemas["SessionSummary"]["properties"].keys() == parse["session"].keys()
+    assert schemas["Intent"]["properties"].keys() == parse["intents"][0].keys()
     assert schemas["Slot"]["properties"].keys() == parse["slots"][0].keys()
+
+
+def run_examples(http):
+    """The response to each route's example in the OpenAPI document."""
+    document, responses = http.get("/openapi.json").json(), {}
+    for path, operations in document["paths"].items():
+        for method, operation in operations.items():
+            body, url = None, path
+            if "requestBody" in operation:
+                schema = operation["requestBody"]["content"]["application/json"]["schema"]
+                (body,) = document["components"]["schemas"][schema["$ref"].split("/")[-1]][
+                    "examples"
+                ]
+            for parameter in operation.get("parameters", []):
+                (example,) = parameter["examples"].values()
+                url = url.format(**{parameter["name"]: example["value"]})
+            responses[method, path] = http.request(method, url, json=body)
+    return responses
+
+
+def test_every_example_of_the_api_pages_runs(server, start, small_dgm):
+    assert all(r.is_success for r in run_examples(start("--model", small_dgm).http).values())
+    responses = run_examples(server.http)
+    assert "--config dgm" in responses.pop(("post", "/v1/relevance")).json()["error"]
+    assert all(response.is_success for response in responses.values())

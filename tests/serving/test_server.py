@@ -8,9 +8,12 @@ from contextlib import contextmanager
 
 import httpx
 import psutil
+import pytest
 from websockets.sync.client import connect
 
 from silstm.runtime.folder import BUILTIN
+
+pytestmark = pytest.mark.slow
 
 DIALOGS = [
     ("导航去机场", "navigation.cancel_navigation"),
@@ -75,6 +78,21 @@ def test_killing_one_of_two_workers_under_load_loses_no_session(redis, start, wa
     assert counted >= 30 + statuses.count(200) + 37
 
 
+def test_workers_end_when_their_parent_is_killed(redis, start, wait):
+    server = start("--workers", 2, "--redis", redis.url)
+    server.parse("导航去机场", "a")
+    children = psutil.Process(server.process.pid).children()
+    server.process.kill()
+
+    def has_ended(child):
+        try:
+            return child.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    assert len(children) >= 2 and wait(lambda: all(map(has_ended, children)))
+
+
 def test_without_redis_sessions_get_503_until_it_is_back(redis, start):
     server = start("--redis", redis.url)
     server.parse("导航去机场", "a")
@@ -117,8 +135,30 @@ def test_new_files_load_under_load_and_bad_ones_do_not(start, wait, tmp_path, sm
         wait(lambda: server.http.get("/v1/model").json()["relevance"])
     assert set(statuses) == {200}
     # The new model lacks the remembered intent, so the memory starts afresh.
-    assert server.parse("取消", "old") == server.parse("取消", "new")
+    assert (
+        server.parse("取消", "old")["intents"]
+        == server.parse("取消", "new", now="2027-01-01")["intents"]
+    )
     assert "silstm_memory_resets_total 0.0" not in server.http.get("/metrics").text
+
+
+def test_an_emptied_thesaurus_keeps_its_entries_until_its_file_is_deleted(start, wait, tmp_path):
+    contacts = tmp_path / "contact_name.txt"
+    contacts.write_text("曾小满\n", "utf-8")
+    server = start("--thesauri", tmp_path)
+
+    def is_listed(text="打电话给曾小满"):
+        return server.parse(text)["slots"][0]["listed"]
+
+    for count, left in enumerate(["", "\ufeff \r\n"], 1):
+        contacts.write_text(left, "utf-8")
+        wait(lambda count=count: server.log.count("Not reloaded") == count)
+        assert is_listed() and "contact_name" in server.log and "Reloaded" not in server.log
+    (tmp_path / "destination.txt").write_text("小满农场\n", "utf-8")
+    assert wait(lambda: is_listed("导航去小满农场")) and is_listed()
+    contacts.unlink()
+    wait(lambda: not is_listed())
+    assert "contact_name is gone" in server.log
 
 
 def test_shutdown_finishes_the_requests_in_flight(start):

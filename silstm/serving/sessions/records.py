@@ -1,11 +1,16 @@
-"""A session's record in the store: its `Session.state`, and the digest of its own thesauri."""
+"""A session's stored forms: its record, and its lists as one JSON object.
 
+A record holds the `Session.state`, and the digest of the lists.
+"""
+
+from hashlib import sha256
 from typing import Any
 
 import orjson
 
 from silstm.runtime import memory
 from silstm.runtime.spec import Spec
+from silstm.serving.sessions.store import Lists
 
 State = dict[str, Any]
 
@@ -19,10 +24,34 @@ def read_record(record: bytes) -> tuple[State | None, str]:
     return state, digest
 
 
+def encode_lists(thesauri: dict[str, list[Any]]) -> Lists:
+    """Equal lists give equal bytes. An empty list is no list."""
+    return {
+        slot: orjson.dumps(entries, option=orjson.OPT_SORT_KEYS)
+        for slot, entries in thesauri.items()
+        if entries
+    }
+
+
+def join_lists(lists: Lists) -> bytes:
+    return orjson.dumps({slot: orjson.Fragment(lists[slot]) for slot in sorted(lists)})
+
+
+def split_lists(joined: bytes) -> Lists:
+    return encode_lists(orjson.loads(joined))
+
+
+def digest_of(lists: Lists) -> str:
+    return sha256(join_lists(lists)).hexdigest()[:32] if lists else ""
+
+
 class Records:
-    """Every record that a model can give a session with no thesauri, by memory cell and back."""
+    """Every state of a model, and its record in a session with no lists, by memory cell."""
 
     def __init__(self, spec: Spec) -> None:
-        cells = range(2 * len(spec.intents))
-        self.of_cell = [write_record(memory.to_state(cell, spec), "") for cell in cells]
-        self.cells = {b"": 0} | {record: cell for cell, record in enumerate(self.of_cell)}
+        cells = range(memory.cell_count(len(spec.intents)))
+        self.states = [memory.to_state(cell, spec) for cell in cells]
+        self.of_cell = [write_record(state, "") for state in self.states]
+        self.cells = {b"": memory.EMPTY} | {
+            record: cell for cell, record in enumerate(self.of_cell)
+        }

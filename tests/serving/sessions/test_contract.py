@@ -1,0 +1,112 @@
+"""What a client sees of its session, in the process and in Redis."""
+
+import json
+from hashlib import sha256
+
+import pytest
+from redis import Redis
+from websockets.sync.client import connect
+
+pytestmark = pytest.mark.slow
+
+ROUTE, CANCEL, CANCELLED = "导航去机场", "取消", "navigation.cancel_navigation"
+LISTS = {"contact_name": ["曾小满", "林小舟"]}
+
+
+@pytest.fixture(params=["process", "redis"])
+def store(request):
+    return ["--redis", request.getfixturevalue("redis").url] if request.param == "redis" else []
+
+
+def summary(server, session):
+    return server.http.get(f"/v1/sessions/{session}").json()
+
+
+def test_each_answer_shows_the_session_and_a_turn_can_restore_it(start, store, nlu):
+    server, session = start(*store), nlu.session()
+    assert summary(server, "a") == {"turns": 0, "state": session.state, "thesauri": {}}
+    session.parse(ROUTE)
+    assert server.parse(ROUTE, "a")["session"] == summary(server, "a")
+    assert summary(server, "a") == {"turns": 1, "state": session.state, "thesauri": {}}
+    shown = server.parse("播放", "a", partial=True, thesauri=LISTS)["session"]
+    assert shown == {"turns": 1, "state": session.state, "thesauri": {"contact_name": 2}}
+    shown = server.parse(ROUTE, "a", thesauri={"song": ["晚风"], "contact_name": []})["session"]
+    assert shown == summary(server, "a")
+    assert (shown["turns"], shown["thesauri"]) == (2, {"song": 1})
+
+    restored = server.parse(CANCEL, "b", state=shown["state"])
+    assert (restored["intent"], restored["session"]["turns"]) == (CANCELLED, 1)
+    assert server.parse(CANCEL, state=shown["state"])["session"] == restored["session"]
+    assert "session" not in server.parse(CANCEL)
+    assert server.post(CANCEL, "a", state=shown["state"] | {"intent": "fly"}).status_code == 422
+    assert summary(server, "a") == shown
+
+
+def test_no_session_expires_while_its_websocket_is_open(start, store, wait):
+    server = start("--session-ttl", 2, *store)
+
+    def ask(socket, text, **options):
+        socket.send(json.dumps({"text": text, **options}))
+        return json.loads(socket.recv())
+
+    with (
+        connect(server.stream_url, proxy=None) as unnamed,
+        connect(f"{server.stream_url}?session_id=named", proxy=None) as named,
+    ):
+        held = [(unnamed, {}), (named, {}), (unnamed, {"session_id": "in a message"})]
+        for socket, options in held:
+            ask(socket, ROUTE, thesauri=LISTS, **options)
+        server.parse(ROUTE, "idle", thesauri=LISTS)
+        wait(lambda: summary(server, "idle")["turns"] == 0)
+        for socket, options in held:
+            answer = ask(socket, CANCEL, **options)
+            assert (answer["intent"], answer["session"]["turns"]) == (CANCELLED, 2)
+            assert answer["session"]["thesauri"] == {"contact_name": 2}
+    shown = server.parse(CANCEL, "idle")["session"]
+    assert (shown["turns"], shown["thesauri"]) == (1, {})
+    wait(lambda: summary(server, "named")["turns"] == summary(server, "in a message")["turns"] == 0)
+
+
+def test_hashes_with_no_count_of_turns_resume(redis, start):
+    """They are byte for byte what commit 17e832f stores."""
+    state = '{"version":1,"intent":"navigation.navigation","interrupted":false}'
+    lists = '{"contact_name":[{"id":"7","value":"曾小满"}],"song":[]}'
+    digest = sha256(lists.encode()).hexdigest()[:32]
+    with Redis.from_url(redis.url) as client:
+        client.hset("silstm:session:plain", "record", f'[{state},""]')
+        fields = {"record": f'[{state},"{digest}"]', "thesauri": lists}
+        client.hset("silstm:session:lists", mapping=fields)
+    server = start("--redis", redis.url)
+    wanted = {"turns": 1, "state": json.loads(state), "thesauri": {"contact_name": 1}}
+    assert summary(server, "lists") == wanted
+    for session in ("plain", "lists"):
+        answer = server.parse(CANCEL, session)
+        assert (answer["intent"], answer["session"]["turns"]) == (CANCELLED, 2)
+    assert server.parse("打电话给曾小满", "lists")["slots"][0]["ids"] == ["7"]
+
+
+def test_a_redis_that_takes_no_writes_is_unhealthy_and_is_dialled_again(redis, start, wait):
+    with Redis.from_url(redis.url, single_connection_client=True) as client:
+        client.config_set("maxmemory", "1gb", "maxmemory-policy", "volatile-lru")
+        server = start("--redis", redis.url)
+        wait(lambda: "noeviction" in server.log)
+        server.parse(ROUTE, "a")
+
+        def statuses():
+            return server.http.get("/healthz").status_code, server.post(CANCEL, "a").status_code
+
+        def connections():
+            return {other["id"] for other in client.client_list()} - {str(client.client_id())}
+
+        client.config_set("maxmemory-policy", "noeviction", "maxmemory", 1)
+        assert statuses() == (503, 503)
+        assert "silstm_sessions_refused_total 1.0" in server.http.get("/metrics").text
+        client.config_set("maxmemory", 0)
+        before = connections()
+        client.replicaof("127.0.0.1", redis.port)  # of itself: read-only, and it dials no one else
+        assert statuses() == (503, 503)
+        assert before and not before & connections()
+        client.replicaof("NO", "ONE")
+        assert server.http.get("/healthz").status_code == 200
+        assert server.parse(CANCEL, "a")["intent"] == CANCELLED
+    assert server.log.count("Redis fails") == server.log.count("Redis answers again") == 1
