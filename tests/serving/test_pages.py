@@ -2,9 +2,15 @@ import shutil
 
 import pytest
 
+from silstm.types import Intent, Slot, Turn
+
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
 expect.set_options(timeout=60_000)
+
+pytestmark = pytest.mark.slow
+
+ROUTE = "导航去机场"
 
 
 @pytest.fixture(scope="module")
@@ -28,37 +34,158 @@ def page(browser):
     assert [url for url in requests if not url.startswith(("http://127.0.0.1:", "data:"))] == []
 
 
-def say(page, text):
+def send(page, text):
     page.get_by_label("A turn").fill(text)
     page.get_by_label("A turn").press("Enter")
+
+
+def say(page, text):
+    count = page.locator(".turn").count()
+    send(page, text)
+    expect(page.locator(".turn")).to_have_count(count + 1)
     expect(page.locator(".turn .said").first).to_have_text(text)
+    expect(page.get_by_label("A turn")).to_have_value("")
     return page.locator(".turn").first
 
 
-def test_the_playground_shows_slots_corrections_and_the_memory(page, server):
+def test_the_playground_shows_slots_and_the_memory(page, server):
     page.goto(server.url)
+    expect(page.locator("#about")).to_be_visible()
+    page.get_by_role("button", name="A place").click()
+    expect(page.locator(".turn mark").first).to_have_text("人民广场")
     turn = say(page, "🚗导航去机场")
     expect(turn.locator(".said mark")).to_have_text("机场")
+    expect(turn.locator(".verdict")).to_contain_text("Answered by the model")
     expect(page.locator("#remembered")).to_have_text("navigation.navigation")
     expect(say(page, "取消").locator(".intent")).to_contain_text("navigation.cancel_navigation")
-
-    page.get_by_label("Slot", exact=True).select_option("contact_name")
-    page.get_by_label("Entries").fill("曾小满\n")
-    turn = say(page, "打电话给增小满")
-    expect(turn.locator(".value")).to_have_text("增小满 → 曾小满")
-    expect(turn.locator(".candidate")).to_contain_text("曾小满")
-
     assert say(page, "播放<b>a</b><img src=x>").locator(".said b, img").count() == 0
-    page.get_by_label("A turn").fill("导航去机场")
+    expect(page.locator("#notice")).to_be_hidden()
+
+
+def test_each_request_of_a_turn_has_its_own_stretch_and_slots(page, server):
+    slots = Slot("device", "空调", "空调", 3, 5), Slot("device", "天窗", "天窗", 7, 9, role="top")
+    intents = Intent("open", 0.9, 0, 5, slots[:1]), Intent("open", 0.8, 5, 9, slots[1:])
+    turn = Turn("🚗打开空调打开天窗", intents, slots, parse_confidence=0.72, source="rule")
+    answer = turn.to_dict() | {"session": {"turns": 1, "state": None, "thesauri": {}}}
+    page.route("**/v1/parse", lambda route: route.fulfill(json=answer))
+    page.goto(server.url)
+    card = say(page, turn.text)
+    expect(card.locator(".request .said")).to_have_text(["🚗打开空调", "打开天窗"])
+    expect(card.locator(".request .intent")).to_have_text(["open 90%", "open 80%"])
+    expect(card.locator(".request").last.locator(".value")).to_have_text("天窗")
+    expect(card.locator(".verdict")).to_contain_text("Answered by a rule · 72%")
+
+
+def test_the_list_box_shows_what_is_in_use(page, server):
+    page.goto(server.url)
+    entries, in_use = page.get_by_label("Entries"), page.locator("#in-use")
+    entries.fill("曾小满，林小舟, 王姐、李雷\n\n")
+    expect(in_use).to_have_text("In use: contact_name (4)")
+    expect(say(page, "打电话给增小满").locator(".value")).to_have_text("增小满 → 曾小满")
+    page.get_by_label("Slot", exact=True).select_option("song")
+    expect(entries).to_have_value("")
+    page.get_by_label("Slot", exact=True).select_option(label="contact_name (4)")
+    entries.fill("")
+    expect(say(page, "打电话给增小满").locator(".value")).to_have_text("增小满")
+
+    entries.fill("曾小满")
+    page.get_by_role("link", name="API").click()
+    page.go_back()
+    is_used = say(page, "打电话给曾小满").locator(".listed").count() == 1
+    expect(entries).to_have_value("曾小满" if is_used else "")
+
+
+def test_a_new_session_leaves_nothing_behind(page, server):
+    page.goto(server.url)
+    page.get_by_label("Entries").fill("曾小满")
+    say(page, ROUTE)
+    page.get_by_label("A turn").fill(ROUTE)
     expect(page.locator("#preview")).to_contain_text("navigation.navigation")
     page.get_by_role("button", name="New session").click()
     expect(page.locator("#remembered")).to_have_text("none")
+    expect(page.locator("#preview")).to_be_empty()
+    expect(page.get_by_label("Entries")).to_have_value("")
+    assert say(page, "打电话给曾小满").locator(".listed").count() == 0
+    expect(page.locator("#notice")).to_be_hidden()
 
 
-def test_the_playground_asks_for_the_token_and_draws_a_dgms_relevance(page, start, small_dgm):
-    page.goto(start("--model", small_dgm, "--token", "sesame").url)
-    page.get_by_label("Token").fill("sesame")
+def test_the_page_restores_a_session_after_a_restart_and_an_expiry(page, start, wait):
+    def cancel_is_understood():
+        expect(say(page, "取消").locator(".intent")).to_contain_text("navigation.cancel_navigation")
+        expect(page.locator("#notice")).to_contain_text("restored")
+
+    server = start()
+    page.goto(server.url)
+    page.get_by_label("Entries").fill("曾小满")
+    say(page, ROUTE)
+    server.process.terminate()
+    server.process.wait()
+    send(page, "取消")
+    expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+    expect(page.get_by_label("A turn")).to_have_value("取消")
+
+    server = start("--port", server.url.rpartition(":")[2], "--session-ttl", 1)
+    cancel_is_understood()
+    expect(page.get_by_role("alert")).to_be_hidden()
+    expect(say(page, "打电话给曾小满").locator(".listed")).to_be_visible()
+    say(page, ROUTE)
+    wait(lambda: "\nsilstm_sessions 0.0" in server.http.get("/metrics").text)
+    cancel_is_understood()
+
+
+@pytest.mark.parametrize(
+    ("text", "proxy", "message"),
+    [
+        (ROUTE, lambda route: route.fulfill(status=502, body="<h1>Bad Gateway</h1>"), "502"),
+        (ROUTE, lambda route: route.fulfill(body="<h1>Sign in</h1>"), "not from the server"),
+        (ROUTE, lambda route: None, "did not answer in 10 seconds"),
+        ("字" * 600, lambda route: route.continue_(), "600 characters"),
+    ],
+    ids=["proxy", "portal", "hung", "long"],
+)
+def test_a_failed_send_says_why_and_keeps_the_text(page, server, text, proxy, message):
+    page.route("**/v1/parse", proxy)
+    page.goto(server.url)
+    send(page, text)
+    expect(page.get_by_role("alert")).to_contain_text(message)
+    expect(page.get_by_label("A turn")).to_have_value(text)
+    page.unroute_all(behavior="ignoreErrors")
+
+
+def test_enter_during_composition_sends_nothing(page, server):
+    page.goto(server.url)
+    box, keyboard = page.get_by_label("A turn"), page.context.new_cdp_session(page)
+    box.focus()
+    keyboard.send(
+        "Input.imeSetComposition", {"text": "dao", "selectionStart": 3, "selectionEnd": 3}
+    )
+    page.keyboard.press("Enter")
+    keyboard.send("Input.insertText", {"text": ROUTE})
+    page.keyboard.press("Enter")
+    expect(page.locator(".turn .said")).to_have_text([ROUTE])
+
+
+def test_every_way_to_give_the_token_works_or_says_why_not(page, start):
+    url = start("--token", "芝麻 sesame").url
+    page.goto(url)
+    expect(page.get_by_role("alert")).to_have_text("This server needs its token.")
+    page.get_by_label("Token").fill("barley")
     page.get_by_role("button", name="Use token").click()
+    expect(page.get_by_role("alert")).to_have_text("The server refused this token.")
+    page.get_by_label("Token").fill("芝麻 sesame")
+    say(page, ROUTE)
+    expect(page.locator("#intents")).to_contain_text("music.play")
+    expect(page.get_by_label("Token")).to_be_hidden()
+
+    page.goto(f"{url}/?token=芝麻%20sesame")
+    say(page, ROUTE)
+    assert page.url == f"{url}/"
+    page.goto(f"{url}/?token=barley")
+    expect(page.get_by_role("alert")).to_have_text("The server refused this token.")
+
+
+def test_the_playground_draws_a_dgms_relevance(page, start, small_dgm):
+    page.goto(start("--model", small_dgm).url)
     cells = say(page, "打开空调").locator(".relevance tr").first.locator("td")
     expect(cells).to_have_text(list("打开空调"))
 

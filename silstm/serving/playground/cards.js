@@ -10,18 +10,21 @@ export function element(tag, className, ...children) {
 const percent = (share) => `${Math.round(100 * share)}%`;
 export const intentName = (name) => name ?? "out of scope";
 
-export function highlighted(turn) {
+// Slots keep their colour wherever they are shown: it follows their place in the turn.
+const tone = (turn, slot) => `tone${turn.slots.findIndex((s) => s.start === slot.start) % 4}`;
+
+export function highlighted(turn, { start, end, slots } = { start: 0, slots: turn.slots }) {
   const characters = [...turn.text]; // offsets count code points, not UTF-16 units
   const line = element("span", "said");
   line.lang = "zh";
-  let done = 0;
-  turn.slots.forEach((slot, number) => {
-    const mark = element("mark", `tone${number % 4}`, slot.text);
+  let done = start;
+  for (const slot of slots) {
+    const mark = element("mark", tone(turn, slot), slot.text);
     mark.title = slot.name;
     line.append(characters.slice(done, slot.start).join(""), mark);
     done = slot.end;
-  });
-  line.append(characters.slice(done).join(""));
+  }
+  line.append(characters.slice(done, end).join(""));
   return line;
 }
 
@@ -30,10 +33,11 @@ function intentBadge({ name, confidence }, outOfScope) {
   return element("span", kind, element("b", "", intentName(name)), ` ${percent(confidence)}`);
 }
 
-function slotRow(slot, number) {
+function slotRow(turn, slot) {
   const value = element("td", "value", element("b", "", slot.value));
   if (slot.value !== slot.text) value.prepend(element("del", "", slot.text), " → ");
-  const notes = element("td", "notes");
+  const notes = element("td", "notes", element("span", "", percent(slot.confidence)));
+  if (slot.role) notes.append(element("span", "role", `role: ${slot.role}`));
   if (slot.listed) notes.append(element("span", "listed", "listed"));
   if (slot.resolved) {
     const { value, unit, grain } = slot.resolved;
@@ -43,7 +47,7 @@ function slotRow(slot, number) {
   for (const { value, score } of slot.candidates) {
     notes.append(element("span", "candidate", `${value} ${score.toFixed(2)}`));
   }
-  const name = element("th", "", element("mark", `tone${number % 4}`, slot.name));
+  const name = element("th", "", element("mark", tone(turn, slot), slot.name));
   return element("tr", "", name, value, notes);
 }
 
@@ -64,10 +68,29 @@ function heatMap({ tokens, intents, weights }) {
   return element("div", "relevance", table);
 }
 
+function request(turn, intent, outOfScope) {
+  const isWhole = turn.intents.length === 1;
+  const said = isWhole ? highlighted(turn) : highlighted(turn, intent);
+  const slots = isWhole ? turn.slots : intent.slots;
+  const made = element("div", "request", element("div", "headline", said, intentBadge(intent, outOfScope)));
+  if (slots.length) made.append(element("table", "slots", ...slots.map((slot) => slotRow(turn, slot))));
+  return made;
+}
+
+function verdict(turn) {
+  const source = turn.source === "rule" ? "Answered by a rule" : "Answered by the model";
+  const sure = `${percent(turn.parse_confidence)} sure of every intent and slot`;
+  return element("p", "verdict", element("span", turn.source, source), ` · ${sure}`);
+}
+
 export function card(turn, relevance, outOfScope) {
-  const badges = turn.intents.map((intent) => intentBadge(intent, outOfScope));
-  const made = element("li", "turn", element("div", "headline", highlighted(turn), ...badges));
-  if (turn.slots.length) made.append(element("table", "slots", ...turn.slots.map(slotRow)));
+  const made = element("li", "turn");
+  if (turn.intents.length > 1) {
+    made.classList.add("several");
+    const count = element("span", "count", `${turn.intents.length} requests`);
+    made.append(element("div", "headline", highlighted(turn), count));
+  }
+  made.append(...turn.intents.map((intent) => request(turn, intent, outOfScope)), verdict(turn));
   if (relevance?.tokens.length) made.append(heatMap(relevance));
   const json = element("pre", "", JSON.stringify(turn, null, 2));
   made.append(element("details", "", element("summary", "", "JSON"), json));
