@@ -10,6 +10,7 @@ from silstm.types import Candidate, Entry, Intent, Relevance, Resolved, Slot, Tu
 if TYPE_CHECKING:
     from silstm.correction import Corrector
     from silstm.evaluation import evaluate
+    from silstm.files import text_encoding
     from silstm.runtime import Pipeline, Session, load
     from silstm.training import cross_validate, train
     from silstm.values import resolve
@@ -26,6 +27,7 @@ _HOMES = {
     "evaluate": "evaluation",
     "load": "runtime",
     "resolve": "values",
+    "text_encoding": "files",
     "train": "training",
 }
 
@@ -50,11 +52,16 @@ __all__ = [
     "evaluate",
     "load",
     "resolve",
+    "text_encoding",
     "train",
 ]
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        from importlib.metadata import version
+
+        return version("silstm")
     if name not in _HOMES:
         raise AttributeError(f"module 'silstm' has no attribute {name!r}")
     found = globals()[name] = getattr(import_module(f"silstm.{_HOMES[name]}"), name)

@@ -1,7 +1,10 @@
+import os
+from pathlib import Path
+
 import pytest
 
-from silstm import DataError
-from silstm.files import read_text, replacing
+from silstm import DataError, UsageError
+from silstm.files import named_encoding, read_text, replacing, text_encoding
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
@@ -28,3 +31,42 @@ def test_an_interrupted_write_leaves_the_old_folder_and_nothing_else(tmp_path):
         draft.mkdir()
         (draft / "new").touch()
     assert [path.name for path in tmp_path.rglob("*")] == ["model", "new"]
+
+
+@pytest.mark.parametrize("encoding", ["big5", "gbk", "utf-16-le", "utf-16-be"])
+def test_traditional_text_needs_no_mark(tmp_path, encoding):
+    (tmp_path / "a").write_bytes("導航去機場\n打電話給陳國華\n".encode(encoding))
+    assert read_text(tmp_path / "a") == "導航去機場\n打電話給陳國華\n"
+
+
+@pytest.mark.parametrize("saved", ["gbk", "utf-8", "utf-16"])
+def test_a_named_encoding_settles_only_what_is_in_doubt(tmp_path, saved):
+    (tmp_path / "a").write_bytes("郑伟\n谢伟\n".encode(saved))
+    with text_encoding("gbk"):
+        assert read_text(tmp_path / "a") == "郑伟\n谢伟\n"
+    assert named_encoding() is None
+
+
+@pytest.mark.parametrize("name", ["klingon", "base64"])
+def test_an_unknown_encoding_is_refused(name):
+    with pytest.raises(UsageError, match="no encoding is called"), text_encoding(name):
+        pass
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs file modes")
+@pytest.mark.parametrize("is_folder", [False, True])
+def test_what_replaces_something_private_is_private_throughout(tmp_path, is_folder):
+    make, target = Path.mkdir if is_folder else Path.touch, tmp_path / "out"
+    make(target, 0o700 if is_folder else 0o600)
+    with replacing(target) as draft:
+        make(draft)
+        assert [path.stat().st_mode & 0o077 for path in tmp_path.iterdir()] == [0, 0]
+    assert target.stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs file modes")
+def test_a_private_folder_stays_so_where_it_replaces_a_public_one(tmp_path):
+    (tmp_path / "out").mkdir(0o755)
+    with replacing(tmp_path / "out") as draft:
+        draft.mkdir(0o700)
+    assert (tmp_path / "out").stat().st_mode & 0o777 == 0o700

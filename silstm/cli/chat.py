@@ -16,7 +16,7 @@ def _typed_lines() -> Iterator[str]:
         from silstm.formats.source import STDIN, open_source, read_lines
 
         with open_source(STDIN) as stream:
-            yield from read_lines(stream)[1]
+            yield from read_lines(stream, STDIN)[1]
         return
     with suppress(ImportError):
         import readline  # noqa: F401  (gives `input` history, and erases wide characters whole)

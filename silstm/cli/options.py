@@ -31,4 +31,8 @@ Base = Annotated[
 Config = Annotated[
     str, Option(metavar="NAME|FILE", help="default, paper, dgm, dgm-paper, accurate, or a file.")
 ]
+Encoding = Annotated[
+    str | None,
+    Option(metavar="NAME", help="Of the text files, such as gbk or big5.  [default: recognised]"),
+]
 Seed = Annotated[int, Option(metavar="N", min=0, help="One seed gives one model.")]

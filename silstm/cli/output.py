@@ -9,20 +9,56 @@ from typing import TextIO
 from silstm.errors import DataError
 from silstm.files import replacing
 
+_OTHER_FORMATS = frozenset(
+    ".csv .json .xlsx .xls .ods .parquet .yml .yaml .xml .html .md .gz .xz .zip".split()  # noqa: SIM905
+)
+
 
 def is_stdout(path: Path | None) -> bool:
     # Opening /dev/stdout anew would empty a file that the shell is appending to.
     return path is None or str(path) in ("-", "/dev/stdout", "/dev/fd/1")
 
 
-def check_output(path: Path | None, source: Path | None = None) -> None:
-    """Refuse, before any work is done, an output that would destroy something."""
+def _is_read(path: Path, source: Path) -> bool:
+    if source.is_dir():
+        return source.resolve() in path.resolve().parents
+    return source.is_file() and path.samefile(source)
+
+
+def check_output(path: Path | None, *sources: Path | None, thesauri: Path | None = None) -> None:
+    """Refuse, before any work is done, an output that would destroy something.
+
+    `sources` are the files and folders that the command reads.
+    """
     if path is None or is_stdout(path):
         return
     if path.is_dir():
         raise DataError.at(path, None, "is a folder; give --output a file name")
-    if source and path.is_file() and source.is_file() and path.samefile(source):
-        raise DataError.at(path, None, "is the input file; give --output another name")
+    if thesauri:
+        from silstm.lexicon.folder import is_thesaurus_of
+
+        if is_thesaurus_of(thesauri, path):
+            raise DataError.at(path, None, "is among the thesauri; give --output another folder")
+    for source in filter(None, sources if path.is_file() else ()):
+        if _is_read(path, source):
+            what = f"in the input folder {source}" if source.is_dir() else "the input file"
+            raise DataError.at(path, None, f"is {what}; give --output another name")
+
+
+def output_format(asked: str | None, path: Path | None) -> str:
+    """The format that is asked for, or else the one that suits the output's suffix."""
+    if asked:
+        return asked
+    if path is None or is_stdout(path):
+        return "table" if sys.stdout.isatty() else "nlpcc"
+    suffix = path.suffix.lower()
+    if suffix in _OTHER_FORMATS:
+        message = (
+            f"{suffix} is not written; name it .tsv, which spreadsheets open, or .jsonl, "
+            "or choose with --format"
+        )
+        raise DataError.at(path, None, message)
+    return "jsonl" if suffix in (".jsonl", ".ndjson") else "nlpcc"
 
 
 def check_report(folder: Path | None) -> None:

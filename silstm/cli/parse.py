@@ -13,7 +13,7 @@ from typer import Argument, Exit, Option
 
 from silstm.cli import options
 from silstm.cli.display import SOME_UNPARSED, counting, log, show_scores
-from silstm.cli.output import check_output, check_report, is_stdout, open_output
+from silstm.cli.output import check_output, check_report, is_stdout, open_output, output_format
 from silstm.distributed.job import CHUNK_TURNS, Chunk, Job, parse_chunks
 from silstm.errors import DataError, UsageError
 from silstm.formats import read_turns, writer
@@ -89,7 +89,7 @@ def parse(
     ] = None,
     format: Annotated[
         Literal["table", "nlpcc", "jsonl"] | None,
-        Option(help="[default: table on a terminal, else nlpcc]"),
+        Option(help="[default: table on a terminal, jsonl for a .jsonl file, else nlpcc]"),
     ] = None,
     report: options.Report = None,
     corrector: options.Corrector = None,
@@ -113,10 +113,10 @@ def parse(
         raise UsageError(
             "give one session file, as FILE or --session-file FILE; - is standard input"
         )
-    check_output(output, Path("/dev/stdin" if path == STDIN else path))
+    check_output(output, Path("/dev/stdin" if path == STDIN else path), model, thesauri=thesauri)
     check_report(report)
     on_terminal = is_stdout(output) and sys.stdout.isatty()
-    name = format or ("table" if on_terminal else "nlpcc")
+    name = output_format(format, output)
     if ray:
         if report or path == STDIN:
             raise UsageError("--ray takes a named file, and no --report; score with `silstm score`")
@@ -161,7 +161,8 @@ def parse(
     if labelled:
         from silstm.evaluation import compare
 
-        gold, turns = Corpus([pair[0] for pair in labelled]), [pair[1] for pair in labelled]
+        gold = Corpus([pair[0] for pair in labelled], tagged=examples.tagged)
+        turns = [pair[1] for pair in labelled]
         out_of_scope = (nlu or job.load()).out_of_scope
         show_scores(compare(gold, turns, out_of_scope=out_of_scope), report, stderr=True)
     elif has_labels:

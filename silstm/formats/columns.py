@@ -2,36 +2,19 @@
 
 import logging
 import re
-import unicodedata
+import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from silstm.errors import DataError
+from silstm.formats.fields import TURN_FIELDS, roles
+from silstm.formats.notes import Notes, quoted
+from silstm.formats.tables import Row, filled
 
-Row = tuple[int, list[str]]  # a line number and the cells
+__all__ = ["ABSENT", "ID", "Layout", "find_header", "find_layout", "header_layout", "roles"]
 
-# Where two columns answer to one role, the earlier spelling wins.
-_SPELLINGS = {
-    "session": """
-        sessionid session sessionno conversationid conversation dialogueid dialogid dialogue dialog
-        senderid sid 会话id 会话 会话编号 会话号 会话标识 对话id 对话编号 會話id 會話 id""",
-    "text": """
-        text texts utterance utterances query sentence transcript asr asrtext usertext input
-        question message content example examples 文本 文本内容 语句 用户语句 句子 用户输入 用户说法
-        说法 识别文本 识别结果 话术 话语 语料 例句 问题 问句 原文 内容 输入 指令 語句 內容""",
-    "intent": """
-        intent intents intentname intentlabel 意图 意图名称 意图名 意图标签 意圖
-        label labels category class 标签 类别 分类 標籤""",
-    "markup": """
-        markup annotated annotatedtext annotation labelledtext labeledtext taggedtext slotmarkup
-        标注 标注文本 标注结果 槽位标注 标记 標註""",
-}
-_ROLES = {
-    spelling: (role, rank)
-    for role, spellings in _SPELLINGS.items()
-    for rank, spelling in enumerate(spellings.split())
-}
+ABSENT = sys.maxsize  # the position of a column that the table lacks
 _HEADER_WITHIN = 10  # rows
 _MAX_TITLES = 3
 
@@ -39,6 +22,9 @@ ID = r"[A-Za-z_.:-]{0,40}[0-9][0-9A-Za-z_.:-]*"
 _is_id = re.compile(ID).fullmatch
 _is_label = re.compile(r"[A-Za-z][A-Za-z0-9_.#/+-]*").fullmatch
 _is_speech = re.compile(r"[\u3400-\u9fff]|[A-Za-z] [A-Za-z]").search
+_is_timestamp = re.compile(
+    r"\[?(\d{2,4}[-/.年]\d\d?[-/.月]\d{1,4}日?|\d\d?:\d\d:\d\d)[-+:.,\d TZAPMUC上下午]*\]?"
+).fullmatch
 
 log = logging.getLogger("silstm")
 
@@ -53,21 +39,6 @@ class Layout:
     header: list[str] | None = None
 
 
-def roles(names: Sequence[str]) -> dict[str, int]:
-    """The position of each of `session`, `text`, `intent` and `markup` that is named."""
-    found = []
-    for position, name in enumerate(names):
-        bare = unicodedata.normalize("NFKC", name[:80]).lower().partition("(")[0]
-        if known := _ROLES.get("".join(filter(str.isalnum, bare))):
-            found.append((*known, position))
-    return {role: position for role, _, position in sorted(found, reverse=True)}
-
-
-def filled(cells: list[str]) -> int:
-    """The number of cells up to the last that holds anything."""
-    return max((count for count, cell in enumerate(cells, 1) if cell.strip()), default=0)
-
-
 def find_header(head: Sequence[Row], *, sheet: bool) -> Layout | None:
     """A header among the first rows. In a `sheet`, one known name is enough."""
     rows = [row for row in head if filled(row[1])]
@@ -77,8 +48,10 @@ def find_header(head: Sequence[Row], *, sheet: bool) -> Layout | None:
         if any(_is_id(cell.strip()) for cell in cells[:1]):
             break
         if filled(cells) == 1:
-            named = single and columns.keys() & {"text", "markup"}
-            if named and (sheet or (index == 0 and cells[0].strip().lower() == "text")):
+            named = single and columns.keys() & TURN_FIELDS
+            # A speaker may say 问题 or "question", but hardly "text" or "asr_result".
+            is_name = index == 0 and (cells[0].strip().lower() == "text" or "_" in cells[0])
+            if named and (sheet or is_name):
                 return Layout(columns, 1, line, cells)
         elif len(columns) > 1 or (columns and sheet and _stands_out(cells, rows[index + 1 :])):
             return Layout(columns, len(cells), line, cells)
@@ -99,12 +72,58 @@ def _holds_text_and_intent(rows: list[list[str]]) -> bool:
     return not numbered and (labels or len(set(seconds)) * 1.5 <= len(set(firsts)))
 
 
+def _is_unknown_header(cells: list[str], below: list[list[str]]) -> bool:
+    """Whether a first row holds names of columns that are not known, rather than a turn."""
+    names = [cell.strip() for cell in cells if cell.strip()]
+    if len(names) < 2 or not below or any(char.isdigit() for char in "".join(names)):
+        return False
+    if any(other[0] == cells[0] for other in below):
+        return False
+    if len(below) > 1 and all(_is_id(other[0].strip()) for other in below):
+        return True
+    return all(map(_is_label, names)) and ("_" in "".join(names[:2]) or bool(roles(names[:2])))
+
+
+def _turn_columns(rows: list[Row], path: str) -> list[int]:
+    """The places of the id, the text, the intent and the markup, passing over timestamps."""
+    width = min((len(cells) for _, cells in rows), default=0)
+    columns = [[cells[at].strip() for _, cells in rows] for at in range(width)]
+    spoken = [sum(bool(_is_speech(cell)) for cell in column) * 2 > len(rows) for column in columns]
+    # Our own output repeats the text in its markup, and that text may be a time or a number.
+    is_ours = width == 4 and all(t in m or "</" in m for t, m in zip(*columns[1::2], strict=True))
+    if is_ours or not any(spoken):
+        return [0, 1, 2, 3]
+    first = spoken.index(True, 1) if any(spoken[1:]) else 1
+    times = [at for at, column in enumerate(columns) if all(map(_is_timestamp, column))]
+    if first == 1:
+        times = [at for at in times if at > 0 or len(set(columns[0])) == len(rows) > 1]
+    for at in times:
+        log.warning("%s: not reading column %d, which holds timestamps", path, at + 1)
+    kept = [at for at in range(width + 4) if at not in times]
+    if kept[0] == first:
+        return [ABSENT, *kept[:3]]
+    if kept[1] < first and len(rows) > 1 and not any(map(_is_speech, columns[kept[1]])):
+        message = (
+            f"column {kept[1] + 1} ({quoted(columns[kept[1]][0])}) does not look like the text, "
+            "as a later one does; add a first line that names the columns: session_id, text..."
+        )
+        raise DataError.at(path, rows[0][0], message)
+    return kept[:4]
+
+
 def _by_position(head: Sequence[Row], path: str) -> Layout:
     rows = [row for row in head if filled(row[1])]
     with_ids = [cells for _, cells in rows if len(cells) > 1 and _is_id(cells[0].strip())]
-    wide = [cells for _, cells in rows if filled(cells) > 1]
+    wide_rows = [row for row in rows if filled(row[1]) > 1]
+    wide = [cells for _, cells in wide_rows]
     if not with_ids and len(wide) * 2 <= len(rows):
         return Layout({"text": 0}, 1)
+    if wide and _is_unknown_header(wide[0], wide[1:]):
+        message = (
+            f"{quoted(', '.join(wide[0]))} looks like a header, but its names are not known; "
+            "name the column of ids session_id and that of turns text"
+        )
+        raise DataError.at(path, wide_rows[0][0], message)
     if wide and _holds_text_and_intent(wide):
         message = (
             "the columns look like text and intent, but without a header they are read as "
@@ -119,22 +138,27 @@ def _by_position(head: Sequence[Row], path: str) -> Layout:
 
     titles = list(takewhile(is_title, rows[:_MAX_TITLES]))
     for line, cells in titles:
-        log.warning(
-            "%s, line %d: skipped %r as a title: it has no id", path, line, cells[0].strip()
+        title = quoted(cells[0].strip())
+        log.warning("%s, line %d: skipped %s as a title: it has no id", path, line, title)
+    places = _turn_columns(wide_rows, path)
+    columns = dict(zip(("session", "text", "intent", "markup"), places, strict=True))
+    return Layout(columns, places[-1] + 1, titles[-1][0] if titles else 0)
+
+
+def header_layout(line: int, cells: list[str], notes: Notes) -> Layout:
+    columns = roles(cells)
+    unread = [name.strip() for at, name in enumerate(cells) if at not in columns.values()]
+    if not columns.keys() & TURN_FIELDS:
+        message = (
+            f"the header has no text column; rename the one with the turns {quoted(unread)} to text"
         )
-    columns = {"session": 0, "text": 1, "intent": 2, "markup": 3}
-    return Layout(columns, 4, titles[-1][0] if titles else 0)
+        raise DataError.at(notes.path, line, message)
+    notes.unread(unread, "columns", has_session="session" in columns)
+    return Layout(columns, len(cells), line, cells)
 
 
-def find_layout(head: Sequence[Row], path: str, *, sheet: bool) -> Layout:
-    layout = find_header(head, sheet=sheet)
-    if layout is None or layout.header is None:
-        return _by_position(head, path)
-    used = layout.columns.values()
-    unused = [name.strip() for at, name in enumerate(layout.header) if at not in used]
-    if not layout.columns.keys() & {"text", "markup"}:
-        message = f"the header has no text column; rename the one with the turns {unused} to text"
-        raise DataError.at(path, layout.after, message)
-    if any(unused):
-        log.info("%s: not reading the columns %s", path, ", ".join(filter(None, unused)))
-    return layout
+def find_layout(head: Sequence[Row], notes: Notes, *, sheet: bool) -> Layout:
+    found = find_header(head, sheet=sheet)
+    if found is None or found.header is None:
+        return _by_position(head, notes.path)
+    return replace(header_layout(found.after, found.header, notes), width=found.width)

@@ -1,20 +1,40 @@
 """Slots written inside the text, `我想听<song>什话||神话</song>`, and the backslash escapes."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import NamedTuple
 
 from silstm.formats.names import decode_name, tag_name
 from silstm.types import Slot, Span
 
-_FORMULA_STARTS = ("=", "+", "-", "@")  # a spreadsheet would run a cell that starts so
+Part = tuple[int, int]  # a request's stretch of the text
+
+# A spreadsheet would run a cell that starts so, once it has taken off the quotes or the spaces.
+_FORMULA_START = r'(?= *["=+@＝＋－＠-])'
+_is_formula = re.compile(_FORMULA_START).match
 _ESCAPES = {"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r", "<": "\\<", "|": "\\|"}
 _ESCAPE_TABLE = str.maketrans(_ESCAPES)
 _LETTERS = {"t": "\t", "n": "\n", "r": "\r"}
 _needs_escapes = re.compile(r"[\\\t\n\r<|]").search
 
-_ESCAPED = re.compile(r"\\[\\tnr<|]|\A\\[=+@-]")
-SLOT_NAME = r"[^\s<>/\\|][^\s<>\\|]*(?<!/)"
-_PIECE = re.compile(rf"{_ESCAPED.pattern}|<(/?)({SLOT_NAME})>|\|\|")
+_ESCAPED = re.compile(rf"\\[\\tnr<|]|\A\\{_FORMULA_START}.")
+TAG = (
+    r"<(?P<closing>/?)(?P<tag>[^\s<>/\\|][^\s<>\\|]{0,255}(?<!/))"
+    r'(?: role="?(?P<role>[^\s<>"]+)"?)?(?: request="?(?P<request>[1-9][0-9]?)"?)?>'
+)
+_PIECE = re.compile(rf"{_ESCAPED.pattern}|{TAG}|\|\|")
+_is_request_tag = re.compile("#[1-9][0-9]?").fullmatch
+_INTENT_SEPARATOR = re.compile(r"(?<=[^\\])#(?=\s*[^#\s])")  # not the # of ask_c#
+
+
+class Labels(NamedTuple):
+    """A plain text, its slots, and its requests' stretches where those are marked."""
+
+    text: str
+    spans: tuple[Span, ...] = ()
+    parts: tuple[Part, ...] = ()
 
 
 class MarkupError(ValueError):
@@ -26,7 +46,7 @@ def _escape_inside(text: str) -> str:
 
 
 def _defuse(cell: str) -> str:
-    return "\\" + cell if cell.startswith(_FORMULA_STARTS) else cell
+    return "\\" + cell if _is_formula(cell) else cell
 
 
 def _unescaped(match: re.Match[str]) -> str:
@@ -42,66 +62,134 @@ def unescape(cell: str) -> str:
     return _ESCAPED.sub(_unescaped, cell) if "\\" in cell else cell
 
 
-def markup(text: str, slots: Iterable[Slot | Span]) -> str:
-    """The escaped text with its slots, which must be in order, marked in it."""
+def _marked_slots(text: str, slots: Iterable[Slot | Span], part: Part, request: int | None) -> str:
     marked = ""
-    done = 0
+    done, end = part
     for slot in slots:
         heard = text[slot.start : slot.end]
         inside = _escape_inside(heard)
         if slot.value != heard:
             inside += "||" + _escape_inside(slot.value)
-        tag = tag_name(slot.name)
-        marked += f"{_escape_inside(text[done : slot.start])}<{tag}>{inside}</{tag}>"
+        opening = tag = tag_name(slot.name)
+        if slot.role:
+            opening += f" role={tag_name(slot.role)}"
+        if isinstance(slot, Span) and slot.request is not None and slot.request != request:
+            opening += f" request={slot.request + 1}"
+        marked += f"{_escape_inside(text[done : slot.start])}<{opening}>{inside}</{tag}>"
         done = slot.end
-    return _defuse(marked + _escape_inside(text[done:])) if done else escape(text)
+    return marked + _escape_inside(text[done:end])
+
+
+def markup(text: str, slots: Iterable[Slot | Span], parts: Sequence[Part] = ()) -> str:
+    """The escaped text with its slots, which must be in order, marked in it.
+
+    `parts` are marked too if there are several, in order, and none of them cuts a slot.
+    """
+    slots = list(slots)
+    edges = [0, *(edge for part in parts for edge in part), len(text)]
+    if len(parts) < 2 or not _can_nest(slots, parts, edges):
+        return _defuse(_marked_slots(text, slots, (0, len(text)), None))
+    marked = ""
+    for index, (start, end) in enumerate(pairwise(edges)):  # a gap, a request, a gap...
+        request = index // 2 if index % 2 else None
+        own = [slot for slot in slots if start <= slot.start < end]
+        piece = _marked_slots(text, own, (start, end), request)
+        marked += piece if request is None else f"<#{request + 1}>{piece}</#{request + 1}>"
+    return _defuse(marked)
+
+
+def _can_nest(slots: Sequence[Slot | Span], parts: Sequence[Part], edges: list[int]) -> bool:
+    if edges != sorted(edges) or any(start == end for start, end in parts):
+        return False
+    return not any(slot.start < edge < slot.end for slot in slots for edge in edges)
+
+
+@dataclass
+class _Parser:
+    text: str = ""
+    spans: list[Span] = field(default_factory=list)
+    parts: list[Part] = field(default_factory=list)
+    slot: re.Match[str] | None = None  # the open slot's tag
+    slot_start: int = 0
+    heard_end: int | None = None  # set once `||` has closed the heard text
+    part_start: int | None = None
+
+    def take(self, piece: re.Match[str]) -> None:
+        tag = piece["tag"]
+        if piece[0] == "||" and self.slot and self.heard_end is None:
+            self.heard_end = len(self.text)
+        elif tag is None:
+            self.text += "||" if piece[0] == "||" else _unescaped(piece)
+        elif self.slot:
+            self._close_slot(self.slot, piece)
+        elif _is_request_tag(tag):
+            self._take_request_tag(piece[0])
+        elif piece["closing"]:
+            raise MarkupError(f"</{tag}> closes nothing; add <{tag}> before the slot's text")
+        else:
+            self.slot, self.slot_start, self.heard_end = piece, len(self.text), None
+
+    def _close_slot(self, opening: re.Match[str], piece: re.Match[str]) -> None:
+        name, tag = opening["tag"], piece["tag"]
+        if not piece["closing"]:
+            raise MarkupError(
+                f"<{tag}> opens inside <{name}>; slots cannot overlap, so close </{name}> first"
+            )
+        if tag != name:
+            raise MarkupError(f"<{name}> is closed by </{tag}>; write </{name}>")
+        value = self.text[self.slot_start if self.heard_end is None else self.heard_end :]
+        self.text = self.text[: self.heard_end]
+        if not value or len(self.text) == self.slot_start:
+            raise MarkupError(f"<{tag}> is empty; write <{tag}>heard||value</{tag}>")
+        request = None if self.part_start is None else len(self.parts)
+        if opening["request"]:
+            request = int(opening["request"]) - 1
+        role = opening["role"] and decode_name(opening["role"])
+        end = len(self.text)
+        self.spans.append(Span(decode_name(name), self.slot_start, end, value, role, request))
+        self.slot = None
+
+    def _take_request_tag(self, written: str) -> None:
+        expected = f"<{'' if self.part_start is None else '/'}#{len(self.parts) + 1}>"
+        if written != expected:
+            raise MarkupError(f"{written} is out of order; write {expected} before it")
+        if self.part_start is None:
+            self.part_start = len(self.text)
+        else:
+            self.parts.append((self.part_start, len(self.text)))
+            self.part_start = None
+
+
+def parse_labels(marked: str) -> Labels:
+    """The plain text, the spans and the requests' stretches of a markup cell."""
+    if "<" not in marked:
+        return Labels(unescape(marked))
+    parser = _Parser()
+    done = 0
+    for piece in _PIECE.finditer(marked):
+        parser.text += marked[done : piece.start()]
+        done = piece.end()
+        parser.take(piece)
+    if parser.slot or parser.part_start is not None:
+        name = parser.slot["tag"] if parser.slot else f"#{len(parser.parts) + 1}"
+        raise MarkupError(f"<{name}> is never closed; add </{name}>, or write \\< for a plain <")
+    return Labels(parser.text + marked[done:], tuple(parser.spans), tuple(parser.parts))
 
 
 def parse_markup(marked: str) -> tuple[str, tuple[Span, ...]]:
     """The plain text and the spans of a markup cell."""
-    if "<" not in marked:
-        return unescape(marked), ()
-    text = ""
-    spans = []
-    name = None
-    start = done = 0
-    end = None  # set once `||` has closed the heard text, and the value has begun
-    for piece in _PIECE.finditer(marked):
-        text += marked[done : piece.start()]
-        done = piece.end()
-        closing, tag = piece.groups()
-        if tag is None:
-            if piece[0] != "||":
-                text += _unescaped(piece)
-            elif name and end is None:
-                end = len(text)
-            else:
-                text += "||"
-        elif not closing:
-            if name:
-                raise MarkupError(
-                    f"<{tag}> opens inside <{name}>; slots cannot overlap, so close </{name}> first"
-                )
-            name, start, end = tag, len(text), None
-        elif tag == name:
-            value = text[start if end is None else end :]
-            text = text[:end]
-            if not value or len(text) == start:
-                raise MarkupError(f"<{tag}> is empty; write <{tag}>heard||value</{tag}>")
-            spans.append(Span(decode_name(tag), start, len(text), value))
-            name = None
-        elif name:
-            raise MarkupError(f"<{name}> is closed by </{tag}>; write </{name}>")
-        else:
-            raise MarkupError(f"</{tag}> closes nothing; add <{tag}> before the slot's text")
-    if name:
-        raise MarkupError(f"<{name}> is never closed; add </{name}>, or write \\< for a plain <")
-    return text + marked[done:], tuple(spans)
+    return parse_labels(marked)[:2]
 
 
 def split_intents(label: str) -> tuple[str, ...]:
-    """The intents of `a#b`."""
+    """The intents of `a#b`, one for each request."""
     if "#" not in label:
         label = label.strip()
         return (label,) if label else ()
-    return tuple(filter(None, map(str.strip, label.split("#"))))
+    names = (name.strip().replace("\\#", "#") for name in _INTENT_SEPARATOR.split(label))
+    return tuple(filter(None, names))
+
+
+def join_intents(names: Iterable[str]) -> str:
+    """Intents as one column of a session file."""
+    return _defuse("#".join(re.sub("#(?=.)", r"\\#", _escape_inside(name)) for name in names))

@@ -1,16 +1,15 @@
-"""The ways in which users give a turn's slots: our markup, Rasa's, and lists of offsets."""
+"""Slots marked inside a text: our markup, Rasa's, and MASSIVE's."""
 
 import re
-from enum import Enum, auto
-from itertools import pairwise
 from typing import Any
 
 import orjson
 
-from silstm.formats.inline import SLOT_NAME, MarkupError, parse_markup, unescape
+from silstm.formats.inline import TAG, Labels, MarkupError, parse_labels, unescape
+from silstm.formats.notes import Markup, quoted
+from silstm.formats.offsets import spans_at
 from silstm.types import Span
 
-Labelled = tuple[str, tuple[Span, ...]]
 UNPARSED = "!unparsed"
 
 _RASA_ENTITY = re.compile(
@@ -19,40 +18,10 @@ _RASA_ENTITY = re.compile(
     r"|(?P<json>\{[^{}]*\}|\[\s*\{[^\[\]]*\}\s*\]))"
 )
 _has_rasa_entity = re.compile(r"\](?:[({]|（[a-z])").search
-_TAG = re.compile(rf"(?<!\\)</?({SLOT_NAME})>")
+_MASSIVE_SLOT = re.compile(r"\[([^\s\[\]:]+) : ([^\[\]]+)\]")
+_TAG = re.compile(rf"(?<!\\){TAG}")
 # In a column that is not declared as markup, these are quoted web pages rather than slots.
 _HTML = re.compile("a|b|i|u|p|br|em|strong|div|span|img|svg|iframe|script|h[1-6]", re.IGNORECASE)
-
-
-class Markup(Enum):
-    """What a reader does with a markup column."""
-
-    STRICT = auto()
-    LENIENT = auto()  # malformed markup counts as no slots
-    SKIP = auto()
-
-
-def spans_at(text: str, entities: Any) -> tuple[Span, ...]:
-    """The spans of JSON objects with a `name` or `entity`, `start`, `end` and optional `value`."""
-    spans = []
-    for entity in entities if isinstance(entities, list) else [entities]:
-        fields = entity if isinstance(entity, dict) else {}
-        name = fields.get("entity") or fields.get("name") or fields.get("label")
-        start, end, value = fields.get("start"), fields.get("end"), fields.get("value")
-        if not (isinstance(name, str) and isinstance(start, int) and isinstance(end, int)):
-            raise MarkupError(f"{entity!r} is not a slot; give it an entity, a start and an end")
-        if not (name := name.strip()):
-            raise MarkupError(f"a slot of {text!r} has no name; give it one")
-        if not 0 <= start < end <= len(text):
-            raise MarkupError(
-                f"{name} runs from {start} to {end}, outside {text!r}; fix the offsets"
-            )
-        spans.append(Span(name, start, end, text[start:end] if value in (None, "") else str(value)))
-    spans.sort(key=lambda span: span.start)
-    for left, right in pairwise(spans):
-        if right.start < left.end:
-            raise MarkupError(f"{left.name} and {right.name} overlap in {text!r}; keep one of them")
-    return tuple(spans)
 
 
 def rasa_entities(marked: str) -> tuple[str, list[Any]]:
@@ -69,43 +38,82 @@ def rasa_entities(marked: str) -> tuple[str, list[Any]]:
             given = orjson.loads(match["json"]) if match["json"] else match.groupdict()
             entities += [fields | place for fields in (given if type(given) is list else [given])]
         except (orjson.JSONDecodeError, TypeError):
-            raise MarkupError(f'{match["json"]} is not JSON; write {{"entity": "slot"}}') from None
+            raise MarkupError(
+                f'{quoted(match["json"])} is not JSON; write {{"entity": "slot"}}'
+            ) from None
     text += marked[done:]
     if _has_rasa_entity(text):
-        raise MarkupError(f"broken or nested entity in {marked!r}; write each as [text](slot)")
+        raise MarkupError(
+            f"broken or nested entity in {quoted(marked)}; write each as [text](slot)"
+        )
     return text, entities
 
 
-def _either_notation(marked: str, text: str | None) -> Labelled:
-    plain, spans = parse_markup(marked)
-    if not spans and plain != text and _has_rasa_entity(plain):
-        plain, entities = rasa_entities(plain)
-        return plain, spans_at(plain, entities)
-    return plain, spans
+def _massive_labels(marked: str) -> Labels:
+    """The labels of `[time : 五点] 叫醒我`."""
+    text, *rest = _MASSIVE_SLOT.split(marked)
+    spans = []
+    for name, heard, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+        spans.append(Span(name, len(text), len(text) + len(heard), heard))
+        text += heard + after
+    return Labels(text, tuple(spans))
 
 
-def _aligned(text: str, plain: str, spans: tuple[Span, ...]) -> Labelled:
-    if plain.strip() not in (text.strip(), unescape(text).strip()):
-        raise MarkupError(f"the markup reads {plain!r} but the text is {text!r}; make them agree")
-    return plain, spans
+def _any_notation(marked: str, text: str | None) -> Labels:
+    labels = parse_labels(marked)
+    if labels.spans or labels.parts or labels.text == text:
+        return labels
+    if _has_rasa_entity(labels.text):
+        plain, entities = rasa_entities(labels.text)
+        return Labels(plain, spans_at(plain, entities))
+    return _massive_labels(labels.text)
 
 
-def read_slots(text: str | None, marked: str | None, mode: Markup) -> Labelled:
-    """A labelled row's text and spans, from its text cell, its markup cell, or both."""
+def _aligned(text: str, labels: Labels) -> Labels:
+    """Labels on the text itself, from markup that may space it differently."""
+    plain = labels.text
+    if plain.strip() in (text.strip(), unescape(text).strip()):
+        return labels
+    if "".join(plain.split()) != "".join(text.split()):
+        raise MarkupError(
+            f"the markup reads {quoted(plain)} but the text is {quoted(text)}; make them agree"
+        )
+    visible = [[at for at, char in enumerate(s) if not char.isspace()] for s in (plain, text)]
+    moved = dict(zip(*visible, strict=True))
+
+    def move(start: int, end: int) -> tuple[int, int]:
+        if not (places := [moved[at] for at in range(start, end) if at in moved]):
+            raise MarkupError(f"a slot of {quoted(plain)} holds only spaces; remove it")
+        return places[0], places[-1] + 1
+
+    spans = []
+    for span in labels.spans:
+        start, end = move(span.start, span.end)
+        value = text[start:end] if span.value == plain[span.start : span.end] else span.value
+        spans.append(span._replace(start=start, end=end, value=value))
+    return Labels(text, tuple(spans), tuple(move(*part) for part in labels.parts))
+
+
+def has_markup(text: str) -> bool:
+    """Whether a cell that is not declared as markup holds some."""
+    if _has_rasa_entity(text) or _MASSIVE_SLOT.search(text):
+        return True
+    return not all(_HTML.fullmatch(match["tag"]) for match in _TAG.finditer(text))
+
+
+def read_slots(text: str | None, marked: str | None, mode: Markup) -> Labels:
+    """A labelled row's text and labels, from its text cell, its markup cell, or both."""
     try:
         if marked is None:
-            text = text or ""
-            if _has_rasa_entity(text) or not all(map(_HTML.fullmatch, _TAG.findall(text))):
-                return _either_notation(text, None)
-            return text, ()
+            return _any_notation(text, None) if text and has_markup(text) else Labels(text or "")
         if not marked.strip() or (text and mode is Markup.SKIP):
-            return text or "", ()
-        plain, spans = _either_notation(marked, text)
-        if not text or plain == text:
-            return plain, spans
+            return Labels(text or "")
+        labels = _any_notation(marked, text)
+        if not text or labels.text == text:
+            return labels
         # A system that garbles the text around its slots is still scored on their values.
-        return (text, spans) if mode is Markup.LENIENT else _aligned(text, plain, spans)
+        return labels._replace(text=text) if mode is Markup.LENIENT else _aligned(text, labels)
     except MarkupError:
         if mode is Markup.LENIENT:
-            return text or marked or "", ()
+            return Labels(text or marked or "")
         raise

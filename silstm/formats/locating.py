@@ -3,32 +3,65 @@
 import re
 from collections.abc import Sequence
 from functools import cache
+from itertools import permutations
 from typing import NamedTuple
 
 from silstm.types import Span
 
 Place = tuple[int, int]
 
+_MOST_PLACES = 16  # of one value; it bounds the search
+_MOST_REORDERED = 4  # requests
+_DIGIT = "0-9零〇一二两三四五六七八九幺"
+_WHOLE = rf"(?:零下|负|-)?(?!一[下些起直共定样])[{_DIGIT}十百][{_DIGIT}十百千万亿]{{0,30}}"
+_NUMERALS = (re.compile(rf"{_WHOLE}[点.][{_DIGIT}]{{1,9}}"), re.compile(_WHOLE))
+
+
+class Wanted(NamedTuple):
+    """A slot without offsets: what to look for, and its value if that is another."""
+
+    name: str
+    heard: str
+    value: str | None = None
+    role: str | None = None
+
 
 class _Value(NamedTuple):
-    name: str
+    slot: Wanted
     places: list[Place]
 
 
+def _spoken_numbers(text: str, number: str) -> list[Place]:
+    """Where a number is said in other words: 26 as 二十六, or 10086 as 幺零零八六."""
+    from silstm.text.numerals import read_digits
+    from silstm.values.numbers import read_number
+
+    def says(numeral: str) -> bool:
+        read = read_number(numeral)
+        return read_digits(numeral) == number or bool(read and read.value == float(number))
+
+    return [m.span() for numeral in _NUMERALS for m in numeral.finditer(text) if says(m[0])]
+
+
 def _places(text: str, value: str) -> list[Place]:
-    # 2 is not a part of 26, nor "on" of "long".
-    before, after = (
-        r"[\d.]" if end.isdigit() else "[a-z]" if end.isascii() and end.isalpha() else r"[^\s\S]"
-        for end in (value[0], value[-1])
-    )
-    pattern = rf"(?<!{before})(?=({re.escape(value)})(?!{after.replace('.', '')}))"
-    return [match.span(1) for match in re.finditer(pattern, text, re.IGNORECASE)]
+    # 2 is not a part of 26 or of 2.5, nor "on" of "long".
+    before = r"(?<!\d)(?<!\d\.)" if value[0].isdigit() else "(?<![a-z])" * _is_latin(value[0])
+    after = r"(?!\.?\d)" if value[-1].isdigit() else "(?![a-z])" * _is_latin(value[-1])
+    pattern = f"{before}(?=({re.escape(value)}){after})"
+    places = [match.span(1) for match in re.finditer(pattern, text, re.IGNORECASE)]
+    if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", value):
+        places += [place for place in _spoken_numbers(text, value) if place not in places]
+    return places[:_MOST_PLACES]
+
+
+def _is_latin(char: str) -> bool:
+    return char.isascii() and char.isalpha()
 
 
 def _fit(text: str, values: list[_Value], within: Place, request: int) -> list[Span]:
     """One request's spans inside a stretch: each value takes the free place nearest the others."""
     spans: list[Span] = []
-    for name, places in values:
+    for slot, places in values:
         free = [
             (start, end)
             for start, end in places
@@ -37,7 +70,8 @@ def _fit(text: str, values: list[_Value], within: Place, request: int) -> list[S
         ]
         if free:
             start, end = min(free, key=lambda place: sum(abs(place[0] - s.start) for s in spans))
-            spans.append(Span(name, start, end, text[start:end], request=request))
+            value = slot.value or text[start:end]
+            spans.append(Span(slot.name, start, end, value, slot.role, request))
     return spans
 
 
@@ -45,21 +79,8 @@ def _merit(spans: list[Span]) -> tuple[int, int]:
     return sum(span.end - span.start for span in spans), len(spans)
 
 
-def locate(
-    text: str, requests: Sequence[Sequence[tuple[str, str]]]
-) -> tuple[tuple[Span, ...], int]:
-    """The spans of each request's (name, value) pairs, and the number of values not found.
-
-    The text is cut into a stretch a request, in their order, so as to cover the most characters.
-    """
-    wanted = [
-        [
-            _Value(name, _places(text, value))
-            for name, value in sorted(pairs, key=lambda pair: -len(pair[1]))
-            if value
-        ]
-        for pairs in requests
-    ]
+def _in_order(text: str, wanted: list[list[_Value]]) -> list[Span]:
+    """Cut the text into a stretch a request, in their order, so as to cover the most characters."""
 
     @cache
     def best(request: int, start: int) -> list[Span]:
@@ -71,5 +92,23 @@ def locate(
         fits = (_fit(text, values, (start, cut), request) + best(request + 1, cut) for cut in cuts)
         return max(fits, key=_merit)
 
-    spans = sorted(best(0, 0), key=lambda span: span.start)
-    return tuple(spans), sum(map(len, wanted)) - len(spans)
+    return best(0, 0)
+
+
+def locate(text: str, requests: Sequence[Sequence[Wanted]]) -> tuple[list[int], tuple[Span, ...]]:
+    """The requests' indices in spoken order, and the spans of the slots that are in the text.
+
+    The requests keep their order unless more of their slots are found in another.
+    """
+    wanted = [
+        [
+            _Value(slot, _places(text, slot.heard) if len(slot.heard) <= len(text) else [])
+            for slot in sorted(slots, key=lambda slot: -len(slot.heard))
+        ]
+        for slots in requests
+    ]
+    given = tuple(range(len(wanted)))
+    orders = permutations(given) if len(given) <= _MOST_REORDERED else [given]
+    fits = ((order, _in_order(text, [wanted[at] for at in order])) for order in orders)
+    order, spans = max(fits, key=lambda fit: _merit(fit[1]))
+    return list(order), tuple(sorted(spans, key=lambda span: span.start))

@@ -1,19 +1,21 @@
-"""Rasa NLU training files, in YAML and in JSON."""
+"""What Rasa's NLU files hold in any of their formats, and the JSON one."""
 
 import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 
 from silstm.errors import DataError
-from silstm.formats.inline import MarkupError, split_intents
-from silstm.formats.labels import rasa_entities, spans_at
+from silstm.files import read_text
+from silstm.formats.inline import MarkupError
+from silstm.formats.labels import rasa_entities
+from silstm.formats.offsets import spans_at
 from silstm.types import Entry, Example
 
-if TYPE_CHECKING:
-    from yaml import Node
+_INTENT_SEPARATOR = re.compile(r"(?<=[^+])\+(?=[^+])")  # not the signs of ask_c++
 
 log = logging.getLogger("silstm")
 
@@ -25,6 +27,7 @@ class RasaProject:
     examples: list[Example] = field(default_factory=list)
     lookups: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     synonyms: dict[str, str] = field(default_factory=dict)  # alias to value
+    lookup_files: set[Path] = field(default_factory=set)
     ignored: set[str] = field(default_factory=set)
 
     def add(self, text: str, entities: Any, intent: str, path: str, line: int) -> Example:
@@ -32,13 +35,40 @@ class RasaProject:
         try:
             if entities is None:
                 text, entities = rasa_entities(text)
-            spans = spans_at(text, entities)
+            spans = spans_at(text, self._first_of_each_place(entities))
         except MarkupError as error:
             raise DataError.at(path, line, str(error)) from None
-        if any("role" in entity or "group" in entity for entity in entities):
-            self.ignored.add("entity roles and groups")
-        self.examples.append(Example(text, split_intents(intent), spans, None, path, line))
+        if any(entity.get("group") for entity in entities):
+            self.ignored.add("entity groups")
+        intents = tuple(name.strip() for name in _INTENT_SEPARATOR.split(intent))
+        self.examples.append(Example(text, intents, spans, None, path, line))
         return self.examples[-1]
+
+    def _first_of_each_place(self, entities: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        places: dict[object, dict[str, Any]] = {}
+        for entity in entities:
+            place = entity.get("start", id(entity)), entity.get("end")
+            if places.setdefault(place, entity) is not entity:
+                self.ignored.add("all but the first of several entities on the same words")
+        return list(places.values())
+
+    def add_lookup_file(self, slot: str, file: Path) -> None:
+        self.lookup_files.add(file.resolve())
+        self.lookups[slot] += filter(None, map(str.strip, read_text(file).split("\n")))
+
+    def follow_lookup(self, slot: str, written: str, path: str) -> None:
+        """Read the lookup table that the file at `path` names, if it lies in or under its folder.
+
+        Rasa's paths start at the project's root, so each tail of the path is tried.
+        """
+        folder = Path(path).parent.resolve()
+        steps = written.replace("\\", "/").replace("\0", "").split("/")
+        for skipped in range(len(steps)):
+            file = folder.joinpath(*steps[skipped:]).resolve()
+            if folder in file.parents and file.is_file():
+                self.add_lookup_file(slot, file)
+                return
+        self.ignored.add(f"the lookup table {written:.80}, which is not in the data's folder")
 
     def finish(self) -> dict[str, list[Entry]]:
         """Give the spans their synonyms' values, say what is ignored, and return the thesauri."""
@@ -82,69 +112,6 @@ def _entries(lookup: list[str], aliases: dict[str, str]) -> list[Entry]:
     return listed + [Entry(value, tuple(names), fuzzy=False) for value, names in by_value.items()]
 
 
-def _mapping(node: "Node", path: str) -> list[tuple[str, "Node"]]:
-    if node.tag.endswith(":map"):
-        return [(str(key.value), value) for key, value in node.value]
-    message = "expected keys here, such as nlu:, intent: or examples:; check the indentation"
-    raise DataError.at(path, node.start_mark.line + 1, message)
-
-
-def _lines(node: "Node", path: str) -> Iterator[tuple[int, str]]:
-    """The items of an `examples` block or list, with their line numbers."""
-    if isinstance(node.value, str):
-        first = node.start_mark.line + (2 if getattr(node, "style", None) == "|" else 1)
-        for number, line in enumerate(map(str.strip, node.value.split("\n")), first):
-            if line and line[0] not in "-#":
-                raise DataError.at(path, number, f"{line!r} is not an item; begin it with '- '")
-            if line[1:] and line[0] == "-":
-                yield number, line[1:].strip()
-        return
-    for item in node.value if node.tag.endswith(":seq") else [node]:
-        text = dict(_mapping(item, path)).get("text") if item.tag.endswith(":map") else item
-        if text is None or not isinstance(text.value, str):
-            message = "not an example; write examples: | and under it '- ' and a text on each line"
-            raise DataError.at(path, item.start_mark.line + 1, message)
-        yield item.start_mark.line + 1, text.value.strip()
-
-
-def _nlu_items(text: str, path: str, project: RasaProject) -> Iterator["Node"]:
-    import yaml
-
-    try:
-        # Nodes keep their line numbers, and leave on, 010 and 12:30 as the strings they are.
-        documents = list(yaml.compose_all(text, yaml.BaseLoader))
-    except yaml.YAMLError as error:
-        mark, cause = getattr(error, "problem_mark", None), getattr(error, "problem", error)
-        message = f"not YAML ({cause}); check the indentation, which must be spaces"
-        raise DataError.at(path, mark and mark.line + 1, message) from None
-    for document in documents:
-        for key, section in _mapping(document, path) if document.value else []:
-            if key == "nlu":
-                yield from section.value if section.tag.endswith(":seq") else [section]
-            elif key != "version":
-                project.ignored.add(key)
-
-
-def read_rasa_yaml(text: str, path: str, project: RasaProject) -> Iterator[Example]:
-    for item in _nlu_items(text, path, project):
-        pairs = _mapping(item, path) if item.value else []
-        names = {key: node.value.strip() for key, node in pairs if isinstance(node.value, str)}
-        lines = [line for key, node in pairs if key == "examples" for line in _lines(node, path)]
-        if "regex" in names:
-            project.ignored.add("regexes")
-        elif lines and names.get("intent"):
-            yield from (project.add(marked, None, names["intent"], path, n) for n, marked in lines)
-        elif lines and names.get("synonym"):
-            project.synonyms.update((alias, names["synonym"]) for _, alias in lines)
-        elif lines and names.get("lookup"):
-            project.lookups[names["lookup"]] += [word for _, word in lines]
-        elif "examples" in names and not lines:
-            project.ignored.add("items without examples")
-        elif pairs:
-            message = "an nlu item needs examples: and one of intent:, synonym: and lookup:"
-            raise DataError.at(path, item.start_mark.line + 1, message)
-
-
 def _text_lines(source: str, count: int) -> list[int]:
     """The line of each example's `text` key, as the JSON parser keeps no places."""
     key = re.compile(r'(?<!\\)"text"\s*:')
@@ -161,7 +128,7 @@ def read_rasa_json(data: Any, source: str, path: str, project: RasaProject) -> I
             if isinstance(table["elements"], list):
                 project.lookups[table["name"]] += map(str, table["elements"])
             else:
-                project.ignored.add("lookup tables in other files (give them as --thesauri)")
+                project.follow_lookup(table["name"], str(table["elements"]), path)
         if data.get("regex_features"):
             project.ignored.add("regexes")
         records = data.get("common_examples") or []

@@ -1,90 +1,29 @@
-"""Recognising a file's format, and reading it as a corpus or as a stream of turns."""
+"""Reading files as a corpus, or one as a stream of turns."""
 
 import logging
 import re
 from collections.abc import Generator, Iterable, Iterator
-from dataclasses import dataclass, field
+from contextlib import closing
+from itertools import chain, dropwhile, groupby, islice
 from os import PathLike
 from pathlib import Path
 
 from silstm.errors import DataError, UsageError
-from silstm.files import StrPath
-from silstm.formats.delimited import read_delimited
-from silstm.formats.jsonl import load_json, read_jsonl, read_record
-from silstm.formats.labels import Markup
-from silstm.formats.rasa import RasaProject, read_rasa_json, read_rasa_yaml
+from silstm.files import StrPath, read_bytes
+from silstm.formats.notes import Markup
+from silstm.formats.rasa_markdown import is_rasa_markdown
+from silstm.formats.recognising import Reader, apart
 from silstm.formats.rows import Items
-from silstm.formats.source import STDIN, open_source, read_lines, source_name
-from silstm.formats.tagged import SEQ_FILES, is_tagged, read_seq_folder, read_tagged
-from silstm.formats.xlsx import SIGNATURES, read_workbook
+from silstm.formats.source import STDIN
+from silstm.formats.tagged import SEQ_FILES
 from silstm.types import Corpus, Example
 
 _is_data_file = re.compile(
-    r"(?!readme|licen[sc]e).*\.(txt|tsv|csv|xlsx?|ods|jsonl?|ndjson|ya?ml|bio|bioes|conll)", re.I
+    r"(?!readme|licen[sc]e).*\.(txt|tsv|csv|xlsx?|ods|jsonl?|ndjson|ya?ml|bio|bioes|conll|md)", re.I
 ).fullmatch
-_opens_json = re.compile(r'\{\s*("|$)|\[\s*(\{|$)').match
+_LONGEST_SESSION = 4096  # turns that are looked through for a blank line
 
 log = logging.getLogger("silstm")
-
-
-def _apart(examples: Iterable[Example]) -> Items:
-    """The examples of a format without sessions, each on its own."""
-    for example in examples:
-        yield example
-        yield None
-
-
-@dataclass
-class _Reader:
-    mode: Markup
-    rasa: RasaProject = field(default_factory=RasaProject)
-    tagged: int = 0  # files
-    only_file: bool = False
-
-    def items(self, path: StrPath) -> Items:
-        name = source_name(path)
-        if path != STDIN and Path(path, SEQ_FILES[0]).is_file():
-            self.tagged += 1
-            yield from _apart(read_seq_folder(Path(path)))
-            return
-        with open_source(path) as stream:
-            if stream.peek().startswith(SIGNATURES):
-                yield from read_workbook(stream.read(), name, self.mode)
-            else:
-                yield from self._text_items(*read_lines(stream), name)
-
-    def _text_items(self, head: list[str], lines: Iterator[str], name: str) -> Items:
-        first = next(filter(None, map(str.strip, head)), "")
-        suffix = Path(name).suffix.lower()
-        if suffix in (".yml", ".yaml") or any(line.rstrip() == "nlu:" for line in head):
-            return self._rasa_items(read_rasa_yaml("".join(lines), name, self.rasa))
-        if (_opens_json(first) and not first.endswith("}")) or '"rasa_nlu_data"' in first:
-            return self._json_items("".join(lines), name)
-        if _opens_json(first) or suffix in (".json", ".jsonl", ".ndjson"):
-            return read_jsonl(lines, name, self.mode)
-        if any(line.startswith("## intent:") for line in head):
-            message = "Rasa's Markdown is not read; make it YAML with: rasa data convert nlu"
-            raise DataError.at(name, None, message)
-        if is_tagged(head):
-            self.tagged += 1
-            return _apart(read_tagged(lines, name))
-        return read_delimited(head, lines, name, self.mode)
-
-    def _rasa_items(self, examples: Iterable[Example]) -> Items:
-        examples = list(examples)
-        if self.only_file:
-            self.rasa.finish()
-        return _apart(examples)
-
-    def _json_items(self, source: str, name: str) -> Items:
-        document = load_json(source, name)
-        if isinstance(document, dict) and "rasa_nlu_data" in document:
-            return self._rasa_items(
-                read_rasa_json(document["rasa_nlu_data"], source, name, self.rasa)
-            )
-        records = document if isinstance(document, list) else [document]
-        # An array has no lines to speak of, so its records are counted instead.
-        return (read_record(record, name, n, self.mode) for n, record in enumerate(records, 1))
 
 
 def _in_sessions(items: Items) -> Generator[Example, None, None]:
@@ -103,13 +42,65 @@ def _in_sessions(items: Items) -> Generator[Example, None, None]:
         yield example
 
 
-def read_turns(path: StrPath, *, slots: bool = True) -> Generator[Example, None, None]:
+def _shows_sessions(items: list[Example | None]) -> bool:
+    """Whether a file's turns have ids, or blank lines between those of one sheet."""
+    runs = [[*run] for is_blank, run in groupby(items, lambda item: item is None) if not is_blank]
+    has_ids = any(example and example.session for example in items)
+    return has_ids or len(runs) > len({example.path for example in items if example})
+
+
+def _alone_if_sessionless(items: Items) -> Items:
+    """Labelled examples that show no sessions stand alone, as they do in a corpus."""
+    head = list(islice(items := dropwhile(lambda item: item is None, items), 1))
+    if head and head[0] and head[0].intents is not None and head[0].session is None:
+        head += islice(items, _LONGEST_SESSION)
+        if not _shows_sessions(head):
+            return apart(filter(None, chain(head, items)))
+    return chain(head, items)
+
+
+class Turns(Iterator[Example]):
+    """A file's turns, read as they are asked for."""
+
+    def __init__(self, path: StrPath, mode: Markup) -> None:
+        self._reader = Reader(mode, only_file=True)
+        self._examples = self._read(path)
+
+    def _read(self, path: StrPath) -> Generator[Example, None, None]:
+        is_pipe = path == STDIN or not Path(path).is_file()  # which is not waited on
+        with closing(self._reader.items(path)) as items:
+            yield from _in_sessions(items if is_pipe else _alone_if_sessionless(items))
+        if self._reader.templates:
+            raise DataError.at(
+                path, None, "holds templates, not turns; give it to --data or --rules"
+            )
+
+    @property
+    def tagged(self) -> bool:
+        """As `Corpus.tagged`, once a turn has been read."""
+        return self._reader.tagged > 0
+
+    def __iter__(self) -> Iterator[Example]:
+        return self._examples
+
+    def __next__(self) -> Example:
+        return next(self._examples)
+
+    def close(self) -> None:
+        self._examples.close()
+
+
+def read_turns(path: StrPath, *, slots: bool = True) -> Turns:
     """Stream the turns of a file, or of standard input for "-". Each has a session id.
 
     Labels are optional. `slots=False` passes over the markup, which is faster.
     """
-    return _in_sessions(
-        _Reader(Markup.STRICT if slots else Markup.SKIP, only_file=True).items(path)
+    return Turns(path, Markup.STRICT if slots else Markup.SKIP)
+
+
+def _is_other_markdown(path: Path) -> bool:
+    return path.suffix.lower() == ".md" and not is_rasa_markdown(
+        read_bytes(path).replace(b"\0", b"").decode("ascii", "ignore").splitlines()
     )
 
 
@@ -123,7 +114,7 @@ def _files(path: Path) -> list[Path]:
         file
         for child in sorted(path.iterdir())
         if not child.name.startswith((".", "~$", "__")) and child.name != "thesauri"
-        if child.is_dir() or _is_data_file(child.name)
+        if child.is_dir() or (_is_data_file(child.name) and not _is_other_markdown(child))
         for file in _files(child)
     ]
 
@@ -131,7 +122,7 @@ def _files(path: Path) -> list[Path]:
 def _labelled(items: Items, *, lenient: bool) -> list[Example]:
     """One file's examples, with sessions only if it shows any."""
     everything = list(items)
-    has_ids = any(example and example.session for example in everything)
+    has_sessions = _shows_sessions(everything)
     examples = list(_in_sessions(iter(everything)))
     for example in examples:
         if example.intents is None:
@@ -145,7 +136,7 @@ def _labelled(items: Items, *, lenient: bool) -> list[Example]:
         log.warning(message, empty[0].path, empty[0].line, len(empty))
     count = len({(example.path, example.session) for example in examples})
     # Ids that never repeat number the rows; they say nothing of what follows what.
-    if 1 < count == len(examples) or (not has_ids and count == len({e.path for e in examples})):
+    if 1 < count == len(examples) or not has_sessions:
         for example in examples:
             example.session = None
     return examples
@@ -161,6 +152,36 @@ def _keep_apart(files: list[list[Example]]) -> None:
                 example.session += f"@{number}"
 
 
+def _is_plain_list(file: Path) -> bool:
+    with closing(Reader(Markup.SKIP).items(file)) as items:
+        first = next(filter(None, items), None)
+    return first is None or (first.intents is None and first.session is None)
+
+
+def _is_lookup_table(file: Path, reader: Reader) -> bool:
+    """Take a plain list among Rasa's files as the thesaurus that its name says."""
+    rasa = reader.rasa
+    if file.resolve() in rasa.lookup_files:
+        return True
+    if not rasa.examples or not _is_plain_list(file):
+        return False
+    slots = {span.name for example in rasa.examples for span in example.spans}
+    if file.stem in slots or "lookup" in f"{file.parent.name}/{file.stem}".lower():
+        rasa.add_lookup_file(file.stem, file)
+    else:
+        rasa.ignored.add(f"{file.name}, a list that is not named after an entity")
+    return True
+
+
+def _read_folder(found: list[Path], reader: Reader) -> list[list[Example]]:
+    """Each file's examples. Text files come last, as Rasa's files may name them as lists."""
+    read = {}
+    for file in sorted(found, key=lambda file: file.suffix.lower() == ".txt"):
+        if not (file.suffix.lower() == ".txt" and _is_lookup_table(file, reader)):
+            read[file] = _labelled(reader.items(file), lenient=reader.mode is Markup.LENIENT)
+    return [read[file] for file in found if file in read]
+
+
 def read_corpus(paths: Iterable[StrPath] | StrPath, *, lenient: bool = False) -> Corpus:
     """Read labelled files, and folders of them, in any of the formats.
 
@@ -169,17 +190,18 @@ def read_corpus(paths: Iterable[StrPath] | StrPath, *, lenient: bool = False) ->
     given = [Path(path) for path in ([paths] if isinstance(paths, str | PathLike) else paths)]
     if not given:
         raise UsageError("no data; give at least one labelled file or folder")
-    reader = _Reader(Markup.LENIENT if lenient else Markup.STRICT)
+    reader = Reader(Markup.LENIENT if lenient else Markup.STRICT)
     files = []
     for path in given:
         found = _files(path)
         if len(found) > 1:
             log.info("%s: reading %s", path, ", ".join(str(f.relative_to(path)) for f in found))
-        files += [_labelled(reader.items(file), lenient=lenient) for file in found]
+        files += _read_folder(found, reader)
         if not found:
             raise DataError.at(path, None, "holds no data files; give a folder of labelled files")
     _keep_apart(files)
     examples = [example for examples in files for example in examples]
-    if not examples:
+    if not examples and not reader.templates:
         raise DataError.at(given[0], None, "holds no examples; give a file of labelled turns")
-    return Corpus(examples, reader.rasa.finish(), reader.tagged == sum(map(bool, files)))
+    tagged = 0 < reader.tagged == sum(map(bool, files))
+    return Corpus(examples, reader.rasa.finish(), tagged, reader.templates)

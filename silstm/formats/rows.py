@@ -1,48 +1,71 @@
 """Examples from the rows of a table, whichever file it came from."""
 
 import logging
-import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from itertools import dropwhile
 
 from silstm.errors import DataError
-from silstm.formats.columns import Layout, Row
-from silstm.formats.inline import MarkupError, split_intents, unescape
-from silstm.formats.labels import UNPARSED, Markup, read_slots
+from silstm.formats.columns import ABSENT, Layout, header_layout
+from silstm.formats.fields import LABEL_FIELDS, TEXT_NAMES, TURN_FIELDS, roles
+from silstm.formats.inline import unescape
+from silstm.formats.notes import Notes, quoted
+from silstm.formats.records import Record, read_record
+from silstm.formats.tables import Row
 from silstm.types import Example
 
 # A reader yields None for a blank line, which ends a session that has no id.
 Items = Iterator[Example | None]
 
-_ABSENT = sys.maxsize  # the position of a column that the table lacks
 log = logging.getLogger("silstm")
 
 
 def _is_labelled(head: Sequence[Row], layout: Layout) -> bool:
     """Whether an empty intent cell means "no intent", rather than a column yet to be filled."""
-    places = [layout.columns.get(role, _ABSENT) for role in ("intent", "markup")]
+    places = [layout.columns.get(role, ABSENT) for role in LABEL_FIELDS]
     body = [cells for line, cells in head if line > layout.after]
     return any(at < len(cells) and cells[at].strip() for cells in body for at in places)
 
 
+def _is_header(cells: list[str], layout: Layout) -> bool:
+    """Whether a row is the header of another file that was joined to this one."""
+    if cells == layout.header:
+        return True
+    names = [cell.strip() for cell in cells if cell.strip()]
+    if layout.header and sorted(names) == sorted(filter(None, map(str.strip, layout.header))):
+        return True
+    return 1 < len(names) == len(roles(names)) and all(map(str.isascii, names))
+
+
 def read_rows(
-    rows: Iterable[Row],
-    head: Sequence[Row],
-    layout: Layout,
-    path: str,
-    mode: Markup,
-    *,
-    escaped: bool = False,
+    rows: Iterable[Row], head: Sequence[Row], layout: Layout, notes: Notes, *, escaped: bool = False
 ) -> Items:
     """The turns of a table whose first rows are `head`. `escaped` cells hold backslash escapes."""
-    at_session, at_text, at_intent, at_markup = (
-        layout.columns.get(role, _ABSENT) for role in ("session", "text", "intent", "markup")
-    )
-    at_turn = at_markup if at_text == _ABSENT else at_text
-    labelled, header, limit = _is_labelled(head, layout), layout.header, layout.width
+    labelled = _is_labelled(head, layout)
+    rest = dropwhile(lambda row: row[0] <= layout.after, rows)
+    current: Layout | None = layout
+    while current:
+        current = yield from _section(rest, current, notes, labelled=labelled, escaped=escaped)
+
+
+def _section(
+    rows: Iterator[Row], layout: Layout, notes: Notes, *, labelled: bool, escaped: bool
+) -> Generator[Example | None, None, Layout | None]:
+    """Yield the turns up to the next header, and return that header's layout."""
+    path, columns, limit = notes.path, layout.columns, layout.width
+    at_session, at_text = columns.get("session", ABSENT), columns.get("text", ABSENT)
+    at_turn = next(columns[role] for role in TURN_FIELDS if role in columns)
+    at_labels = [(role, at) for role, at in columns.items() if role not in ("session", "text")]
+    first_label = min((at for _, at in at_labels), default=ABSENT)
+    labelled = labelled or at_text == ABSENT
+    names = {role: layout.header[at] for role, at in columns.items()} if layout.header else {}
+    header_names = TEXT_NAMES | set(layout.header or ())
     above = None
     warned = False
-    for line, cells in dropwhile(lambda row: row[0] <= layout.after, rows):
+    for line, cells in rows:
+        if not header_names.isdisjoint(cells) and any(cells) and _is_header(cells, layout):
+            if cells == layout.header:
+                continue
+            return header_layout(line, cells, notes)
         width = len(cells)
         if width <= at_turn or not cells[at_turn].strip():
             if not "".join(cells).strip():
@@ -52,14 +75,12 @@ def read_rows(
             if width == 1 and cells[0].startswith("#"):
                 continue
             if width <= at_turn:
-                message = f"{cells[0]!r} has no text column; separate the columns as in other lines"
+                message = f"{quoted(cells[0])} has no text column; separate it as in other lines"
                 raise DataError.at(path, line, message)
         if width > limit and "".join(cells[limit:]).strip():
             remedy = "write a tab in the text as \\t" if escaped else "put the text in quotes"
             message = f"{width} columns where {limit} are expected; {remedy}, or name each column"
             raise DataError.at(path, line, message + " in a header")
-        if cells == header:  # files joined end to end repeat it
-            continue
 
         session = cells[at_session].strip() if at_session < width else None
         if session == "":  # merged cells give the id in the first row only
@@ -69,34 +90,17 @@ def read_rows(
             session = above or f"line-{line}"
         above = session
         text = cells[at_text] if at_text < width else None
-        marked = cells[at_markup] if at_markup < width else None
-        label = cells[at_intent] if at_intent < width else None
         if escaped:
             session = session and unescape(session)
             text = text and unescape(text)
-            label = label and unescape(label)
-        if not label and not marked and not labelled:
-            yield Example(text or "", None, (), session, path, line)
+        if first_label < width and (
+            labelled or any(cells[at] for _, at in at_labels if at < width)
+        ):
+            record: Record = {role: cells[at] for role, at in at_labels if at < width}
+            for role in ("intent", "label") if escaped else ():
+                if role in record:
+                    record[role] = unescape(record[role])
+            yield read_record(record | {"text": text, "session": session}, line, notes, names)
         else:
-            yield labelled_example(text, label, marked, session, path, line, mode)
-
-
-def labelled_example(
-    text: str | None,
-    label: str | None,
-    marked: str | None,
-    session: str | None,
-    path: str,
-    line: int,
-    mode: Markup,
-) -> Example:
-    """The example of one row. A cell is None where the row has no such column."""
-    if label == UNPARSED:
-        return Example(text or "", () if mode is Markup.LENIENT else None, (), session, path, line)
-    try:
-        plain, spans = read_slots(text, marked, mode)
-    except MarkupError as error:
-        raise DataError.at(path, line, str(error)) from None
-    return Example(
-        plain, None if label is None else split_intents(label), spans, session, path, line
-    )
+            yield Example(text or "", None, (), session, path, line)
+    return None

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from itertools import chain
 
 from silstm.errors import DataError
-from silstm.files import StrPath, encoding_of
+from silstm.files import StrPath, encoding_of, is_ours, undecodable
 
 STDIN = "-"
 HEAD_LINES = 200
@@ -30,9 +30,6 @@ def open_source(path: StrPath) -> Iterator[io.BufferedReader]:
             yield io.BufferedReader(io.BytesIO(sys.stdin.buffer.read()), _SAMPLE_BYTES)
     except OSError as error:
         raise DataError.at(source_name(path), None, f"{error.strerror}; check the path") from error
-    except UnicodeError as error:
-        message = "not all text in one of UTF-8, UTF-16 and GBK; save it as UTF-8"
-        raise DataError.at(source_name(path), None, message) from error
 
 
 def _is_all(sample: bytes, stream: io.BufferedReader) -> bool:
@@ -44,19 +41,29 @@ def _is_all(sample: bytes, stream: io.BufferedReader) -> bool:
     return rest == len(sample)
 
 
-def read_lines(stream: io.BufferedReader) -> tuple[list[str], Iterator[str]]:
+def _lines(text: io.TextIOWrapper, name: str) -> Iterator[str]:
+    count = 0
+    try:
+        for line in text:
+            count += 1
+            yield line.lstrip("\ufeff")  # files joined end to end keep their byte-order marks
+    except UnicodeDecodeError as error:
+        raise undecodable(error, name, count) from error
+
+
+def read_lines(stream: io.BufferedReader, path: StrPath) -> tuple[list[str], Iterator[str]]:
     """The first lines, and all lines from the first on. A pipe is not waited on for more."""
     sample = stream.peek()
     end = max(sample.rfind(b"\n"), sample.rfind(b"\r"))
     if end > 0 and not _is_all(sample, stream):
         sample = sample[: end + end % 2]  # whole characters only, in UTF-16 too
-    encoding = encoding_of(sample)
+    encoding = "utf_8" if path != STDIN and is_ours(path) else encoding_of(sample)
     arrived = min(HEAD_LINES, len(sample.decode(encoding, "ignore").encode().splitlines()))
 
-    text = io.TextIOWrapper(stream, encoding)
+    text = _lines(io.TextIOWrapper(stream, encoding), source_name(path))
     head = []
     for line in text:
-        head.append(line.lstrip("\ufeff"))
+        head.append(line)
         if len(head) >= arrived and any(map(str.strip, reversed(head))):
             break
     return head, chain(head, text)

@@ -1,4 +1,4 @@
-"""Corpora tagged token by token in BIO or BIOES: token-per-line files and `seq.in` folders."""
+"""Corpora tagged token by token in BIO or BIOES: token-per-line, CoNLL and `seq.in`."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,55 +7,61 @@ from pathlib import Path
 
 from silstm.errors import DataError
 from silstm.files import read_text
-from silstm.formats.inline import split_intents
-from silstm.types import Example, Span
+from silstm.formats.inline import MarkupError, split_intents
+from silstm.formats.notes import quoted
+from silstm.formats.tags import TAG_FORMS, is_tag, tagged_labels
+from silstm.types import Example
 
 SEQ_FILES = ("seq.in", "seq.out", "label")
 
-_is_tag = re.compile(r"O|[BIESMLU][-_]\S+").fullmatch
-_is_chinese = re.compile("[\u3000-\u303f\u3400-\u9fff\uf900-\uffef\U00020000-\U0003ffff]").search
-_TAG_FORMS = "write O, or B-, I-, E- or S- and the slot's name"
+_COMMENT = re.compile(r"# *([\w-]+) *[=:] *(.*)")
 
 
 def is_tagged(lines: Sequence[str]) -> bool:
     """Whether a file's first lines are mostly a token and its tag."""
     rows = [fields for line in lines if len(fields := line.split()) > 1]
-    tags = sum(1 for fields in rows if len(fields) <= 4 and _is_tag(fields[1]))
+    tags = sum(1 for fields in rows if len(fields) <= 4 and is_tag(fields[1]))
     ends_turns = any(len(line.split()) == 1 for line in lines)
     return tags * 2 > len(rows) and (ends_turns or len({fields[0] for fields in rows}) > 5)
 
 
-def _join(tokens: Sequence[str]) -> tuple[str, list[int]]:
-    """The text and each token's start in it."""
-    text = " ".join(tokens)
-    chinese = not text.isascii() and _is_chinese(text)
-    # A Chinese corpus that is tagged by character spells out Latin words and numbers too.
-    by_character = chinese and all(len(token) == 1 for token in tokens)
-    text = ""
-    starts = []
-    for token in tokens:
-        if text and not (by_character or (chinese and _is_chinese(text[-1] + token[0]))):
-            text += " "
-        starts.append(len(text))
-        text += token
-    return text, starts
+def is_conll(lines: Sequence[str]) -> bool:
+    """Whether the first lines are tagged tokens under `# intent = `, or in xSID's columns."""
+    rows = [fields for line in lines if not line.startswith("#") and (fields := line.split())]
+    tagged = [fields for fields in rows if len(fields) > 1 and is_tag(fields[-1])]
+    named = any((match := _COMMENT.match(line)) and match[1] == "intent" for line in lines)
+    numbered = all(len(fields) == 4 and fields[0].isdigit() for fields in tagged)
+    return len(tagged) * 2 > len(rows) and (named or (numbered and len(tagged) > 1))
 
 
-def _example(tokens: list[str], tags: list[str], label: str, path: str, line: int) -> Example:
-    text, starts = _join(tokens)
-    spans: list[Span] = []
-    inside = None
-    for token, tag, start in zip(tokens, tags, starts, strict=True):
-        if tag == "O":
-            inside = None
-            continue
-        end, name = start + len(token), tag[2:]
-        # As in conlleval, an I- tag that continues nothing begins a slot.
-        if name == inside and tag[0] in "IMEL":
-            start = spans.pop().start
-        spans.append(Span(name, start, end, text[start:end]))
-        inside = name if tag[0] in "BIM" else None
-    return Example(text, split_intents(label), tuple(spans), None, path, line)
+def _example(
+    text: str | None, tokens: list[str] | None, tags: list[str], label: str, path: str, line: int
+) -> Example:
+    try:
+        text, spans, _ = tagged_labels(text, tokens, tags)
+    except MarkupError as error:
+        raise DataError.at(path, line, str(error)) from None
+    return Example(text, split_intents(label), spans, None, path, line)
+
+
+def read_conll(lines: Iterable[str], path: str) -> Iterator[Example]:
+    """Comments, then for each token a line: [number] token [intent] tag."""
+    comments: dict[str, str] = {}
+    rows: list[list[str]] = []
+    for number, line in enumerate(chain(lines, [""]), 1):
+        fields = [field.strip() for field in line.strip().split("\t" if "\t" in line else None)]
+        if line.startswith("#") and not rows and (_COMMENT.match(line) or not is_tag(fields[-1])):
+            comments.update(_COMMENT.findall(line.strip())[:1])
+        elif line.strip():
+            rows.append(fields[1:] if len(fields) > 2 and fields[0].isdigit() else fields)
+        elif rows:
+            first = number - len(rows)
+            intent = comments.get("intent", rows[0][1] if len(rows[0]) == 3 else None)
+            if intent is None:
+                raise DataError.at(path, first, "the turn has no intent; add: # intent = name")
+            tokens, tags = [row[0] for row in rows], [row[-1] for row in rows]
+            yield _example(comments.get("text"), tokens, tags, intent, path, first)
+            comments, rows = {}, []
 
 
 def read_tagged(lines: Iterable[str], path: str) -> Iterator[Example]:
@@ -64,18 +70,18 @@ def read_tagged(lines: Iterable[str], path: str) -> Iterator[Example]:
     tags: list[str] = []
     for number, line in enumerate(chain(lines, [""]), 1):
         fields = line.split()
-        if len(fields) > 1 and _is_tag(fields[1]):
+        if len(fields) > 1 and is_tag(fields[1]):
             tokens.append(fields[0])
             tags.append(fields[1])
         elif len(fields) > 1:
-            raise DataError.at(path, number, f"{fields[1]!r} is not a tag; {_TAG_FORMS}")
-        elif fields and tokens and _is_tag(fields[0]) and line[0].isspace():
+            raise DataError.at(path, number, f"{quoted(fields[1])} is not a tag; {TAG_FORMS}")
+        elif fields and tokens and is_tag(fields[0]) and line[0].isspace():
             continue  # the token is itself a space
         elif fields and tokens:
-            yield _example(tokens, tags, fields[0], path, number - len(tokens))
+            yield _example(None, tokens, tags, fields[0], path, number - len(tokens))
             tokens, tags = [], []
         elif fields:
-            raise DataError.at(path, number, f"{fields[0]!r} has no tag; {_TAG_FORMS}")
+            raise DataError.at(path, number, f"{quoted(fields[0])} has no tag; {TAG_FORMS}")
         elif tokens:
             message = "the turn ends without an intent; add it on a line after the last token"
             raise DataError.at(path, number - 1, message)
@@ -90,11 +96,9 @@ def read_seq_folder(folder: Path) -> Iterator[Example]:
         raise DataError.at(folder, None, f"line counts differ ({counts}); give each a line a turn")
     for number, (words, labels, intent) in enumerate(zip(*columns, strict=True), 1):
         tokens, tags = words.split(), labels.split()
-        if len(tokens) != len(tags):
-            message = f"{len(tags)} tags for the {len(tokens)} tokens of seq.in; give each one tag"
-            raise DataError.at(paths[1], number, message)
-        for tag in tags:
-            if not _is_tag(tag):
-                raise DataError.at(paths[1], number, f"{tag!r} is not a tag; {_TAG_FORMS}")
-        if tokens:
-            yield _example(tokens, tags, intent, str(paths[0]), number)
+        if tokens or tags:
+            # Without a tag a token, the line is the text, with a tag a character.
+            given = (None, tokens) if len(tokens) == len(tags) else (words.strip(), None)
+            example = _example(*given, tags, intent, str(paths[1]), number)
+            example.path = str(paths[0])
+            yield example

@@ -1,17 +1,20 @@
 """Parses as text. Each turn is written on its own, so that any process can write any turn."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 import orjson
 
-from silstm.formats.inline import escape, markup
+from silstm.formats.inline import escape, join_intents, markup
 from silstm.formats.labels import UNPARSED
-from silstm.types import Slot, Turn
+from silstm.formats.notes import shortened
+from silstm.types import Slot, Span, Turn
 
 _TABLE_WIDTHS = (10, 28, 28, 5)
 # Control characters would let a turn's text drive the terminal.
 _VISIBLE = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0))}
+_label = lru_cache(maxsize=1024)(join_intents)
 
 
 class Writer(NamedTuple):
@@ -22,18 +25,26 @@ class Writer(NamedTuple):
     gap: str
 
 
-def _label(turn: Turn) -> str:
+def _names(turn: Turn) -> list[str]:
     if turn.error is not None:
-        return UNPARSED
+        return [UNPARSED]
+    return [intent.name for intent in turn.intents if intent.name]
+
+
+def marked_turn(turn: Turn) -> str:
+    """A turn's markup: its slots and, if it has several requests, the stretch of each."""
     if len(turn.intents) == 1:
-        return turn.intents[0].name or ""
-    return "#".join([intent.name for intent in turn.intents if intent.name])
+        return markup(turn.text, turn.slots)
+    requests = [intent for intent in turn.intents if intent.name]
+    owners = {slot.start: at for at, intent in enumerate(requests) for slot in intent.slots}
+    spans = [Span(s.name, s.start, s.end, s.value, s.role, owners.get(s.start)) for s in turn.slots]
+    return markup(turn.text, spans, [(intent.start, intent.end) for intent in requests])
 
 
 def _nlpcc_line(session: str, turn: Turn) -> str:
     text = escape(turn.text)
-    marked = markup(turn.text, turn.slots) if turn.slots else text
-    return f"{escape(session)}\t{text}\t{escape(_label(turn))}\t{marked}\n"
+    marked = marked_turn(turn) if turn.slots or len(turn.intents) > 1 else text
+    return f"{escape(session)}\t{text}\t{_label(tuple(_names(turn)))}\t{marked}\n"
 
 
 def _jsonl_line(session: str, turn: Turn) -> str:
@@ -42,7 +53,8 @@ def _jsonl_line(session: str, turn: Turn) -> str:
 
 
 def _slot(slot: Slot) -> str:
-    shown = f"{slot.name}={slot.text}" + (f"→{slot.value}" if slot.value != slot.text else "")
+    name = f"{slot.name}:{slot.role}" if slot.role else slot.name
+    shown = f"{name}={slot.text}" + (f"→{slot.value}" if slot.value != slot.text else "")
     if slot.resolved is None or slot.resolved.value == slot.value:
         return shown
     return (
@@ -53,7 +65,11 @@ def _slot(slot: Slot) -> str:
 def describe(turn: Turn) -> tuple[str, str, str]:
     """A turn's intents, confidence and slots, as a person reads them."""
     confidence = "" if turn.error else f"{turn.confidence:.2f}"
-    return _label(turn) or "(none)", confidence, "  ".join(map(_slot, turn.slots))
+    groups = [intent.slots for intent in turn.intents]
+    if sum(map(len, groups)) != len(turn.slots):
+        groups = [turn.slots]
+    slots = "; ".join("  ".join(map(_slot, group)) or "(none)" for group in groups)
+    return "#".join(_names(turn)) or "(none)", confidence, slots if turn.slots else ""
 
 
 def _table_row(*cells: str) -> str:
@@ -71,7 +87,8 @@ def _table_row(*cells: str) -> str:
 
 
 def _table_line(session: str, turn: Turn) -> str:
-    return _table_row(session, turn.text, *describe(turn))
+    text = turn.text if turn.error is None else shortened(turn.text)
+    return _table_row(session, text, *describe(turn))
 
 
 def writer(name: str) -> Writer:

@@ -8,14 +8,14 @@ from pathlib import Path
 import orjson
 
 from silstm.errors import DataError
-from silstm.files import cache_folder, read_bytes, replacing
+from silstm.files import cache_folder, is_ours, named_encoding, read_bytes, replacing
 from silstm.lexicon import storage
 from silstm.lexicon.folder import announce
 from silstm.lexicon.segment import Segment, build_sections
 from silstm.lexicon.table import parse_thesaurus
 from silstm.text.pinyin import tables
 
-_FORMAT = 4  # goes up when reading, folding or indexing changes
+_FORMAT = 5  # goes up when reading, folding or indexing changes
 _MOST_BYTES = 2 << 30
 
 
@@ -30,7 +30,8 @@ def _make_room(folder: Path) -> None:
 
 def load_segment(path: Path) -> Segment:
     raw = read_bytes(path)
-    digest = sha256(f"{_FORMAT}{path.suffix.lower()}{tables().checksum}".encode() + raw)
+    reading = (_FORMAT, path.name, is_ours(path), named_encoding(), tables().checksum)
+    digest = sha256(repr(reading).encode() + raw)
     cached = cache_folder() / "thesauri" / f"{digest.hexdigest()[:32]}.index"
     sections = storage.load(cached)
     if sections is None:

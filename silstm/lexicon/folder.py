@@ -39,6 +39,15 @@ def thesaurus_files(folder: StrPath) -> dict[str, Path]:
     return files
 
 
+def is_thesaurus_of(folder: Path, path: Path) -> bool:
+    """Whether a file is one of a folder's thesauri, or would be once it is written."""
+    if path.parent.resolve() == folder.resolve() and _SUFFIXES.search(path.name):
+        return True
+    return path.is_file() and any(
+        file.exists() and file.samefile(path) for file in thesaurus_files(folder).values()
+    )
+
+
 def announce(path: Path, notices: Sequence[str]) -> None:
     for notice in notices:
         logging.getLogger("silstm").warning("%s: %s", path, notice)

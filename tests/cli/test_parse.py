@@ -1,9 +1,11 @@
 import json
 import os
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 
+import silstm
 from silstm.cli import parse as command
 
 
@@ -102,3 +104,54 @@ def test_workers_give_what_one_process_gives(run, monkeypatch):
     assert (three.exit_code, three.stdout, three.stderr) == (1, one.stdout, one.stderr)
     assert len(rows(one.stdout)) == len(lines)
     assert len({row[2] for row in rows(one.stdout) if row[1] == "取消"}) == 3
+
+
+def test_the_version_is_the_packages(run):
+    assert run("--version").stdout == f"silstm {silstm.__version__}\n"
+    assert silstm.__version__ == version("silstm")
+
+
+@pytest.mark.parametrize("workers", ["1", pytest.param("2", marks=pytest.mark.slow)])
+def test_a_named_encoding_reaches_the_lists_their_cache_and_the_workers(run, workers):
+    Path("lists").mkdir()
+    Path("lists/contact_name.txt").write_text("郑伟\n谢伟\n", "gbk")
+    Path("in.txt").write_text("打电话给郑伟\n", "utf-8")
+    arguments = ("parse", "in.txt", "--thesauri", "lists", "--format", "jsonl")
+    assert not json.loads(run(*arguments).stdout)["slots"][0]["listed"]
+    result = run(*arguments, "--workers", workers, "--encoding", "gbk")
+    assert json.loads(result.stdout)["slots"][0]["listed"]
+
+
+@pytest.mark.parametrize("output", ["lists/song.txt", "lists/new.txt", "link.txt"])
+def test_the_output_cannot_be_a_thesaurus(run, labelled, output):
+    Path("lists").mkdir()
+    Path("lists/song.txt").write_text("晚风\n", "utf-8")
+    Path("link.txt").symlink_to("lists/song.txt")
+    result = run("parse", str(labelled), "--thesauri", "lists", "--output", output)
+    assert result.exit_code == 2
+    assert "among the thesauri" in result.stderr
+    assert Path("lists/song.txt").read_text("utf-8") == "晚风\n"
+
+
+def test_the_outputs_suffix_picks_the_format_or_is_refused(run):
+    run("parse", "-", "--output", "out.jsonl", input="下一首")
+    assert json.loads(Path("out.jsonl").read_bytes())["text"] == "下一首"
+    assert (
+        ".xlsx is not written" in run("parse", "-", "--output", "out.xlsx", input="下一首").stderr
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "text\tintent\n导航去机场\tnavigation.navigation\n取消\tnavigation.cancel_navigation\n",
+        "播放 O\n青花词 B-song\nmusic.play\n",
+    ],
+)
+def test_parse_and_evaluate_give_one_file_the_same_scores(run, text):
+    Path("in.txt").write_text(text, "utf-8")
+    run("parse", "in.txt", "--report", "a")
+    run("evaluate", "--data", "in.txt", "--report", "b")
+    parsed, evaluated = (json.loads(Path(name, "metrics.json").read_bytes()) for name in "ab")
+    for name in ("intent_accuracy", "joint_accuracy"):
+        assert parsed[name] == evaluated[name]

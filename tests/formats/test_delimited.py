@@ -27,13 +27,15 @@ def turns(path):
     return [(e.session, e.text) for e in read_turns(path)]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gbk"]
+)
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_encodings_and_line_ends_read_alike(save, encoding, end):
     assert fields(read_turns(save("a.txt", CLEAN.replace("\n", end), encoding))) == EXPECTED
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "gbk"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "gbk"])
 def test_a_file_longer_than_the_encoding_sample_reads_whole(save, encoding):
     path = save("a.txt", "7\t上海的上一首\n" * 20_000, encoding)
     assert turns(path) == [("7", "上海的上一首")] * 20_000
@@ -149,3 +151,53 @@ def test_a_pipe_yields_each_line_before_the_next_is_written(tmp_path):
         answered.release()
     speaker.join()
     assert in_time == [True, True]
+
+
+LOG = [("a7", "导航去机场"), ("b8", "下一首"), ("a7", "取消")]
+
+
+def lines(pattern):
+    return "".join(pattern.format(*turn, n=n) + "\n" for n, turn in enumerate(LOG))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.jsonl", lines('{{"id": {n}, "user_id": "{0}", "text": "{1}"}}')),
+        ("a.csv", "call_id,asr_result\n" + lines("{0},{1}")),
+        ("a.txt", lines("{0}\t2027-01-02 08:00:0{n}\t{1}")),
+        ("a.txt", lines("2027/1/2 8:0{n}\t{0}\t{1}")),
+        ("a.txt", lines("{0}\t{1}\t2027-01-02T08:00:0{n}Z")),
+        ("a.csv", lines("{0},08:00:0{n},{1}")),
+        ("a.txt", lines("\ufeff{0}\t{1}")),
+        ("a.jsonl", lines('\ufeff{{"sid": "{0}", "text": "{1}"}}')),
+        ("a.csv", lines("\ufeff会话,文本\n{0},{1}")),
+        ("a.csv", "id,text\na7,导航去机场\n\ufefftext,id\n下一首,b8\n取消,a7\n"),
+        ("a.txt", "a7\t导航去机场\nb8\t下一首\nsession_id\ttext\na7\t取消\n"),
+    ],
+)
+def test_logs_as_systems_write_them_keep_their_sessions_and_texts(save, name, text):
+    assert [(e.session, e.text, e.intents) for e in read_turns(save(name, text))] == [
+        (*turn, None) for turn in LOG
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("caller\tsaid\n" + lines("{0}\t{1}"), "'caller, said' looks like a header"),
+        (lines("{0}\t179887680{n}\t{1}"), "column 2 .* does not look like the text"),
+        (lines("{0}\tuser\t{1}"), "column 2 .* does not look like the text"),
+    ],
+)
+def test_a_column_that_cannot_be_placed_is_named(save, text, message):
+    with pytest.raises(DataError, match=message):
+        turns(save("a.txt", text))
+
+
+@pytest.mark.parametrize("damage", ["8\t取消".encode()[:-1], "8\t导航去机场".encode("gbk")])
+@pytest.mark.parametrize("before", [3, 30_000])
+def test_damaged_utf_8_is_refused_at_its_line(tmp_path, damage, before):
+    (tmp_path / "a.txt").write_bytes("7\t下一首\n".encode() * before + damage + b"\n")
+    with pytest.raises(DataError, match=f"line {before + 1}: .*--encoding"):
+        turns(tmp_path / "a.txt")

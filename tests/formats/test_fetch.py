@@ -1,4 +1,5 @@
 import hashlib
+import lzma
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
@@ -38,6 +39,17 @@ def test_a_corpus_is_downloaded_once(served, tmp_path):
     assert (folder / "bare.txt").read_text("utf-8") == "1\t下一首\n"
 
 
+def test_a_mirror_replaces_the_host_and_a_prefix_renames_the_file(served, save, tmp_path):
+    [source] = fetching.corpora()["toy"]
+    mirror = source["url"] + "copies"
+    save("server/copies/owner/toy/test.txt", CONTENT)
+    source.update(url="http://127.0.0.1/owner/toy/", prefix="toy_", unlabelled={})
+    folder = fetching.fetch("toy", tmp_path / "data", mirror=mirror)
+    assert (folder / "toy_test.txt").read_text("utf-8") == CONTENT
+    with pytest.raises(UsageError, match="not an address"):
+        fetching.fetch("toy", tmp_path / "data", mirror="copies")
+
+
 def test_a_changed_file_is_refused_and_not_kept(served, tmp_path):
     served.write_text("other")
     with pytest.raises(DataError, match="checksum"):
@@ -56,8 +68,11 @@ def test_an_unknown_name_lists_the_known_ones():
         fetching.fetch("absent")
 
 
+@pytest.mark.slow
 def test_the_checksums_are_those_of_the_published_files(corpora):
     for source in [source for sources in fetching.corpora().values() for source in sources]:
         for name, checksum in source["files"].items():
-            content = (corpora / source["folder"] / name).read_bytes()
+            path = corpora / source["folder"] / (source.get("prefix", "") + name)
+            packed = path.with_name(path.name + ".xz")
+            content = lzma.decompress(packed.read_bytes()) if packed.exists() else path.read_bytes()
             assert hashlib.sha256(content).hexdigest() == checksum

@@ -1,7 +1,8 @@
 import pytest
 
 from silstm.errors import DataError
-from silstm.formats import read_corpus
+from silstm.formats import read_corpus, read_turns
+from silstm.types import Corpus
 
 SESSION = "1\t放歌\tplay\n1\t取消\tpause\n"
 
@@ -57,3 +58,50 @@ def test_the_nlpcc_training_file_reads_unchanged(corpora):
     rows = [line.split("\t") for line in path.read_text("utf-8").split("\n") if line]
     found = [[e.session, e.text, *e.intents] for e in read_corpus([path]).examples]
     assert found == [row[:3] for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.yaml", "language: zh-CN\nintents:\n  on:\n    data:\n      - sentences: [开灯]\n"),
+        ("a.yml", "lists:\n  room:\n    values: [客厅]\n"),
+        ("a.json", '{"intents": {"on": {"data": [{"sentences": ["开灯"]}]}}}'),
+        ("a.json", '{\n"skip_words": ["请"]\n}'),
+    ],
+)
+def test_templates_are_listed_and_not_read(save, name, text):
+    path = save(name, text)
+    assert read_corpus(path) == Corpus([], templates=[str(path)])
+    with pytest.raises(DataError, match="holds templates"):
+        list(read_turns(path))
+
+
+def test_a_rasa_domain_is_not_templates(save):
+    save("data/domain.yml", "intents:\n- greet\n")
+    assert read_corpus(save("data/a.txt", SESSION).parent).templates == []
+
+
+def test_streamed_examples_stand_alone_where_a_corpus_has_no_sessions(save):
+    def streamed(text):
+        return [example.session for example in read_turns(save("a.txt", text))]
+
+    assert streamed("text\tintent\n开灯\ton\n关灯\toff\n\n") == ["1", "2"]
+    assert streamed("text\tintent\n开灯\ton\n关\toff\n\n开\ton\n") == ["1", "1", "2"]
+    assert streamed("text\n开灯\n关灯\n") == ["1", "1"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.txt", SESSION * 2 + "LONG\n"),
+        ("a.txt", "LONG\n" + SESSION + "2\t放\tplay\t<a>LONG</a>\n"),
+        ("a.csv", "text,intent\nLONG,on\n"),
+        ("a.jsonl", '{"text": "LONG", "intent": "a", "slots": [["LONG"]]}'),
+        ("a.yml", "nlu:\n- intent: a\n  examples: |\n    LONG\n"),
+        ("a.txt", "a O\nb O\nc LONG\nPlay\n"),
+    ],
+)
+def test_a_huge_line_gets_a_short_message(save, caplog, name, text):
+    with pytest.raises(DataError) as caught:
+        read_corpus(save(name, text.replace("LONG", "长" * 140_000)))
+    assert len(str(caught.value) + caplog.text) < 1000

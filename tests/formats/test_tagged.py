@@ -59,3 +59,31 @@ def test_both_layouts_of_a_public_corpus_agree(corpora):
     as_lines = labels(read_corpus([folder / "test.txt"]))
     assert len(as_lines) == 828
     assert as_lines == labels(read_corpus([folder / "test-as-folder"]))
+
+
+def test_a_seq_folder_may_have_no_spaces_and_a_tag_a_character(save):
+    save("train/seq.in", "打开台灯\n")
+    save("train/label", "on\n")
+    folder = save("train/seq.out", "O O B-device I-device\n").parent
+    assert labels(read_corpus([folder])) == [("打开台灯", ("on",), [("device", "台灯")])]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# id = 1\n# text = 打开台灯\n# intent = on\n1\t打开\ton\tO\n2\t台灯\ton\tB-a/b\n\n",
+        "1\t打开\ton\tO\n2\t台灯\ton\tB-a/b",
+        "# intent: on\n打开 O\n台灯 B-a/b\n",
+    ],
+)
+def test_conll_takes_its_intent_from_a_comment_or_a_column(save, text):
+    corpus = read_corpus(save("a.conll", text))
+    assert corpus.tagged
+    assert labels(corpus) == [("打开台灯", ("on",), [("a/b", "台灯")])]
+
+
+@pytest.mark.slow
+def test_xsid_reads_in_its_original_form(corpora):
+    folder = corpora / "domains/xsid"
+    original = labels(read_corpus(folder / "zh.valid.conll"))
+    assert original == labels(read_corpus(folder / "train.jsonl"))

@@ -1,3 +1,5 @@
+import csv
+
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -45,3 +47,35 @@ def test_several_intents_none_and_a_refusal_read_back(save, name):
 def test_the_table_shows_corrections_and_no_control_characters():
     line = writer("table").line("1", turn_of("\x1b[2J放", "红斗", "红豆", "\n"))
     assert line.split() == ["1", r"\x1b[2J放红斗\n", "play", "0.90", "song=红斗→红豆"]
+
+
+@pytest.mark.parametrize("name", ["nlpcc", "jsonl"])
+@pytest.mark.parametrize("slot_name", ["weather/attribute", "to city", "#1", "/<a|b>/", "%41"])
+def test_requests_read_back_with_their_stretches_slots_and_roles(save, name, slot_name):
+    place = Slot(slot_name, "主驾", "主驾", 0, 2, role="for whom")
+    first, second = Slot("device", "窗", "车窗", 3, 4), Slot("device", "灯", "灯", 6, 7)
+    intents = (Intent("c#_on", 0.9, 0, 4, (first,)), Intent("c#_on", 0.8, 5, 7, (place, second)))
+    turn = Turn("主驾开窗再开灯", intents, (place, first, second))
+    [example] = read_corpus(save("output", writer(name).line("1", turn))).examples
+    assert (example.intents, example.parts) == (("c#_on", "c#_on"), ((0, 4), (5, 7)))
+    assert example.spans == (
+        Span(slot_name, 0, 2, "主驾", "for whom", 1),
+        Span("device", 3, 4, "车窗", None, 0),
+        Span("device", 6, 7, "灯", None, 1),
+    )
+
+
+def test_only_a_turn_with_several_requests_marks_them():
+    slot = Slot("device", "窗", "窗", 1, 2)
+    intents = (Intent("ask_c#", 0.9, 0, 2, (slot,)), Intent("off", 0.8, 2, 4))
+    one, two = (writer("nlpcc").line("1", Turn("开窗关掉", intents[:n], (slot,))) for n in (1, 2))
+    assert one == "1\t开窗关掉\task_c#\t开<device>窗</device>关掉\n"
+    assert two == "1\t开窗关掉\task_c##off\t<#1>开<device>窗</device></#1><#2>关掉</#2>\n"
+
+
+@pytest.mark.parametrize("text", ['"=1+1"', " =1+1", "＝1+1", '"'])
+def test_no_cell_is_a_formula_once_a_spreadsheet_has_unquoted_it(save, text):
+    line = writer("nlpcc").line(text, Turn(text, (Intent("play", 0.9),)))
+    [cells] = csv.reader([line], delimiter="\t")
+    assert cells == ["\\" + text, "\\" + text, "play", "\\" + text]
+    assert next(read_turns(save("output", line))).text == text

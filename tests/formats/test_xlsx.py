@@ -45,3 +45,11 @@ def test_a_damaged_workbook_gets_a_message(tmp_path):
     path.write_bytes(path.read_bytes()[:200])
     with pytest.raises(DataError, match="not a readable workbook"):
         list(read_turns(path))
+
+
+def test_a_stray_cell_far_away_is_refused_before_the_sheet_is_loaded(tmp_path):
+    book = Workbook()
+    book.active["A1"], book.active["Z1048576"] = "text", "x"
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(DataError, match="row 1,048,576 and column 26; delete the stray cell"):
+        list(read_turns(tmp_path / "a.xlsx"))

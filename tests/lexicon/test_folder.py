@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from silstm.errors import DataError
+from silstm.files import text_encoding
 from silstm.lexicon import read_thesauri, write_thesauri
 from silstm.types import Entry
 
@@ -59,8 +60,8 @@ def test_a_credit_at_the_top_is_passed_over_with_a_notice(read, caplog):
         ("value,weight\n上海,-1", "line 2: the weight"),
         ("value,id\n,7", "line 2: the value is empty"),
         ("value,id\n你好,再见,7", "line 2: more cells"),
-        ('value,id\n"上海,7\n北京,8', "line 2: a broken quote"),
-        ("city,weight,id\n上海,1,7", "line 1: name the column"),
+        ('value,id\n"上海,7\n北京,8', "line 2: broken quoting"),
+        ("town,weight,id\n上海,1,7", "line 1: name the column"),
     ],
 )
 def test_a_broken_table_is_refused_at_its_line(read, text, message):
@@ -80,7 +81,7 @@ def test_a_wrong_folder_is_refused(tmp_path):
         read_thesauri(tmp_path)
 
 
-names = st.text('上海value|\\tn"=-,;\t\n ', min_size=1).map(str.strip).filter(bool)
+names = st.text('上海、，value|\\tn"=-,;\t\n ', min_size=1).map(str.strip).filter(bool)
 entries = st.builds(
     Entry,
     names | st.just("value"),
@@ -112,3 +113,32 @@ def test_published_lexicons_read_as_they_are(corpora):
     thesauri = read_thesauri(corpora / "lexicons")
     assert sum(map(len, thesauri.values())) > 350_000
     assert not any(entries[0].value[0].isascii() for entries in thesauri.values())
+
+
+@pytest.mark.parametrize("mark", ["、", ",", "，", "｜", "; "])
+def test_aliases_are_split_as_people_type_them(read, mark):
+    assert read(f"名称\t别名\n上海\t魔都{mark}沪") == [Entry("上海", ("魔都", "沪"))]
+
+
+def test_beside_a_bar_a_comma_is_a_part_of_an_alias(read):
+    assert read("value\taliases\n上海\tHi, Shanghai|沪")[0].aliases == ("Hi, Shanghai", "沪")
+
+
+def test_a_models_own_list_keeps_its_commas_and_its_encoding(tmp_path):
+    (tmp_path / "thesauri").mkdir()
+    for name in ("manifest.json", "network.onnx"):
+        (tmp_path / name).touch()
+    (tmp_path / "thesauri/song.txt").write_text("value\taliases\nCafé\tHi, Café", "utf-8")
+    with text_encoding("gbk"):
+        assert read_thesauri(tmp_path / "thesauri") == {"song": [Entry("Café", ("Hi, Café",))]}
+
+
+@pytest.mark.parametrize("header", ["名称", "name", "City", "value"])
+def test_a_lone_header_is_no_entry_even_in_joined_files(read, header):
+    assert read(f"\ufeff{header}\n上海\n\ufeff{header}\n北京\n") == [Entry("上海"), Entry("北京")]
+
+
+@pytest.mark.parametrize("column", ["code", "编码", "city_id"])
+def test_a_code_is_an_id_and_other_columns_are_named(read, caplog, column):
+    assert read(f"{column},name,area\n021,上海,东", "city.csv") == [Entry("上海", id="021")]
+    assert "not reading the columns area" in caplog.text

@@ -1,0 +1,65 @@
+"""What a reader tells the user about one file."""
+
+import logging
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+_MOST_QUOTED = 80  # characters
+_MOST_NAMED = 40  # keys of one file
+_may_be_id = re.compile(r"(?:^|[\W_])(?:id|ID|Id|no)$|[a-z](?:Id|ID)$|编号$").search
+
+log = logging.getLogger("silstm")
+
+
+class Markup(Enum):
+    """What a reader does with a turn's slots."""
+
+    STRICT = auto()
+    LENIENT = auto()  # malformed slots count as none
+    SKIP = auto()
+
+
+def shortened(text: str) -> str:
+    return text if len(text) <= _MOST_QUOTED else text[:_MOST_QUOTED] + "..."
+
+
+def quoted(value: object) -> str:
+    """A piece of a user's file, short enough for a message."""
+    try:
+        return repr(shortened(value)) if isinstance(value, str) else shortened(repr(value))
+    except RecursionError:
+        return "a deeply nested value"
+
+
+@dataclass
+class Notes:
+    """A file's name, how its slots are read, and what has been left out of it."""
+
+    path: str
+    mode: Markup
+    labelled_only: bool = False  # as in a corpus
+    _named: set[str] = field(default_factory=set)
+    _counts: dict[str, tuple[int, int]] = field(default_factory=dict)
+
+    def unread(self, names: Iterable[str], what: str = "keys", *, has_session: bool = True) -> None:
+        """Name, once each, the keys or columns that are not read."""
+        new = [name for name in dict.fromkeys(names) if name and name not in self._named]
+        if not new or len(self._named) >= _MOST_NAMED:
+            return
+        self._named.update(new)
+        message = f"not reading the {what} {', '.join(map(shortened, new[:_MOST_NAMED]))}"
+        if not has_session and (name := next(filter(_may_be_id, new), None)):
+            message += f"; if {shortened(name)} tells the sessions apart, name it session_id"
+        log.warning("%s: %s", self.path, message)
+
+    def count(self, what: str, line: int, number: int = 1) -> None:
+        """Count things that are left out, for one warning at the end of the file."""
+        if number:
+            first, total = self._counts.get(what, (line, 0))
+            self._counts[what] = first, total + number
+
+    def finish(self) -> None:
+        for what, (line, total) in self._counts.items():
+            log.warning("%s, line %d: %s (%d in this file)", self.path, line, what, total)

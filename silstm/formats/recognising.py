@@ -1,0 +1,137 @@
+"""Recognising a file's format, and handing it to its reader."""
+
+import re
+from collections.abc import Generator, Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import orjson
+
+from silstm.files import StrPath
+from silstm.formats.delimited import read_delimited
+from silstm.formats.notes import Markup, Notes
+from silstm.formats.objects import load_json, read_document, read_jsonl
+from silstm.formats.rasa import RasaProject, read_rasa_json
+from silstm.formats.rasa_markdown import is_rasa_markdown, read_rasa_markdown
+from silstm.formats.rasa_yaml import read_rasa_yaml, yaml_documents
+from silstm.formats.rows import Items
+from silstm.formats.source import STDIN, open_source, read_lines, source_name
+from silstm.formats.tagged import (
+    SEQ_FILES,
+    is_conll,
+    is_tagged,
+    read_conll,
+    read_seq_folder,
+    read_tagged,
+)
+from silstm.formats.xlsx import SIGNATURES, read_workbook
+from silstm.types import Example
+
+if TYPE_CHECKING:
+    from yaml import Node
+
+_opens_json = re.compile(r'\{\s*("|$)|\[\s*(\{|$)').match
+_YAML_SECTIONS = ("nlu:", "intents:")
+_TEMPLATE_PARTS = {"lists", "expansion_rules", "skip_words"}
+
+
+def apart(examples: Iterable[Example]) -> Items:
+    """The examples of a format without sessions, each on its own."""
+    for example in examples:
+        yield example
+        yield None
+
+
+def _outline(node: "Node", depth: int = 3) -> dict[str, Any] | None:
+    """The keys of a YAML mapping, and of the mappings in it."""
+    if not depth or not node.tag.endswith(":map"):
+        return None
+    return {k.value: _outline(v, depth - 1) for k, v in node.value if isinstance(k.value, str)}
+
+
+def _holds_templates(document: Any) -> bool:
+    """Whether a document is in hassil's format. A Rasa domain has `intents` too, as a list."""
+    if not isinstance(document, dict) or document.keys() & {"nlu", "text"}:
+        return False
+    intents = document.get("intents")
+    bodies = intents.values() if isinstance(intents, dict) else []
+    has_sentences = any(isinstance(body, dict) and "data" in body for body in bodies)
+    return has_sentences or bool(document.keys() & _TEMPLATE_PARTS)
+
+
+def _opens_document(line: str) -> bool:
+    """Whether a first line of JSON is a whole file's document, and not one record of many."""
+    if not line.endswith("}") or '"rasa_nlu_data"' in line:
+        return True
+    try:
+        return _holds_templates(orjson.loads(line))
+    except orjson.JSONDecodeError:
+        return line.startswith("[")
+
+
+@dataclass
+class Reader:
+    """Reads files in any format, and gathers what they hold besides examples."""
+
+    mode: Markup
+    rasa: RasaProject = field(default_factory=RasaProject)
+    tagged: int = 0  # files
+    templates: list[str] = field(default_factory=list)
+    only_file: bool = False
+
+    def items(self, path: StrPath) -> Generator[Example | None, None, None]:
+        notes = Notes(source_name(path), self.mode, labelled_only=not self.only_file)
+        if path != STDIN and Path(path, SEQ_FILES[0]).is_file():
+            yield from self._tagged_items(read_seq_folder(Path(path)))
+            return
+        with open_source(path) as stream:
+            if stream.peek().startswith(SIGNATURES):
+                yield from read_workbook(stream.read(), notes.path, self.mode)
+            else:
+                yield from self._text_items(*read_lines(stream, path), notes)
+        notes.finish()
+
+    def _text_items(self, head: list[str], lines: Iterator[str], notes: Notes) -> Items:
+        first = next(filter(None, map(str.strip, head)), "")
+        name, suffix = notes.path, Path(notes.path).suffix.lower()
+        if suffix in (".yml", ".yaml") or any(line.rstrip() in _YAML_SECTIONS for line in head):
+            return self._yaml_items("".join(lines), name)
+        if _opens_json(first) and _opens_document(first):
+            return self._json_items("".join(lines), notes)
+        if _opens_json(first) or suffix in (".json", ".jsonl", ".ndjson"):
+            return read_jsonl(lines, notes)
+        if is_rasa_markdown(head):
+            return self._rasa_items(read_rasa_markdown("".join(lines), name, self.rasa))
+        if is_conll(head):
+            return self._tagged_items(read_conll(lines, name))
+        if is_tagged(head):
+            return self._tagged_items(read_tagged(lines, name))
+        return read_delimited(head, lines, notes)
+
+    def _tagged_items(self, examples: Iterable[Example]) -> Items:
+        self.tagged += 1
+        return apart(examples)
+
+    def _rasa_items(self, examples: Iterable[Example]) -> Items:
+        examples = list(examples)
+        if self.only_file:
+            self.rasa.finish()
+        return apart(examples)
+
+    def _yaml_items(self, source: str, name: str) -> Items:
+        documents = yaml_documents(source, name)
+        if any(_holds_templates(_outline(document)) for document in documents):
+            self.templates.append(name)
+            return iter(())
+        return self._rasa_items(read_rasa_yaml(documents, name, self.rasa))
+
+    def _json_items(self, source: str, notes: Notes) -> Items:
+        document = load_json(source, notes.path)
+        if _holds_templates(document):
+            self.templates.append(notes.path)
+            return iter(())
+        if isinstance(document, dict) and "rasa_nlu_data" in document:
+            data = document["rasa_nlu_data"]
+            return self._rasa_items(read_rasa_json(data, source, notes.path, self.rasa))
+        return read_document(document, notes)

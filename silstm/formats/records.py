@@ -1,0 +1,229 @@
+"""An example from a record's fields, whether they were the cells of a row or keys of an object."""
+
+import ast
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+import orjson
+
+from silstm.errors import DataError
+from silstm.formats.fields import LOOSE_FIELDS
+from silstm.formats.inline import Labels, MarkupError, split_intents
+from silstm.formats.labels import UNPARSED, has_markup, read_slots
+from silstm.formats.locating import locate
+from silstm.formats.notes import Markup, Notes, quoted
+from silstm.formats.offsets import Given, given_slots, placed_spans
+from silstm.formats.tags import is_tag, join_tokens, tagged_labels
+from silstm.types import Example
+
+Record = dict[str, Any]  # by the fields of `fields.py`
+
+_MOST_REQUESTS = 32
+_MOST_SLOTS = 256
+_REQUEST_KEYS = {"name", "intent", "slots", "entities", "start", "end", "confidence"}
+_PAIR = re.compile(r"([^=:：]+)[=:：](.+)")
+_PLAIN_FIELDS = {"session", "text", "intent", "markup"}
+
+
+def _as_data(cell: Any) -> Any:
+    """The list or object that a cell spells, in JSON or as pandas writes it."""
+    if isinstance(cell, str) and cell.lstrip()[:1] in ("[", "{"):
+        with suppress(orjson.JSONDecodeError):
+            return orjson.loads(cell)
+        with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+            return ast.literal_eval(cell.strip())
+    return cell
+
+
+def _as_tags(value: Any) -> list[str] | None:
+    """The value's tags, if it is mostly tags."""
+    tags = re.split(r"[\s,，]+", value.strip()) if isinstance(value, str) else value
+    if not isinstance(tags, list) or not all(isinstance(tag, str) for tag in tags):
+        return None
+    return tags if sum(bool(is_tag(tag)) for tag in tags) * 2 > len(tags) else None
+
+
+def _holds_slots(value: Any, *, beside_intent: bool) -> bool:
+    if tags := _as_tags(value):
+        return beside_intent or len(tags) > 1  # S_play alone is an intent
+    if isinstance(value, dict):
+        return "name" not in value
+    first = value[0] if isinstance(value, list) and value else None
+    return isinstance(first, list | tuple) or (isinstance(first, dict) and len(first) > 2)
+
+
+def _is_markup(slots: Any, text: Any) -> bool:
+    if not isinstance(slots, str) or _as_tags(slots):
+        return False
+    return not text or slots == text or has_markup(slots) or not _PAIR.match(slots)
+
+
+def _is_plain(record: Record) -> bool:
+    """Whether a record has only a session file's columns, which need no sorting out."""
+    intent = record.get("intent", "")
+    is_named = isinstance(intent, str) and not intent.startswith("[")
+    return is_named and record.keys() <= _PLAIN_FIELDS and not isinstance(record.get("text"), list)
+
+
+def _sorted_out(record: Record, notes: Notes, names: Mapping[str, str]) -> Record:
+    """The record with each field that has a loose name moved to where its value belongs."""
+    record = {
+        key: value if key in ("text", "markup") else _as_data(value)
+        for key, value in record.items()
+    }
+    requests = record.get("requests")
+    if "requests" in record and not (
+        isinstance(requests, list) and all(isinstance(r, dict) for r in requests)
+    ):
+        record["intent"] = record.pop("requests") or record.get("intent")
+    for field in LOOSE_FIELDS:
+        if field not in record:
+            continue
+        value = record.pop(field)
+        has_intent = "intent" in record or "requests" in record
+        if _holds_slots(value, beside_intent=has_intent) and not record.get("slots"):
+            record["slots"] = value
+        elif not has_intent and field != "tags":
+            record["intent"] = value
+        elif value:
+            notes.unread([names.get(field, field)])
+    if isinstance(record.get("text"), list):
+        record["tokens"] = record.pop("text")
+    if isinstance(tokens := record.get("tokens"), str):
+        record["tokens"] = tokens.split()
+    elif tokens is not None:
+        if not isinstance(tokens, list):
+            raise MarkupError(f"{quoted(tokens)} are not tokens; give a list of words")
+        # Prodigy gives each token as an object.
+        record["tokens"] = [_words(t.get("text") if isinstance(t, dict) else t) for t in tokens]
+    if not record.get("markup") and _is_markup(record.get("slots"), record.get("text")):
+        record["markup"] = record.pop("slots")
+    return record
+
+
+def _words(value: Any) -> str:
+    if isinstance(value, list | dict):
+        raise MarkupError(f"{quoted(value)} is not a text; give a string")
+    return "" if value is None else str(value)
+
+
+def _intents(given: Any) -> tuple[str, ...]:
+    """The intents of `"a#b"`, `["a", "b"]`, `{"name": "a"}` or spaCy's `{"a": 1, "b": 0}`."""
+    if isinstance(given, dict) and "name" not in given:
+        return tuple(name for name, score in given.items() if score == 1)
+    if not isinstance(given, list | dict):
+        return split_intents(_words(given))
+    items = given if isinstance(given, list) else [given]
+    names = (
+        item.get("name", item.get("intent")) if isinstance(item, dict) else item for item in items
+    )
+    return tuple(filter(None, (_words(name).strip() for name in names)))
+
+
+def _located(
+    text: str, requests: list[list[Given]], line: int, notes: Notes
+) -> tuple[list[int], Labels]:
+    wanted = [[w for slot in slots if (w := slot.wanted(text)).heard] for slots in requests]
+    count = sum(map(len, wanted))
+    if len(wanted) > _MOST_REQUESTS or count > _MOST_SLOTS:
+        raise MarkupError(f"over {_MOST_REQUESTS} requests or {_MOST_SLOTS} slots; split the turn")
+    order, spans = locate(text, wanted)
+    notes.count("a slot's value is not in the text, and is left out", line, count - len(spans))
+    return order, Labels(text, spans)
+
+
+def _slot_labels(text: str | None, record: Record, line: int, notes: Notes) -> Labels:
+    """The labels of a `slots` field, in whichever form it has."""
+    slots, tokens = record["slots"], record.get("tokens")
+    if tags := _as_tags(slots):
+        return tagged_labels(text, tokens, tags)
+    text = text if text is not None else join_tokens(tokens or [])
+    if isinstance(slots, list) and all(isinstance(tag, int) for tag in slots):
+        raise MarkupError("the tags are numbers; write their names, such as O and B-device")
+    if isinstance(slots, str):  # device=灯; room=客厅
+        pairs = (
+            _PAIR.fullmatch(pair) or pair for pair in re.split("[;；,，|\n]", slots) if pair.strip()
+        )
+        slots = [pair if isinstance(pair, str) else [pair[1], pair[2].strip()] for pair in pairs]
+    given = given_slots(slots)
+    if all(slot.start is not None for slot in given):
+        return Labels(text, placed_spans(text, given))
+    spans = _located(text, [given], line, notes)[1].spans
+    return Labels(text, tuple(span._replace(request=None) for span in spans))
+
+
+def _with_requests(
+    labels: Labels, requests: list[dict[str, Any]], line: int, notes: Notes
+) -> tuple[tuple[str, ...], Labels]:
+    """The intents and labels of a list of requests, each with its name and its own slots."""
+    notes.unread(key for request in requests for key in request if key not in _REQUEST_KEYS)
+    requests = [request for request in requests if _intents([request])]
+    names, text = _intents(requests), labels.text
+    if notes.mode is Markup.SKIP:
+        return names, labels
+    given = [given_slots(r.get("slots") or r.get("entities") or []) for r in requests]
+    if any(slot.start is None for slots in given for slot in slots):
+        order, labels = _located(text, given, line, notes)
+        return tuple(names[at] for at in order), labels
+    owners = {s.start: at for at, slots in enumerate(given) for s in placed_spans(text, slots)}
+    spans = labels.spans or placed_spans(text, [slot for slots in given for slot in slots])
+    if len(names) < 2:
+        return names, Labels(text, spans)
+    parts = tuple((request.get("start", 0), request.get("end", 0)) for request in requests)
+    if not all(type(a) is type(b) is int and 0 <= a < b <= len(text) for a, b in parts):
+        parts = labels.parts
+    spans = tuple(span._replace(request=owners.get(span.start, span.request)) for span in spans)
+    return names, Labels(text, spans, parts)
+
+
+def _labels(record: Record, line: int, notes: Notes) -> Labels:
+    text = None if record.get("text") is None else _words(record["text"])
+    marked = None if record.get("markup") is None else _words(record["markup"])
+    plain = text if text is not None else join_tokens(record.get("tokens") or [])
+    if marked or (record.get("slots") is None and "requests" not in record):
+        return read_slots(plain or text, marked, notes.mode)
+    if text is None and not plain and record.get("slots"):
+        raise MarkupError("the turn has slots but no text; give it under the name text")
+    if not record.get("slots") or notes.mode is Markup.SKIP:
+        return Labels(plain)
+    try:
+        return _slot_labels(text, record, line, notes)
+    except MarkupError:
+        if notes.mode is Markup.STRICT:
+            raise
+        return Labels(plain)
+
+
+def _check_requests(intents: tuple[str, ...], labels: Labels) -> None:
+    marked = max([len(labels.parts), *(s.request + 1 for s in labels.spans if s.request)])
+    if marked > len(intents) or (labels.parts and marked != len(intents)):
+        raise MarkupError(
+            f"the markup has {marked} requests for {len(intents)} intents; "
+            "give an intent for each, joined with #"
+        )
+
+
+def read_record(record: Record, line: int, notes: Notes, names: Mapping[str, str]) -> Example:
+    """The example of one record. `names` are the file's own names of the fields."""
+    try:
+        session = _words(record.get("session")).strip() or None
+        if not _is_plain(record):
+            record = _sorted_out(record, notes, names)
+        intents = _intents(record["intent"]) if "intent" in record else None
+        is_unparsed = intents == (UNPARSED,)
+        if is_unparsed or (
+            intents is None and "requests" not in record and not record.get("markup")
+        ):
+            text = _words(record.get("text")) or join_tokens(record.get("tokens") or [])
+            intents = () if is_unparsed and notes.mode is Markup.LENIENT else None
+            return Example(text, intents, (), session, notes.path, line)
+        labels = _labels(record, line, notes)
+        if record.get("requests") or (intents is None and "requests" in record):
+            intents, labels = _with_requests(labels, record["requests"], line, notes)
+        if intents is not None and notes.mode is Markup.STRICT:
+            _check_requests(intents, labels)
+    except MarkupError as error:
+        raise DataError.at(notes.path, line, str(error)) from None
+    return Example(labels.text, intents, labels.spans, session, notes.path, line, labels.parts)
