@@ -17,7 +17,7 @@ StrPath = str | os.PathLike[str]
 _PACKAGE = Path(__file__).parent
 _ENCODING_VARIABLE = "SILSTM_ENCODING"  # in the environment, so that worker processes inherit it
 # The first that fits wins: the library's own ranking takes short GBK for Big5, and emoji for GBK.
-_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp950", "utf_16_le", "utf_16_be"]
+_ENCODINGS = ["utf_8", "utf_16", "gbk", "cp950", "gb18030", "utf_16_le", "utf_16_be"]
 _MOST_CHAOS = 0.5  # the library's measure of garbled text
 _is_chinese = re.compile("[\u4e00-\u9fff]").search
 
@@ -66,8 +66,9 @@ def encoding_of(sample: bytes) -> str:
         return marked or ("utf_8" if utf_8 and _is_chinese(str(utf_8)) else named)
     if marked or (utf_8 and b"\0" not in sample):
         return marked or "utf_8"
-    fitting = (match.encoding for match in matches if match.chaos < _MOST_CHAOS)
-    return min(fitting, key=_ENCODINGS.index, default="utf_8")
+    fitting = (name for m in matches if m.chaos < _MOST_CHAOS for name in m.could_be_from_charset)
+    best = min(fitting, key=_ENCODINGS.index, default="utf_8")
+    return "gb18030" if best == "gbk" else best  # its superset, for what lies past the sample
 
 
 def undecodable(error: UnicodeDecodeError, source: StrPath, lines_before: int = 0) -> DataError:

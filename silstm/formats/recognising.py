@@ -10,6 +10,7 @@ import orjson
 
 from silstm.files import StrPath
 from silstm.formats.delimited import read_delimited
+from silstm.formats.fields import roles
 from silstm.formats.notes import Markup, Notes
 from silstm.formats.objects import load_json, read_document, read_jsonl
 from silstm.formats.rasa import RasaProject, read_rasa_json
@@ -17,6 +18,7 @@ from silstm.formats.rasa_markdown import is_rasa_markdown, read_rasa_markdown
 from silstm.formats.rasa_yaml import read_rasa_yaml, yaml_documents
 from silstm.formats.rows import Items
 from silstm.formats.source import STDIN, open_source, read_lines, source_name
+from silstm.formats.tables import SEPARATORS
 from silstm.formats.tagged import (
     SEQ_FILES,
     is_conll,
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
     from yaml import Node
 
 _opens_json = re.compile(r'\{\s*("|$)|\[\s*(\{|$)').match
+_MOST_TITLES = 10  # lines
 _YAML_SECTIONS = ("nlu:", "intents:")
 _TEMPLATE_PARTS = {"lists", "expansion_rules", "skip_words"}
 
@@ -70,6 +73,10 @@ def _opens_document(line: str) -> bool:
         return line.startswith("[")
 
 
+def _has_header(head: list[str]) -> bool:
+    return any(len(roles(re.split(f"[{SEPARATORS}]", line))) > 1 for line in head[:_MOST_TITLES])
+
+
 @dataclass
 class Reader:
     """Reads files in any format, and gathers what they hold besides examples."""
@@ -103,6 +110,8 @@ class Reader:
             return read_jsonl(lines, notes)
         if is_rasa_markdown(head):
             return self._rasa_items(read_rasa_markdown("".join(lines), name, self.rasa))
+        if _has_header(head):  # a table's column of tags is not a tagged corpus
+            return read_delimited(head, lines, notes)
         if is_conll(head):
             return self._tagged_items(read_conll(lines, name))
         if is_tagged(head):

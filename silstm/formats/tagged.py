@@ -60,7 +60,9 @@ def read_conll(lines: Iterable[str], path: str) -> Iterator[Example]:
             if intent is None:
                 raise DataError.at(path, first, "the turn has no intent; add: # intent = name")
             tokens, tags = [row[0] for row in rows], [row[-1] for row in rows]
-            yield _example(comments.get("text"), tokens, tags, intent, path, first)
+            # A text that is only the tokens with spaces says nothing of how it was written.
+            text = comments.get("text") if comments.get("text") != " ".join(tokens) else None
+            yield _example(text, tokens, tags, intent, path, first)
             comments, rows = {}, []
 
 
