@@ -17,6 +17,9 @@ def evaluate(
     data: options.Data,
     model: options.Model = None,
     thesauri: options.Thesauri = None,
+    wake_word: Annotated[
+        list[str] | None, Option(metavar="TEXT", help="Words to pass over in a turn. Repeatable.")
+    ] = None,
     report: options.Report = None,
     corrector: options.Corrector = None,
     device: options.Device = "auto",
@@ -40,10 +43,10 @@ def evaluate(
 
     floors = [Floor.parse(given) for given in fail_under or ()]
     check_report(report)
-    if folds and (model or corrector):
+    if folds and (model or corrector or wake_word):
         raise UsageError(
-            "--folds trains models of its own, so --model and --corrector do not apply; "
-            "choose them with --config, or extend a model with --base"
+            "--folds trains models of its own, so --model, --corrector and --wake-word do not "
+            "apply; choose them with --config, or extend a model with --base"
         )
     if folds:
         evaluation = silstm.cross_validate(
@@ -55,7 +58,9 @@ def evaluate(
         )
     else:
         where = "cpu" if device == "auto" else device
-        nlu = silstm.load(model, thesauri=thesauri, corrector=corrector, device=where)
+        nlu = silstm.load(
+            model, thesauri=thesauri, corrector=corrector, wake_words=wake_word or (), device=where
+        )
         evaluation = silstm.evaluate(nlu, data)
     show_scores(evaluation, report)
     failures = [failure for floor in floors if (failure := floor.failure(evaluation.metrics))]

@@ -3,6 +3,7 @@
 from collections.abc import Container, Sequence
 
 from silstm.evaluation.labels import Labels
+from silstm.text.markers import without_markers
 from silstm.text.normalise import tidy
 from silstm.types import Span
 from silstm.values import resolve
@@ -18,9 +19,12 @@ def same_value(gold: str, predicted: str) -> bool:
     Spoken digits may be predicted as written ones, but written ones not as spoken: there the gold
     asks for the conversion.
     """
-    if gold == predicted or tidy(gold) == tidy(predicted):
+    if gold == predicted:
         return True
-    digits = resolve(gold, "digits")
+    spoken = without_markers(gold, 0, len(gold))
+    if tidy(predicted) in (tidy(gold), tidy(spoken)):
+        return True
+    digits = resolve(spoken, "digits")
     return digits is not None and digits.value == predicted.translate(_DIGIT_GROUPING)
 
 

@@ -71,3 +71,9 @@ def test_a_floor_that_the_data_cannot_measure_fails(run, labelled):
 def test_bad_options_are_refused_before_the_data_is_read(run, line, message):
     result = run(*line.split(), "--data", "absent")
     assert (result.exit_code, message in result.stderr) == (2, True)
+
+
+def test_evaluate_passes_over_wake_words(run):
+    Path("gold.csv").write_text("text,intent\n下一首,OTHERS\n", "utf-8")
+    line = ["evaluate", "--data", "gold.csv", "--fail-under", "joint_accuracy=1"]
+    assert (run(*line).exit_code, run(*line, "--wake-word", "下一首").exit_code) == (1, 0)
