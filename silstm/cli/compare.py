@@ -10,7 +10,7 @@ from silstm.cli import options
 from silstm.cli.display import log
 from silstm.cli.output import check_report
 from silstm.errors import UsageError
-from silstm.formats.inline import escape, markup
+from silstm.formats.inline import escape, join_intents
 
 if TYPE_CHECKING:
     from silstm.evaluation import Change
@@ -63,5 +63,5 @@ def _print_difference(change: "Change") -> None:
     text = change.example.text
     cells = [escape(change.example.session or ""), escape(text)]
     for labels in (change.old, change.new):
-        cells += [escape("#".join(labels.intents)), markup(text, labels.spans)]
+        cells += [join_intents(labels.intents), labels.marked(text)]
     print("\t".join(map(printable, cells)))

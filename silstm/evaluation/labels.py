@@ -4,12 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
+from silstm.formats.inline import Part, markup
 from silstm.formats.labels import UNPARSED
 from silstm.types import Example, Span, Turn
 
 NO_INTENT = "(none)"
-
-Part = tuple[int, int]
 
 
 @dataclass(slots=True)
@@ -26,6 +25,11 @@ class Labels:
 
     def places(self) -> set[tuple[str, int, int]]:
         return {span[:3] for span in self.spans}
+
+    def marked(self, text: str) -> str:
+        """The turn's markup, which says whose a slot is only if there are several requests."""
+        spans = self.spans if len(self.intents) > 1 else _owned_by(None, self.spans)
+        return markup(text, spans, self.parts)
 
     def requests(
         self, key: Callable[[Span], Hashable | None]

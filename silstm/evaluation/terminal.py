@@ -8,7 +8,6 @@ from silstm.evaluation.comparison import Comparison
 from silstm.evaluation.labels import Labels
 from silstm.evaluation.rendering import percent
 from silstm.evaluation.scoring import Evaluation
-from silstm.formats.inline import markup
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -73,7 +72,7 @@ def printable(text: str) -> str:
 
 def _changed_turns(comparison: Comparison) -> Iterator[str]:
     def reading(text: str, labels: Labels) -> str:
-        return f"{' + '.join(labels.intents)}  {markup(text, labels.spans)}"
+        return f"{' + '.join(labels.intents)}  {labels.marked(text)}"
 
     for kind in ("fixed", "broken"):
         changes = [change for change in comparison.changes if change.kind == kind]
