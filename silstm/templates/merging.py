@@ -1,0 +1,154 @@
+"""Several template files as one, with their shapes checked."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from silstm.files import StrPath
+from silstm.templates.document import (
+    Fields,
+    Items,
+    Text,
+    as_fields,
+    as_items,
+    as_text,
+    placed,
+    read_document,
+)
+
+
+@dataclass
+class Definitions:
+    """The lists and expansion rules of the files, or of one block."""
+
+    lists: dict[str, Fields] = field(default_factory=dict)
+    rules: dict[str, Text] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, fields: Fields) -> "Definitions":
+        lists = as_fields(fields.field("lists"), "`lists`")
+        rules = as_fields(fields.field("expansion_rules"), "`expansion_rules`")
+        return cls(
+            {name: as_fields(body, f"the list `{name:.40}`") for name, body in lists.items()},
+            {name: as_text(body, f"the rule `{name:.40}`") for name, body in rules.items()},
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"lists": self.lists, "expansion_rules": self.rules}
+
+
+@dataclass
+class Block:
+    """Sentences of one intent that share fixed slots, a context and definitions."""
+
+    intent: str
+    sentences: list[Text]
+    slots: dict[str, list[str]]
+    requires: dict[str, list[str]]
+    excludes: dict[str, list[str]]
+    own: Definitions
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = {
+            "sentences": self.sentences,
+            "slots": self.slots,
+            "requires_context": self.requires,
+            "excludes_context": self.excludes,
+            **self.own.to_dict(),
+        }
+        return {key: value for key, value in fields.items() if value}
+
+
+def _texts(item: Any, what: str) -> list[Text]:
+    """One text or a list of them."""
+    items = item if isinstance(item, Items) else [item] if item else []
+    return [as_text(each, what) for each in items]
+
+
+def _context(fields: Fields, key: str) -> dict[str, list[str]]:
+    """The values that a context names. `{slot: true}` names none."""
+    context = {}
+    for name, item in as_fields(fields.field(key), f"`{key}`").items():
+        given = item.field("value") if isinstance(item, Fields) else item
+        if values := _texts(given, "a context's value"):
+            context[str(name)] = list(map(str, values))
+    return context
+
+
+def _block(intent: Text, item: Any) -> Block:
+    fields = as_fields(item, "each item of `data`, such as `- sentences: [...]`,")
+    fields.refuse_misspelt(
+        "sentences", "slots", "requires_context", "excludes_context", "lists", "expansion_rules"
+    )
+    if "sentences" not in fields:
+        raise fields.error(f"this block of `{intent:.40}` has no `sentences`")
+    slots = as_fields(fields.field("slots"), "`slots`")
+    return Block(
+        str(intent),
+        _texts(fields.field("sentences"), "a sentence"),
+        {str(name): list(map(str, _texts(v, "a fixed slot's value"))) for name, v in slots.items()},
+        _context(fields, "requires_context"),
+        _context(fields, "excludes_context"),
+        Definitions.of(fields),
+    )
+
+
+@dataclass
+class Merged:
+    language: str = ""
+    blocks: list[Block] = field(default_factory=list)
+    shared: Definitions = field(default_factory=Definitions)
+    skip_words: list[str] = field(default_factory=list)
+
+    @classmethod
+    def read(cls, paths: Iterable[StrPath]) -> "Merged":
+        merged = cls()
+        for path in paths:
+            merged._add(read_document(path))
+        return merged
+
+    def _add(self, document: Fields) -> None:
+        keys = "intents", "lists", "expansion_rules", "skip_words"
+        document.refuse_misspelt("language", *keys)
+        if document and document.keys().isdisjoint(keys):
+            raise document.error("not a template file: it has no `intents`")
+        self.language = self.language or str(as_text(document.field("language"), "`language`"))
+        self._define(Definitions.of(document))
+        words = _texts(document.field("skip_words"), "a skip word")
+        self.skip_words = list(dict.fromkeys([*self.skip_words, *map(str, filter(None, words))]))
+        for name, item in as_fields(document.field("intents"), "`intents`").items():
+            intent = as_fields(item, f"the intent `{name:.40}`, which holds `data`,")
+            if not name.strip() or "data" not in intent:
+                raise name.error("an intent needs a name and `data`, with `- sentences:` under it")
+            self.blocks += [_block(name, b) for b in as_items(intent.field("data"), "`data`")]
+
+    def _define(self, new: Definitions) -> None:
+        """Lists of values add up. Any other name defined again keeps its meaning in older files."""
+        lists, rules = self.shared.lists, self.shared.rules
+        for name, body in new.lists.items():
+            old = lists.get(name, body)
+            if old != body and "values" in old and "values" in body:
+                both = [
+                    v for each in (old, body) for v in as_items(each.field("values"), "`values`")
+                ]
+                body[Text("values")] = placed(Items(both), body.path, body.line)
+            elif old != body:
+                for block in self.blocks:
+                    block.own.lists.setdefault(name, old)
+            lists[name] = body
+        for name, rule in new.rules.items():
+            if rules.get(name, rule) != rule:
+                for block in self.blocks:
+                    block.own.rules.setdefault(name, rules[name])
+            rules[name] = rule
+
+    def to_dict(self) -> dict[str, Any]:
+        intents: dict[str, dict[str, list[Any]]] = {}
+        for block in self.blocks:
+            intents.setdefault(block.intent, {"data": []})["data"].append(block.to_dict())
+        return {
+            "language": self.language,
+            "intents": intents,
+            **self.shared.to_dict(),
+            "skip_words": self.skip_words,
+        }
