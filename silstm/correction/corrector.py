@@ -81,8 +81,12 @@ def _choose(entries: list[Entry], text: str, key: str) -> Lookup:
 
 def _called(thesaurus: Thesaurus, slot: str, key: str) -> list[Entry]:
     """The entries for which an unlisted text is a short name, or "my" and a relation."""
-    keys = [SHORT + notation for notation in notations(key)] + relations(slot, key)
-    return [entry for name in keys for entry in thesaurus.named(name) if entry.fuzzy]
+    found = thesaurus.named(SHORT + key)
+    if not found and has_number(key):
+        found = [e for other in notations(key)[1:] for e in thesaurus.named(SHORT + other)]
+    for name in relations(slot, key):
+        found += [entry for entry in thesaurus.named(name) if entry.fuzzy]
+    return found
 
 
 def _by_short_name(entries: list[Entry], text: str, key: str) -> Lookup:

@@ -21,7 +21,8 @@ _RANKED = re.compile(
 )
 _LAST_OF_A_RANK = frozenset("省市县区镇乡村州旗道")
 
-POSSESSIVE = "(?:[我你您他她咱俺]们?家?的?)"
+_PRONOUNS = "我你您他她咱俺"
+POSSESSIVE = f"(?:[{_PRONOUNS}]们?家?的?)"
 _RELATION = re.compile(
     f"{POSSESSIVE}((?:[老大小二三]?[爸妈爹娘哥姐弟妹爷奶姥舅叔姑姨伯婶嫂]{{1,2}}|姐夫|妹夫|阿姨"
     "|[父母]亲|外[公婆]|公公|婆婆|岳[父母]|丈[人夫]|丈母娘|[表堂][哥姐弟妹]|儿子|女儿|闺女"
@@ -62,6 +63,8 @@ def without_rank(key: str) -> str | None:
 
 def relations(slot: str, key: str) -> list[str]:
     """How an address book may list someone who is asked for as "my mother": 妈妈 for 我妈."""
+    if key[:1] not in _PRONOUNS:
+        return []
     if introduced := _INTRODUCED.fullmatch(key):
         return [introduced[1]] if _is_for_people(slot) else []
     relation = _RELATION.fullmatch(key)
