@@ -4,8 +4,9 @@ model  a model trained on the templates alone
 rules  the templates as rules, with no model
 cost   what 200 rules add to a turn that matches none
 
-Each test's names, areas and floors are its session's thesauri. A noise is scored on the tests that
-it can change, and spares the values that no list holds, which nothing could restore.
+Each test's names, areas and floors are its session's thesauri. "With kinds" adds a thesaurus for
+each kind of device. A noise is scored on the tests that it can change, and spares the values that
+no list holds, which nothing could restore.
 """
 
 import json
@@ -37,6 +38,7 @@ class Test(NamedTuple):
     intent: str
     values: dict[str, Any]
     lists: dict[str, list[str]]
+    kinds: dict[str, list[str]]  # the names again, by their kind of device
 
 
 Answer = tuple[str | None, dict[str, Any]]  # an intent, and the values by slot
@@ -46,15 +48,15 @@ System = Callable[[Test], Callable[[], Answer]]  # sets a session up, and gives 
 @cache
 def tests() -> list[Test]:
     lines = (DATA / "home_assistant" / "tests.jsonl").read_text("utf-8").splitlines()
-    return [
-        Test(
-            row["text"],
-            row["intent"],
-            row["values"],
-            {slot: row[f"{slot}s"] for slot in ("name", "area", "floor")},
-        )
-        for row in map(json.loads, lines)
-    ]
+    found = []
+    for row in map(json.loads, lines):
+        lists = {"name": [], "area": row["areas"], "floor": row["floors"]}
+        kinds: dict[str, list[str]] = {}
+        for device in row["names"]:
+            lists["name"].append(device["name"])
+            kinds.setdefault(device["domain"], []).append(device["name"])
+        found.append(Test(row["text"], row["intent"], row["values"], lists, kinds))
+    return found
 
 
 def places(text: str, words: list[str]) -> set[int]:
@@ -128,19 +130,19 @@ def score(system: System, cases: list[Test]) -> str:
 
 
 def plain_hassil() -> System:
-    """With no device kinds or speaker's area to check, contexts are dropped, as they are by us."""
-    document = json.loads(TEMPLATES.read_text("utf-8"))
-    for intent in document["intents"].values():
-        for block in intent["data"]:
-            block.pop("requires_context", None)
-            block.pop("excludes_context", None)
-    intents = hassil.Intents.from_dict(document)
+    """It is told each device's kind and that the speaker is in some area, as its templates ask."""
+    intents = hassil.Intents.from_dict(json.loads(TEMPLATES.read_text("utf-8")))
 
     def prepare(test: Test) -> Callable[[], Answer]:
         lists = {slot: hassil.TextSlotList.from_strings(v) for slot, v in test.lists.items()}
+        lists["name"] = hassil.TextSlotList.from_tuples(
+            (name, name, {"domain": kind}) for kind, names in test.kinds.items() for name in names
+        )
 
         def parse() -> Answer:
-            best = hassil.recognize_best(test.text, intents, lists, best_slot_name="name")
+            best = hassil.recognize_best(
+                test.text, intents, lists, intent_context={"area": "here"}, best_slot_name="name"
+            )
             if best is None:
                 return None, {}
             return best.intent.name, {name: entity.value for name, entity in best.entities.items()}
@@ -150,14 +152,14 @@ def plain_hassil() -> System:
     return prepare
 
 
-def compare(name: str, system: System) -> None:
-    systems = {name: system, "hassil": plain_hassil()}
+def compare(systems: dict[str, System]) -> None:
+    systems = systems | {"hassil": plain_hassil()}
     for noise, change in NOISES.items():
         rng = random.Random(0)
         cases = [test._replace(text=text) for test in tests() if (text := change(test, rng))]
         print(f"{noise}, {len(cases)} turns")
         for label, each in systems.items():
-            print(f"  {label:6}  {score(each, cases)}", flush=True)
+            print(f"  {label:16}  {score(each, cases)}", flush=True)
 
 
 def model() -> None:
@@ -175,15 +177,15 @@ def model() -> None:
 
         return parse
 
-    compare("model", prepare)
+    compare({"model": prepare})
 
 
 def rules() -> None:
     matcher = Rules(Templates.read(TEMPLATES))
     intents = matcher.templates.intents
 
-    def prepare(test: Test) -> Callable[[], Answer]:
-        lexicon = Lexicon.of(test.lists)
+    def prepare(test: Test, with_kinds: bool = False) -> Callable[[], Answer]:
+        lexicon = Lexicon.of(test.lists | test.kinds if with_kinds else test.lists)
 
         def parse() -> Answer:
             text, tokens = test.text, split_characters(test.text)
@@ -195,7 +197,7 @@ def rules() -> None:
 
         return parse
 
-    compare("rules", prepare)
+    compare({"rules": prepare, "rules with kinds": partial(prepare, with_kinds=True)})
 
 
 def cost() -> None:
