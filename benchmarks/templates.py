@@ -182,7 +182,6 @@ def model() -> None:
 
 def rules() -> None:
     matcher = Rules(Templates.read(TEMPLATES))
-    intents = matcher.templates.intents
 
     def prepare(test: Test, with_kinds: bool = False) -> Callable[[], Answer]:
         lexicon = Lexicon.of(test.lists | test.kinds if with_kinds else test.lists)
@@ -190,7 +189,7 @@ def rules() -> None:
         def parse() -> Answer:
             text, tokens = test.text, split_characters(test.text)
             match = matcher.match(text, tokens, lexicon)
-            match = match or matcher.match_near(text, tokens, lexicon, intents)
+            match = match or matcher.match_near(text, tokens, lexicon, None)
             if match is None:
                 return None, {}
             return match.intent, {s.name: s.value or text[s.start : s.end] for s in match.slots}

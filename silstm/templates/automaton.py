@@ -137,8 +137,9 @@ class Search:
                 step = edge.homophones * _HOMOPHONE - (edge.end - position) ** 2 * _NAME
                 filled = Filled(reference, position, edge)
                 self._reach(edge.end, target, cost + step, (*trail, filled))
-        for end in lattice.skips.get(position, ()):
+        for end, is_doubtful in lattice.skips.get(position, ()):
             step = _FILLER if lattice.is_near else end - position
-            if state.wildcards and not is_first and not lattice.is_near:
-                step += (end - position) * _WILD_CHARACTER  # 播放谢谢你 keeps its 谢谢
+            if is_doubtful or (state.wildcards and not is_first):
+                # Dearer than in a wildcard, so that 播放谢谢你 keeps its 谢谢, and 酒吧 its 吧.
+                step += (end - position) * _WILD_CHARACTER
             self._reach(end, state, cost + step, (*trail, Filled(None, position, Edge(end))))

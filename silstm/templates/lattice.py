@@ -13,7 +13,7 @@ from silstm.lexicon import Lexicon
 from silstm.lexicon.matching import Match
 from silstm.templates.lists import OpenList, Range, Source, Values
 from silstm.templates.numbers import find_numbers
-from silstm.templates.sounds import FILLERS, Homophones, count_homophones, sound_patterns
+from silstm.templates.sounds import IS_DOUBTFUL, Homophones, count_homophones, sound_patterns
 from silstm.templates.spelling import has_words, is_chinese, spell, spell_out, spell_tokens
 from silstm.templates.templates import Templates
 from silstm.text.tokens import Tokens
@@ -43,7 +43,7 @@ class Lattice:
         self.text, self.tokens, self.key = text, tokens, key
         self.characters = list(key)  # at each position, the one heard and its homophones
         self.edges: dict[Source, dict[int, list[Edge]]] = {}  # by their start
-        self.skips: dict[int, list[int]] = {}
+        self.skips: dict[int, list[tuple[int, bool]]] = {}  # each end, and whether it is doubtful
         self.listed: Sequence[Match] = ()
         self.covered = 0  # a bit for each position under an edge or a skip
         self.is_near = False
@@ -63,9 +63,9 @@ class Lattice:
         self.edges.setdefault(source, {}).setdefault(start, []).append(edge)
         self.covered |= (1 << edge.end) - (1 << start)
 
-    def add_skip(self, start: int, end: int) -> None:
+    def add_skip(self, start: int, end: int, is_doubtful: bool) -> None:
         if start in self.cuts and end in self.cuts:
-            self.skips.setdefault(start, []).append(end)
+            self.skips.setdefault(start, []).append((end, is_doubtful))
             self.covered |= (1 << end) - (1 << start)
 
     def token_span(self, start: int, end: int) -> tuple[int, int]:
@@ -108,11 +108,12 @@ class LatticeBuilder:
             elif isinstance(source, Range) and not is_chinese(templates.language):
                 self._forms += [(spell(f), source, n) for f, n in source.spelt(templates.language)]
         self._values = _Phrases((form, (source, out)) for form, source, out in self._forms)
-        self._skip_words = _Phrases((spell(word), None) for word in templates.skip_words)
+        self._skip_words = _Phrases((spell(word), False) for word in templates.skip_words)
 
     @cached_property
-    def _fillers(self) -> _Phrases[None]:
-        return _Phrases((spell(word), None) for word in (*self._templates.skip_words, *FILLERS))
+    def _fillers(self) -> _Phrases[bool]:
+        words = IS_DOUBTFUL | dict.fromkeys(self._templates.skip_words, False)
+        return _Phrases((spell(word), is_doubtful) for word, is_doubtful in words.items())
 
     @cached_property
     def _values_by_sound(self) -> _Phrases[tuple[str, Source, Meaning]]:
@@ -124,9 +125,9 @@ class LatticeBuilder:
 
     def fill(self, lattice: Lattice, lexicon: Lexicon, wanted: Collection[Source]) -> None:
         """Add the skips, and the edges of the wanted lists."""
-        key = lattice.key
-        for _, start, end in (self._fillers if lattice.is_near else self._skip_words).find(key):
-            lattice.add_skip(start, end)
+        key, skipped = lattice.key, self._fillers if lattice.is_near else self._skip_words
+        for is_doubtful, start, end in skipped.find(key):
+            lattice.add_skip(start, end, is_doubtful)
         if not wanted:
             return
         if lattice.is_near:

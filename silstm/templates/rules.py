@@ -9,7 +9,7 @@ from silstm.lexicon.forms import key_of
 from silstm.templates.automaton import Filled, Search, State, build
 from silstm.templates.index import Index, members
 from silstm.templates.lattice import MOST_STEPS, Lattice, LatticeBuilder, OverworkedError
-from silstm.templates.lists import OpenList, Range, Source, plain_number
+from silstm.templates.lists import OpenList, Range, Source, Wildcard, plain_number
 from silstm.templates.ranking import Parse, best_parses
 from silstm.templates.sounds import values_by_sound
 from silstm.templates.spelling import spell
@@ -57,8 +57,11 @@ class Rules:
         self._sources = [dict.fromkeys(r.source for r in each.references) for each in expressions]
         self._automata: dict[int, State] = {}  # built when first needed; a race builds one twice
         self._by_intent = dict.fromkeys(templates.intents, 0)
+        self._with_lists: set[str] = set()  # the intents that have any list but a wildcard
         for number, template in enumerate(templates.templates):
             self._by_intent[template.intent] |= 1 << number
+            if not all(isinstance(source, Wildcard) for source in self._sources[number]):
+                self._with_lists.add(template.intent)
 
     def match(
         self, text: str, tokens: Tokens, lexicon: Lexicon, prefer: Sequence[str | None] = ()
@@ -71,14 +74,24 @@ class Rules:
         candidates = self._index.by_characters(key)
         if not candidates or not key:
             return None
-        return self._best(Lattice(text, tokens, key), candidates, lexicon, prefer)
+        found = self._best(Lattice(text, tokens, key), candidates, lexicon, prefer)
+        if found and found.wildcards and found.intent in self._with_lists:
+            # A wildcard takes any text, even a misheard name or number of another template.
+            near = self.match_near(text, tokens, lexicon, [found.intent])
+            if near and near.wildcards < found.wildcards and _listed(near) > _listed(found):
+                return near
+        return found
 
     def match_near(
-        self, text: str, tokens: Tokens, lexicon: Lexicon, intents: Sequence[str | None]
+        self, text: str, tokens: Tokens, lexicon: Lexicon, intents: Sequence[str | None] | None
     ) -> RuleMatch | None:
-        """The best rule of these intents, the likeliest first, forgiving homophones and fillers."""
-        key = spell(text, tokens)
-        candidates = sum({self._by_intent.get(intent or "", 0) for intent in intents})
+        """The best rule of these intents, forgiving homophones and fillers.
+
+        `intents` has the likeliest first. None allows any, and prefers none.
+        """
+        key, candidates = spell(text, tokens), self._index.everything
+        if intents is not None:
+            candidates = sum({self._by_intent.get(intent or "", 0) for intent in intents})
         if not candidates or not key:
             return None
         characters = list(map(self._builder.homophones.of, key))
@@ -87,7 +100,7 @@ class Rules:
             return None
         lattice = Lattice(text, tokens, key)
         lattice.characters, lattice.is_near = characters, True
-        return self._best(lattice, candidates, lexicon, intents)
+        return self._best(lattice, candidates, lexicon, intents or ())
 
     def _best(
         self, lattice: Lattice, candidates: int, lexicon: Lexicon, prefer: Sequence[str | None]
@@ -129,6 +142,10 @@ class Rules:
             if path := search.best_path(self._automata[number]):
                 parses.append(Parse(template, path, lattice))
         return parses
+
+
+def _listed(match: RuleMatch) -> int:
+    return sum(slot.start < slot.end for slot in match.slots) - match.wildcards
 
 
 def _slot(

@@ -10,11 +10,15 @@ from silstm.text.pinyin import tables
 from silstm.text.tokens import split_characters
 
 # Words that change no request. Negations and the question words 吗 and 呢 do, so they are not here.
-_FILLERS = """
-    嗯 呃 额 啊 呀 吧 啦 哦 噢 喔 哎 唉 诶 嘛 哈 呗 喂 那 那个 这个 那么 就是 然后 好的 一下
-    请 请你 请问 麻烦 麻烦你 帮我 帮忙 你好 谢谢 谢谢你 多谢 好吗 好吧 um uh er please thanks
+_FILLERS = "嗯 呃 啊 呀 那个 请问 麻烦你 帮我 谢谢 谢谢你 多谢 好吗 好吧 um uh please thanks"
+# These may also be a part of what a wildcard takes, as in 酒吧 and 哈尔滨.
+_DOUBTFUL_FILLERS = """
+    额 吧 啦 哦 噢 喔 哎 唉 诶 嘛 哈 呗 喂 那 请
+    这个 那么 就是 然后 好的 一下 请你 麻烦 帮忙 你好
 """
-FILLERS = _FILLERS.split()
+IS_DOUBTFUL = dict.fromkeys(_FILLERS.split(), False) | dict.fromkeys(
+    _DOUBTFUL_FILLERS.split(), True
+)
 _NEGATIONS = "不别没勿甭莫"
 
 

@@ -178,6 +178,7 @@ def test_a_fixed_slot_needs_agreement_and_a_list_of_the_kind_breaks_the_tie(read
         ("请给林小舟打店话", ("call", ("callee", "林小舟", "林小舟"))),
         ("音量条低三十吧", ("volume.down", ("step", "三十", "-30"))),
         ("拨放晚风啊", ("play", ("query", "晚风", None))),
+        ("嗯拨放哈尔滨的酒吧", ("play", ("query", "哈尔滨的酒吧", None))),
         ("不要打开车窗", None),
         ("打开车窗吗", None),
         ("十号房温度调到20度", None),
@@ -196,6 +197,14 @@ def test_a_near_match_keeps_to_its_intents_and_to_negations_and_numbers(home, re
     assert (
         parse(templates, "全不打开", near=True) is parse(templates, "调到十档", near=True) is None
     )
+
+
+def test_a_wildcard_does_not_hide_a_misheard_name_of_the_same_intent(read):
+    templates = read(
+        {"a": ["停{w}计时", "停{area}计时", "停全部计时"]}, lists={"w": {"wildcard": True}}
+    )
+    assert parse(templates, "停我是计时") == ("a", ("area", "我是", "卧室"))
+    assert parse(templates, "停泉步计时") == ("a", ("w", "泉步", None))
 
 
 def test_a_long_turn_matches_without_backtracking(read):
