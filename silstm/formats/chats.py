@@ -31,6 +31,8 @@ def _calls(reply: Message) -> list[Message]:
 
 
 def _request(call: Message, line: int, notes: Notes) -> dict[str, Any]:
+    if not call["name"]:
+        raise DataError.at(notes.path, line, "a tool call has no name; give it its function's")
     arguments = call.get("arguments") or {}
     try:
         arguments = orjson.loads(arguments) if isinstance(arguments, str) else arguments

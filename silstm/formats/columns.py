@@ -77,7 +77,8 @@ def _is_unknown_header(cells: list[str], below: list[list[str]]) -> bool:
     names = [cell.strip() for cell in cells if cell.strip()]
     if len(names) < 2 or not below or any(char.isdigit() for char in "".join(names)):
         return False
-    if any(other[0] == cells[0] for other in below):
+    in_one_script = len({name.isascii() for name in names}) == 1
+    if not in_one_script or not cells[0].strip() or any(other[0] == cells[0] for other in below):
         return False
     if len(below) > 1 and all(_is_id(other[0].strip()) for other in below):
         return True

@@ -85,10 +85,12 @@ def markup(text: str, slots: Iterable[Slot | Span], parts: Sequence[Part] = ()) 
 
     `parts` are marked too if there are several, in order, and none of them cuts a slot.
     """
+    if len(parts) < 2:
+        return _defuse(_marked_slots(text, slots, (0, len(text)), None))
     slots = list(slots)
     edges = [0, *(edge for part in parts for edge in part), len(text)]
-    if len(parts) < 2 or not _can_nest(slots, parts, edges):
-        return _defuse(_marked_slots(text, slots, (0, len(text)), None))
+    if not _can_nest(slots, parts, edges):
+        return markup(text, slots)
     marked = ""
     for index, (start, end) in enumerate(pairwise(edges)):  # a gap, a request, a gap...
         request = index // 2 if index % 2 else None

@@ -45,6 +45,12 @@ def _scalar(value: Any) -> str | None:
     return None if value in (None, "") or isinstance(value, dict | list) else str(value)
 
 
+def _offset(value: Any) -> Any:
+    """3 for 3.0 or "3", as a data frame or a form leaves it."""
+    written = _scalar(value) or ""
+    return int(written) if written.isdecimal() and len(written) < 10 else value
+
+
 def _from_item(item: Any) -> Given:
     """`{"entity": "device", "start": 1, "end": 2}`, `[1, 2, "device"]` or `["device", "灯"]`."""
     fields: list[Any] = [None] * len(_KEY_LISTS)
@@ -56,12 +62,12 @@ def _from_item(item: Any) -> Given:
         if isinstance(kind, str) and "entity" in item and not {"value", "text"} & item.keys():
             fields[0], fields[3] = kind, item["entity"]  # here the entity is the words
     elif isinstance(item, list | tuple) and len(item) == 3:
-        fields[:3] = (item[2], *item[:2]) if isinstance(item[2], str) else item
+        fields[:3] = item if isinstance(_offset(item[2]), int) else (item[2], *item[:2])
     elif isinstance(item, list | tuple) and len(item) == 2:
         fields[0], fields[4] = item
     name, start, end, *words = fields
     name = name[0] if isinstance(name, list) and name else name
-    given = Given(name, start, end, *map(_scalar, words))
+    given = Given(name, _offset(start), _offset(end), *map(_scalar, words))
     if not isinstance(name, str) or not name.strip() or (start is None and not any(given[3:5])):
         raise MarkupError(f"{quoted(item)} is not a slot; give it an entity, a start and an end")
     return given._replace(name=name.strip())

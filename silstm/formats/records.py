@@ -222,7 +222,7 @@ def read_record(record: Record, line: int, notes: Notes, names: Mapping[str, str
         labels = _labels(record, line, notes)
         if record.get("requests") or (intents is None and "requests" in record):
             intents, labels = _with_requests(labels, record["requests"], line, notes)
-        if intents is not None and notes.mode is Markup.STRICT:
+        if intents is not None and (labels.spans or labels.parts) and notes.mode is Markup.STRICT:
             _check_requests(intents, labels)
     except MarkupError as error:
         raise DataError.at(notes.path, line, str(error)) from None

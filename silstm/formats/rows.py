@@ -16,6 +16,8 @@ from silstm.types import Example
 # A reader yields None for a blank line, which ends a session that has no id.
 Items = Iterator[Example | None]
 
+_NARROW_DIGITS = str.maketrans("０１２３４５６７８９", "0123456789")  # as an input method types ids
+
 log = logging.getLogger("silstm")
 
 
@@ -58,6 +60,7 @@ def _section(
     first_label = min((at for _, at in at_labels), default=ABSENT)
     labelled = labelled or at_text == ABSENT
     names = {role: layout.header[at] for role, at in columns.items()} if layout.header else {}
+    intent_field = "intent" if "intent" in columns else "label"
     header_names = TEXT_NAMES | set(layout.header or ())
     above = None
     warned = False
@@ -88,6 +91,8 @@ def _section(
                 log.warning("%s, line %d: a row with no id continues the session above", path, line)
                 warned = True
             session = above or f"line-{line}"
+        elif session and not session.isascii():
+            session = session.translate(_NARROW_DIGITS)
         above = session
         text = cells[at_text] if at_text < width else None
         if escaped:
@@ -97,10 +102,10 @@ def _section(
             labelled or any(cells[at] for _, at in at_labels if at < width)
         ):
             record: Record = {role: cells[at] for role, at in at_labels if at < width}
-            for role in ("intent", "label") if escaped else ():
-                if role in record:
-                    record[role] = unescape(record[role])
-            yield read_record(record | {"text": text, "session": session}, line, notes, names)
+            if escaped and intent_field in record:
+                record[intent_field] = unescape(record[intent_field])
+            record["text"], record["session"] = text, session
+            yield read_record(record, line, notes, names)
         else:
             yield Example(text or "", None, (), session, path, line)
     return None

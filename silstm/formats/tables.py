@@ -12,6 +12,7 @@ Row = tuple[int, list[str]]  # a line number and the cells
 SEPARATORS = "\t,;|，；"
 _is_quoted = re.compile(r' *"((?:[^"]|"")*)" *').fullmatch
 _opens_quote = re.compile(r'\t"[^"\t]*$').search
+_has_quoted_tab = re.compile(r'(^|\t)"[^"\t]+\t[^"\t]*[^"\t\\]"(\t|$)').search
 _closes_quote = re.compile(r'[^"\t]*"(\t|$)').match
 
 
@@ -57,6 +58,8 @@ def _tab_rows(lines: Iterable[str], path: str, first: int, *, quotes: bool) -> I
             if opened == number - 1 and _closes_quote(line):
                 message = "a quoted cell runs over two lines; write a line end in the text as \\n"
                 raise DataError.at(path, opened, message)
+            if _has_quoted_tab(line):
+                raise DataError.at(path, number, "a quoted cell holds a tab; write it as \\t")
             opened = number if _opens_quote(line) else -1
             cells = list(map(_unquoted, cells)) if quotes else cells
         yield number, cells

@@ -100,7 +100,7 @@ def read_seq_folder(folder: Path) -> Iterator[Example]:
         tokens, tags = words.split(), labels.split()
         if tokens or tags:
             # Without a tag a token, the line is the text, with a tag a character.
-            given = (None, tokens) if len(tokens) == len(tags) else (words.strip(), None)
-            example = _example(*given, tags, intent, str(paths[1]), number)
+            text, split = (None, tokens) if len(tokens) == len(tags) else (words.strip(), None)
+            example = _example(text, split, tags, intent, str(paths[1]), number)
             example.path = str(paths[0])
             yield example

@@ -8,7 +8,7 @@ from silstm.formats.notes import quoted
 from silstm.types import Span
 
 TAG_FORMS = "write O, or B-, I-, E- or S- and the slot's name"
-is_tag = re.compile(r"O|[BIESMLU][-_]\S+").fullmatch
+is_tag = re.compile(r"O|[BIESMLU][-_][^\s\x00-\x1f]+").fullmatch
 _is_chinese = re.compile("[\u3000-\u303f\u3400-\u9fff\uf900-\uffef\U00020000-\U0003ffff]").search
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from math import inf
+from math import inf, isclose
 from pathlib import Path
 
 from silstm.errors import DataError
@@ -29,6 +29,8 @@ _BOOLEANS = {
     "false": False,
     "0": False,
 }
+_TOTALS = {"total", "sum", "合计", "总计"}
+_FENCE = re.compile(r"^```\w*$", re.MULTILINE)  # around a list that was copied from a chat
 _MOST_TITLE_LINES = 10
 _TITLE = re.compile(r"^#\s|^by\W|://|©|\d{4}[-./年]\d\d?[-./月]\d", re.IGNORECASE)
 _TWO_COLUMNS = re.compile(r".[,;，]|\S +\d+( [a-z]+)?$")
@@ -131,8 +133,18 @@ def _read_table(
             entries.append(_entry(cells, columns, bars_only=bars_only))
         except ValueError as error:
             raise DataError.at(path, line, str(error)) from None
-    notice = f"not reading the columns {', '.join(unread):.200}; those read are {_NAMES}"
-    return entries, [notice] if unread else []
+    notices = []
+    if unread:
+        notices.append(f"not reading the columns {', '.join(unread):.200}; only {_NAMES}")
+    if _ends_with_total(entries):
+        notices.append(f"the last row, {entries.pop().value}, is a total and is not read")
+    return entries, notices
+
+
+def _ends_with_total(entries: list[Entry]) -> bool:
+    if len(entries) < 2 or entries[-1].value.lower() not in _TOTALS:
+        return False
+    return isclose(entries[-1].weight or -1, sum(entry.weight or 0 for entry in entries[:-1]))
 
 
 def _title_length(lines: list[str]) -> int:
@@ -165,7 +177,7 @@ def _read_list(lines: list[str], first: int, path: Path) -> tuple[list[Entry], l
 
 def parse_thesaurus(raw: bytes, path: Path) -> tuple[list[Entry], list[str]]:
     """A file's entries, and notices of what was not read."""
-    lines = decode(raw, path).split("\n")
+    lines = _FENCE.sub("", decode(raw, path)).split("\n")
     if header := _find_header(lines, path):
         first = header[0]
         entries, notices = _read_table(lines, *header, path)

@@ -49,6 +49,7 @@ def test_a_file_longer_than_the_encoding_sample_reads_whole(save, encoding):
         ("a.txt", HEADER + CLEAN),
         ("a.txt", CLEAN.replace("\n", "\n\n").replace("7\t", " 7 \t")),
         ("a.txt", CLEAN.replace("\t", ",")),
+        ("a.txt", CLEAN.replace("7", "７", 1)),
         ("a.txt", "".join('"' + '"\t"'.join(row) + '"\n' for row in ROWS)),
         ("a.csv", CLEAN.replace("\t", ",")),
         ("a.csv", (HEADER + CLEAN).replace("\t", ", ")),
@@ -91,6 +92,10 @@ def test_ids_may_be_words(save):
     assert turns(path) == [("张三", "hello"), ("张三", "下一首"), ("李四", "取消")]
 
 
+def test_a_word_among_numbered_ids_is_not_a_header(save):
+    assert turns(save("a.txt", "guest\t开灯\n1\t下一首\n2\t取消\n"))[0] == ("guest", "开灯")
+
+
 def test_text_that_looks_like_markup_stays_text(save):
     assert turns(save("a.txt", "1\t放<song>a||b</song>\n")) == [("1", "放<song>a||b</song>")]
     path = save("a.csv", "text,intent\n<script>alert(1)</script>,x\n=1+1,y\n")
@@ -117,6 +122,7 @@ def test_a_sheet_may_use_rasas_notation_and_several_intents(save):
         ("a.txt", CLEAN + "9 放歌\n", "line 4: .*no text column"),
         ("a.txt", "1 导航去机场\n1 取消\n", "line 1: spaces separate"),
         ("a.txt", '1\t"导航\n去机场"\tgo\n2\t取消\tstop\n', "line 1: a quoted cell runs"),
+        ("a.txt", '1\t"导航\t去机场"\n2\t取消\n', "line 1: a quoted cell holds a tab"),
         ("a.csv", "1,导航\n1,你好,世界\n2,取消\n", "line 2: 3 columns"),
         ("a.csv", 'session_id,text\n1,"导航\n2,取消\n', "line 2: broken quoting"),
         ("a.csv", "session_id,said,intent\n1,取消,stop\n", "line 1: the header has no text"),

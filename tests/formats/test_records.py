@@ -31,6 +31,7 @@ RECORDS = [
     {"text": TEXT, "intent": "on", "slots": [REGION | {"end": 3}]},
     {"text": TEXT, "intent": "on", "slots": {"device": "台灯"}},
     {"text": TEXT, "intent": "on", "slots": [{"name": "device", "value": "台灯"}]},
+    {"text": TEXT, "intent": "on", "slots": [{"name": "device", "start": "2", "end": 4.0}]},
     {"text": TEXT, "intent": "on", "slots": "device=台灯"},
     {"text": TEXT, "intent": "on", "annotation": "打开<device>台灯</device>"},
     {"utt": TEXT, "intent": "on", "annot_utt": "打开 [device : 台灯]"},

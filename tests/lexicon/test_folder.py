@@ -142,3 +142,8 @@ def test_a_lone_header_is_no_entry_even_in_joined_files(read, header):
 def test_a_code_is_an_id_and_other_columns_are_named(read, caplog, column):
     assert read(f"{column},name,area\n021,上海,东", "city.csv") == [Entry("上海", id="021")]
     assert "not reading the columns area" in caplog.text
+
+
+def test_a_total_and_a_code_fence_are_not_entries(read):
+    text = "```csv\nvalue,weight\n上海,2\n北京,3\n合计,5\n```\n"
+    assert [entry.value for entry in read(text, "city.csv")] == ["上海", "北京"]
