@@ -1,5 +1,6 @@
 """Parsing a Ray dataset: sessions are shuffled into buckets, and each bucket is one stream."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import accumulate
@@ -102,6 +103,7 @@ def parse_dataset(
     *,
     thesauri: StrPath | Thesauri | None = None,
     corrector: Rule | None = None,
+    wake_words: Sequence[str] = (),
     device: str = "cpu",
     session: str = "session_id",
     text: str = "text",
@@ -114,7 +116,12 @@ def parse_dataset(
     The rows come back in no order, with `row`, `intent`, `confidence`, `parse` (the turn's line in
     `format`) and `error` added. Every worker must see the folders `model` and `thesauri`.
     """
-    loading = {"model": _absolute(model), "thesauri": _absolute(thesauri), "corrector": corrector}
+    loading = {
+        "model": _absolute(model),
+        "thesauri": _absolute(thesauri),
+        "corrector": corrector,
+        "wake_words": wake_words,
+    }
     load(**loading)  # a bad folder is named here, and not in a worker's traceback
     rows = _numbered(dataset)
     if not (count := rows.count()):
