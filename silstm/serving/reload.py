@@ -33,6 +33,12 @@ def warm(nlu: Pipeline, lexicon: Lexicon) -> None:
         corrector.look_up(slot, _PROBE)
 
 
+def _empty_lists(nlu: Pipeline) -> list[str]:
+    """The slots whose files are there, but hold no entry."""
+    lexicon = nlu.catalogue.lexicon
+    return [slot for slot in nlu.slots if slot in lexicon.thesauri and slot not in lexicon.slots]
+
+
 class Model:
     """A pipeline that has parsed a turn, and what the server has learnt about it."""
 
@@ -59,6 +65,8 @@ class Models:
         self._settings = settings
         self._loaded = self._stamp()
         self.current = Model(self._load())
+        for slot in _empty_lists(self.current.nlu):
+            log.warning("The thesaurus %s is empty, so that slot is not corrected.", slot)
 
     def reload(self) -> None:
         """Have `watch` load the files again, changed or not."""
@@ -109,7 +117,7 @@ class Models:
         nlu = self._load()
         old, new = self.current.nlu.catalogue.lexicon, nlu.catalogue.lexicon
         lost = [slot for slot in old.slots if slot in nlu.slots and slot not in new.slots]
-        emptied = [slot for slot in lost if slot in new.thesauri]
+        emptied = [slot for slot in _empty_lists(nlu) if slot in lost]
         if emptied:
             nlu.update_thesauri(replace={slot: list(old.entries(slot)) for slot in emptied})
         for slot in sorted(set(lost) - set(emptied)):

@@ -145,7 +145,9 @@ def test_new_files_load_under_load_and_bad_ones_do_not(start, wait, tmp_path, sm
 def test_an_emptied_thesaurus_keeps_its_entries_until_its_file_is_deleted(start, wait, tmp_path):
     contacts = tmp_path / "contact_name.txt"
     contacts.write_text("曾小满\n", "utf-8")
+    (tmp_path / "song.txt").touch()
     server = start("--thesauri", tmp_path)
+    assert "song is empty" in server.log
 
     def is_listed(text="打电话给曾小满"):
         return server.parse(text)["slots"][0]["listed"]

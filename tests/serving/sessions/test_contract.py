@@ -1,6 +1,7 @@
 """What a client sees of its session, in the process and in Redis."""
 
 import json
+import random
 from hashlib import sha256
 
 import pytest
@@ -65,6 +66,21 @@ def test_no_session_expires_while_its_websocket_is_open(start, store, wait):
     shown = server.parse(CANCEL, "idle")["session"]
     assert (shown["turns"], shown["thesauri"]) == (1, {})
     wait(lambda: summary(server, "named")["turns"] == summary(server, "in a message")["turns"] == 0)
+
+
+def test_a_full_server_answers_503_and_stays_healthy(start):
+    server, rng = start("--session-memory", 8), random.Random(0)
+
+    def send_a_megabyte(session):
+        entries = [{"value": "曾小满", "id": rng.randbytes(250).hex()} for _ in range(2000)]
+        return server.post(ROUTE, session, thesauri={"contact_name": entries})
+
+    responses = [send_a_megabyte(str(number)) for number in range(10)]
+    assert (responses[0].status_code, responses[-1].status_code) == (200, 503)
+    assert "no room" in responses[-1].json()["error"] and summary(server, "9")["turns"] == 0
+    assert server.http.get("/healthz").status_code == 200
+    answer = server.parse(CANCEL, "0")
+    assert (answer["intent"], answer["session"]["thesauri"]) == (CANCELLED, {"contact_name": 2000})
 
 
 def test_hashes_with_no_count_of_turns_resume(redis, start):
