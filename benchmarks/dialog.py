@@ -1,9 +1,12 @@
 """Dialog features on NLPCC test turns: two requests in a turn, `expect`, and alternatives.
+The part `answers` reads the set-aside, model-written answers in benchmarks/data.
 
 python -m benchmarks.dialog [PART...]
 """
 
+import json
 import random
+from pathlib import Path
 
 import silstm
 from benchmarks import nlpcc
@@ -106,5 +109,33 @@ def alternatives() -> None:
     )
 
 
+def answers() -> None:
+    """Only totals are printed, so that the set stays unseen."""
+    nlu = silstm.load()
+    lines = (Path(__file__).parent / "data" / "answers.jsonl").read_text("utf-8").splitlines()
+    right = false_yeses = 0
+    for case in map(json.loads, lines):
+        turn = nlu.parse(
+            case["text"], confirm=case.get("confirm", False), choices=case.get("choices")
+        )
+        is_no = case.get("confirmed") is False
+        if "choices" in case:
+            right += turn.choice == case["choice"] and (turn.confirmed is False or not is_no)
+        else:
+            right += turn.confirmed is case["confirmed"]
+        false_yeses += is_no and turn.confirmed is True
+    print(
+        f"answers: {right} of {len(lines)} right ({right / len(lines):.1%}); "
+        f"{false_yeses} noes read as yes"
+    )
+
+
 if __name__ == "__main__":
-    run_parts({"two-requests": two_requests, "expect": expect, "alternatives": alternatives})
+    run_parts(
+        {
+            "two-requests": two_requests,
+            "expect": expect,
+            "alternatives": alternatives,
+            "answers": answers,
+        }
+    )

@@ -1,4 +1,4 @@
-"""A small assistant: it asks for a missing slot, offers "did you mean", and sets a timer.
+"""A small assistant: it asks for a missing slot, offers choices, and confirms before it dials.
 
 silstm train --base builtin --data examples/timers.txt --out models/assistant
 python examples/assistant.py models/assistant
@@ -21,25 +21,47 @@ ACTIONS = {
     "phone_call.make_a_phone_call": (["contact_name", "phone_num"], "打给谁？"),
     "timer.set": (["duration"], "多长时间？"),
 }
-ORDINALS = ("第一个", "第二个", "第三个")
 
 
 class Assistant:
     def __init__(self, nlu: silstm.Pipeline) -> None:
         self.session = nlu.session(thesauri={"contact_name": CONTACTS})
+        # The open question: a slot that was asked for, or the people who may be called.
         self.expected: str | None = None
-        self.offered: tuple[silstm.Candidate, ...] = ()
+        self.offered: list[silstm.Slot | silstm.Candidate] = []
 
     def reply(self, text: str, now: datetime) -> str:
-        offered, self.offered = dict(zip(ORDINALS, self.offered, strict=False)), ()
-        if text in offered:
-            self.session.remember("phone_call.make_a_phone_call")
-            return f"正在呼叫{offered[text].value}（{offered[text].ids[0]}）"
+        expected, offered = self.expected, self.offered
+        self.expected, self.offered = None, []
+        turn = self.session.parse(
+            text,
+            expect=expected,
+            confirm=len(offered) == 1,
+            choices=[callee.value for callee in offered] if len(offered) > 1 else None,
+            now=now,
+        )
+        if turn.confirmed:
+            (callee,) = offered
+            return f"正在呼叫{callee.value}" + (f"（{callee.ids[0]}）" if callee.ids else "")
+        if turn.choice is not None:
+            return self.offer([offered[turn.choice]])
+        if turn.intent != "OTHERS":
+            return self.act(turn, now)
+        if turn.confirmed is False:
+            return "好的，不打了。"
+        if offered:
+            return self.offer(offered)
+        self.expected = expected
+        return "我没听懂。"
 
-        turn = self.session.parse(text, expect=self.expected, now=now)
-        self.expected = None
-        if turn.intent == "OTHERS":
-            return "我没听懂。"
+    def offer(self, callees: list[silstm.Slot | silstm.Candidate]) -> str:
+        self.offered = callees
+        if len(callees) == 1:
+            return f"要打给{callees[0].value}吗？"
+        choices = (f"第{n}个{callee.value}" for n, callee in zip("一二三", callees, strict=False))
+        return f"你是说{'，还是'.join(choices)}？"
+
+    def act(self, turn: silstm.Turn, now: datetime) -> str:
         if turn.intent not in ACTIONS:
             return f"好的（{turn.intent}）。"
         names, question = ACTIONS[turn.intent]
@@ -49,11 +71,9 @@ class Assistant:
             return question
         if slot.resolved and slot.name == "duration":
             return f"好的，{now + slot.resolved.value:%H:%M}提醒你。"
-        if slot.name == "contact_name" and not slot.listed and slot.candidates:
-            self.offered = slot.candidates[:3]
-            choices = (f"{n}{c.value}" for n, c in zip(ORDINALS, self.offered, strict=False))
-            return f"你是说{'，还是'.join(choices)}？"
-        return f"正在{'前往' if 'destination' in slot.name else '呼叫'}{slot.value}"
+        if "destination" in slot.name:
+            return f"正在前往{slot.value}"
+        return self.offer([slot] if slot.listed or not slot.candidates else [*slot.candidates[:3]])
 
 
 if __name__ == "__main__":

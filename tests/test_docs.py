@@ -50,7 +50,7 @@ def test_the_assistant_holds_the_dialog_of_its_page(checkout):
     assistant = program.Assistant(silstm.load("models/assistant"))
     page = (ROOT / "docs/assistant.md").read_text("utf-8")
     dialog = re.findall(r"^\| ([\u4e00-\u9fff]+) \| (\S+) \|", page, re.MULTILINE)
-    assert len(dialog) == 6
+    assert len(dialog) == 7
     now = datetime(2027, 1, 1, 10)
     assert [(said, assistant.reply(said, now)) for said, _ in dialog] == dialog
 

@@ -8,15 +8,14 @@ from silstm.errors import LimitError, UsageError
 from silstm.lexicon import Lexicon, Thesauri
 from silstm.runtime import memory
 from silstm.runtime.alternatives import vote
+from silstm.runtime.answers import MAX_CHOICES, Answer, is_non_answer, is_stop, read_answer
 from silstm.runtime.arguments import bounded_texts, check_texts, iterable
 from silstm.runtime.catalogue import Catalogue, SharedCatalogue
 from silstm.runtime.engine import Engine, Hints
 from silstm.runtime.intents import Limit
 from silstm.runtime.wake import WakeWords, restore
 from silstm.text.normalise import match_key
-from silstm.types import MAX_ALTERNATIVES, MAX_SESSION_ENTRIES, Turn
-
-MAX_CHOICES = 100
+from silstm.types import MAX_ALTERNATIVES, MAX_SESSION_ENTRIES, MAX_TURN_CHARACTERS, Turn
 
 
 class Session:
@@ -117,31 +116,70 @@ class Session:
     ) -> tuple[Turn, int]:
         """The turn, and the memory cell after it."""
         check_texts([text])
-        if choices is not None:
-            choices = bounded_texts(choices, "choices", MAX_CHOICES)
+        if not isinstance(confirm, bool):
+            raise UsageError(f"confirm is True or False, not {type(confirm).__name__}")
+        offered = [] if choices is None else bounded_texts(choices, "choices", MAX_CHOICES)
         others = (
             bounded_texts(alternatives, "alternatives", MAX_ALTERNATIVES) if alternatives else []
         )
         catalogue = self._catalogue()
         heard = self._wake_words.blank(text, catalogue.lexicon)
-        turn, cell = self._request(heard, hints, others, catalogue)
+        is_asked = (confirm or offered) and len(text) <= MAX_TURN_CHARACTERS
+        if is_asked and (answer := read_answer(heard, confirm, offered)):
+            turn, cell = self._answer(heard, answer, hints, others, catalogue)
+        else:
+            turn, cell = self._request(heard, hints, others, catalogue)
         return restore(turn, text), cell
+
+    def _answer(
+        self, text: str, answer: Answer, hints: Hints, alternatives: list[str], catalogue: Catalogue
+    ) -> tuple[Turn, int]:
+        """An answer is out of scope and leaves the memory, unless a command comes with it."""
+        command = "" if answer.rest is None else text[answer.rest :]
+        turn, cell = self._request(command.rjust(len(text)), hints, alternatives, catalogue)
+        if turn.intent == self._spec.intents[0]:
+            turn, cell = self._nothing(text, hints, catalogue)
+        turn.confirmed, turn.choice = answer.confirmed, answer.choice
+        return turn, cell
+
+    def _nothing(self, text: str, hints: Hints, catalogue: Catalogue) -> tuple[Turn, int]:
+        """A turn that asks for nothing, as an empty one does."""
+        return self._engine.parse_one(" " * len(text), self._cell, catalogue, hints)
 
     def _request(
         self, text: str, hints: Hints, alternatives: list[str], catalogue: Catalogue
     ) -> tuple[Turn, int]:
         """What the network makes of a turn."""
-        expect, cell = hints.expect, self._cell
-        if expect is not None and self._engine.split(text).symbols:
-            cell = self._asking(expect, hints.limit)
-        turn, cell_after = self._engine.parse_one(text, cell, catalogue, hints)
+        if hints.expect is not None and self._engine.split(text).symbols:
+            cell = self._asking(hints.expect, hints.limit)
+            turn, cell_after = self._reply(text, hints.expect, cell, hints, catalogue)
+        else:
+            cell = self._cell
+            turn, cell_after = self._engine.parse_one(text, cell, catalogue, hints)
         if turn.error:
             raise LimitError(turn.error)
-        asked = memory.last_intent(cell)
-        if expect is not None and asked and self._is_bare_answer(turn, expect):
-            turn, cell_after = self._engine.answer(turn, asked, catalogue, hints), cell
         if alternatives:
             self._vote(turn, alternatives, cell, catalogue, hints)
+        return turn, cell_after
+
+    def _reply(
+        self, text: str, expect: str, cell: int, hints: Hints, catalogue: Catalogue
+    ) -> tuple[Turn, int]:
+        """The turn after a question for the slot `expect`."""
+        turn, cell_after = self._engine.parse_one(text, cell, catalogue, hints)
+
+        def is_listed(heard: str) -> bool:
+            return catalogue.corrector.look_up(expect, heard, fuzzy=False).listed
+
+        if not is_non_answer(text):
+            is_value = self._is_bare_answer(turn, expect)
+        else:
+            is_value = is_listed(text) and not is_stop(text)
+            # 现在 is a filler in most turns, but a value of a time slot.
+            if not is_value and not all(s.resolved or is_listed(s.text) for s in turn.slots):
+                return self._nothing(text, hints, catalogue)
+        if is_value and (asked := memory.last_intent(cell)):
+            return self._engine.answer(turn, asked, catalogue, hints), cell
         return turn, cell_after
 
     def _vote(
