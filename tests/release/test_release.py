@@ -1,0 +1,63 @@
+"""What an earlier release wrote still opens, and parses as it did. See write_fixtures.py."""
+
+import json
+import tarfile
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+
+import silstm
+
+ARCHIVES = sorted(Path(__file__).parent.glob("*/*.tar.xz"))
+
+
+@pytest.fixture(scope="module", params=ARCHIVES, ids=lambda p: f"{p.parent.name}/{p.name}")
+def released(request, tmp_path_factory):
+    """A model's folder, and the record of how its own release parsed with it."""
+    folder = tmp_path_factory.mktemp("released")
+    with tarfile.open(request.param) as archive:
+        archive.extractall(folder, filter="data")
+    record = request.param.with_name(request.param.name.replace(".tar.xz", ".json"))
+    return folder, json.loads(record.read_text("utf-8"))
+
+
+def check_parses(session, recorded, now):
+    for old in recorded:
+        turn = session.parse(old["text"], now=datetime.fromisoformat(now))
+        assert [intent.name for intent in turn.intents] == old["intents"], old["text"]
+        # Integer kernels round differently from one processor to another.
+        confidences = [intent.confidence for intent in turn.intents]
+        assert confidences == pytest.approx(old["confidences"], abs=0.01), old["text"]
+        assert len(turn.slots) == len(old["slots"]), old["text"]
+        for slot, fields in zip(turn.slots, old["slots"], strict=True):
+            assert {field: slot.to_dict()[field] for field in fields} == fields
+
+
+def test_a_released_model_parses_as_it_did(released):
+    folder, record = released
+    session = silstm.load(folder).session()
+    check_parses(session, record["dialog"], record["now"])
+    assert session.state == record["state"]
+
+
+def test_a_released_session_state_resumes(released):
+    folder, record = released
+    session = silstm.load(folder).session(state=record["state"])
+    assert session.state == record["state"]
+    check_parses(session, record["resumed"], record["now"])
+
+
+@pytest.mark.slow
+def test_a_released_model_can_be_extended(released, examples, tmp_path):
+    folder, _ = released
+    base = silstm.load(folder)
+    extended = silstm.train(
+        examples / "air_conditioning.txt",
+        tmp_path / "model",
+        base=folder,
+        overrides=["training.epochs=1", "training.small_data=100"],
+    )
+    assert {*base.intents, "aircon.on", "aircon.off"} <= set(extended.intents)
+    assert set(base.slots) <= set(extended.slots)
+    assert extended.parse("倒计时十分钟").intent == base.parse("倒计时十分钟").intent
