@@ -77,6 +77,8 @@ class _Chooser:
             else:
                 found = found - self._excluded if len(found) > 1 else found
                 chosen = found if chosen is None else chosen & found
+        if chosen is None and len(self._excluded) > 1 and not _GIVING_UP.search(said):
+            chosen = set(range(self._count)) - self._excluded  # 不是前两个
         if chosen and len(chosen) == 1:
             return Answer(choice=min(chosen))
         if len(self._excluded) == self._count or _GIVING_UP.search(said):

@@ -9,6 +9,7 @@ from silstm.text.tokens import split_characters
 _NUMBER = "[0-9]{1,3}|[一二两三四五六七八九十百]{1,4}"
 _COUNTER = "[个位条项首家名行种款只张间班趟]"
 _ORDINAL = re.compile(f"(倒数第?|从?[后下]往[前上]数?第|最后第)?(?:第|选项|序号|编号)?({_NUMBER})")
+_RUN = re.compile("最?([前后])[面边]?([2-9两三四五六七八九])")  # 前两个
 # A recogniser's spellings of 第, and of the numbers after it.
 _MISHEARD = re.compile("[第地弟低滴的帝递][一二三四五六七八九衣依医儿而耳尔山伞是事寺舞午无]")
 _RESPELT = str.maketrans(
@@ -33,6 +34,9 @@ def at_place(said: str, count: int, excluded: set[int]) -> set[int] | None:
         if is_amount:
             return set()
         return {count - number if ordinal[1] else number - 1} & set(range(count))
+    if run := _RUN.fullmatch(bare):
+        size = read_integer(run[2]) or 0
+        return set(range(count)[:size] if run[1] == "前" else range(count)[-size:])
     places = {
         "first": {0},
         "last": {count - 1},
