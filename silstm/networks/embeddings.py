@@ -14,45 +14,58 @@ _SOUND_ROWS = 1024
 _SCALE = 0.1  # of the initial vectors: a row that training never reaches stays close to nothing
 
 
-def _table(rows: int, size: int) -> nn.Embedding:
+def table(rows: int, size: int) -> nn.Embedding:
     return nn.Embedding.from_pretrained(torch.randn(rows, size) * _SCALE, freeze=False)  # type: ignore[no-any-return]
 
 
-class CharacterEmbedding(nn.Module):
-    """A character's own vector, its sound and kind, and its jieba word."""
+class CharacterTable(nn.Module):
+    """A character's own vector, with those of its sound and its kind."""
 
     traits: Tensor
 
-    def __init__(self, config: Config, spec: Spec) -> None:
+    def __init__(self, size: int, *, spelling: bool, extra_rows: int = 0) -> None:
         super().__init__()
+        self.table = table(vocabulary.CHARACTER_ROWS + extra_rows, size)
+        self.sounds = table(_SOUND_ROWS, size) if spelling else None
+        self.register_buffer("traits", _traits(), persistent=False)
+
+    def look_up(self, characters: Tensor, shown: Tensor | None) -> Tensor:
+        """A character that is not `shown` still has its sound."""
+        if torch.onnx.is_in_onnx_export():  # one table, which the export folds to a constant
+            whole = self._vectors(torch.arange(vocabulary.CHARACTER_ROWS), None)
+            return functional.embedding(characters, whole)
+        return self._vectors(characters, shown)
+
+    def _vectors(self, characters: Tensor, shown: Tensor | None) -> Tensor:
+        vectors: Tensor = self.table(characters)
+        if shown is not None:
+            vectors = vectors * shown
+        return vectors + self.sounds(self.traits[characters]).sum(-2) if self.sounds else vectors
+
+
+class CharacterEmbedding(CharacterTable):
+    """Characters, and if the config asks, their jieba words, all learned from the data alone."""
+
+    def __init__(self, config: Config, spec: Spec) -> None:
         size, segments = config.network.embedding, (vocabulary.SEGMENT_ROWS + 4) * spec.jieba
+        super().__init__(size, spelling=config.features.spelling, extra_rows=segments)
         self.dropout = config.network.token_dropout
-        self.table = _table(vocabulary.CHARACTER_ROWS + segments, size)
-        self.sounds = _table(_SOUND_ROWS, size) if config.features.spelling else None
         self.jieba = spec.jieba
         self.size = size * (1 + spec.jieba)
-        self.register_buffer("traits", _traits(), persistent=False)
 
     def forward(self, inputs: dict[str, Tensor]) -> Tensor:
         ids = inputs["ids"]
         characters = ids[..., 0] if self.jieba else ids
-        if torch.onnx.is_in_onnx_export():  # one table, which the export folds to a constant
-            table = self._vectors(torch.arange(vocabulary.CHARACTER_ROWS))
-            vectors = functional.embedding(characters, table)
-        else:
-            vectors = self._vectors(characters)
+        shown = None
+        if self.training:
+            shown = torch.rand(*characters.shape, 1, device=ids.device) >= self.dropout
+        vectors = self.look_up(characters, shown)
         if self.jieba:
             words = self.table(ids[..., 1])
             if self.training:  # a word is often a whole name, so it is hidden far more often
                 words = words * (torch.rand_like(words[:, :1, :1]) >= 5 * self.dropout)
             return torch.cat([vectors, words + self.table(ids[..., 2])], -1)
         return vectors
-
-    def _vectors(self, characters: Tensor) -> Tensor:
-        vectors: Tensor = self.table(characters)
-        if self.training:  # a character that is hidden still has its sound
-            vectors = vectors * (torch.rand_like(vectors[..., :1]) >= self.dropout)
-        return vectors + self.sounds(self.traits[characters]).sum(-2) if self.sounds else vectors
 
 
 def _traits() -> Tensor:
@@ -78,7 +91,7 @@ class WordEmbedding(nn.Module):
         super().__init__()
         self.dropout = config.network.token_dropout
         self.spelling = config.features.spelling
-        self.table = _table(vocabulary.WordRows(spec.vocabulary).size, config.network.embedding)
+        self.table = table(vocabulary.WordRows(spec.vocabulary).size, config.network.embedding)
         self.size = config.network.embedding * (1 + self.spelling)
 
     def forward(self, inputs: dict[str, Tensor]) -> Tensor:

@@ -1,0 +1,1 @@
+"""Distilling the small encoder from large ones: `python -m silstm.training.pretraining`."""
