@@ -37,7 +37,7 @@ def split(corpus: str, name: str) -> Corpus:
     whole = read_corpus([DATA / corpus / f"corpus.{'test' if name == 'test' else 'train'}.txt"])
     if not ON_DEV:
         return whole
-    from silstm.training.data.examples import hold_out
+    from silstm.training.data.split import hold_out
 
     return Corpus(hold_out(whole.examples, 0.2, seed=99)[name == "dev"])
 

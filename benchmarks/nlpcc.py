@@ -10,7 +10,7 @@ import silstm
 from benchmarks.common import DATA, HEADLINE, MODELS, OFFICIAL, run_parts, show, split, trained
 from silstm.lexicon import read_thesauri
 from silstm.runtime.folder import BUILTIN
-from silstm.training.augment.out_of_scope import PHRASES
+from silstm.training.speech import PHRASES
 
 SEEDS = (0, 1, 2)
 KEYS = (*HEADLINE, "expected_calibration_error")

@@ -1,5 +1,37 @@
-# SI-LSTM, tuned: a convolutional CRF tagger feeds a CNN→LSTM classifier with the memory cell.
-# Every key has its default here; docs/configs.md lists them. To change some, write a file with
-# `extends: default` and the keys that differ.
+# SI-LSTM on the small pretrained encoder: a CRF tagger feeds a CNN→LSTM classifier with the memory
+# cell. docs/configs.md lists the keys. To change some, write a file with the keys that differ.
 network:
-  backend: si-lstm
+  encoder: pretrained
+  boundaries: true
+  refusal: true
+classifier:
+  filters: 128
+  hidden: 64
+training:
+  batch_size: 32
+  learning_rate: 0.003
+  pretrained_learning_rate: 0.001
+  r_drop: 0
+  averaging: false
+  small_data: 1500
+  rejection: 0
+  memorise: 5000
+augment:
+  swap_values: 0.25
+  novel_values: 0.1
+  homophones: 0.05
+  synonyms: 0.2
+  shorten: 0.05
+  courtesy: 0.08
+  compose: 0.12
+  opposites: 0.03
+  answers: 0.04
+  out_of_scope: 0.5
+  negated: 0.04
+  reported: 0.04
+  self_corrected: 0.04
+  distil: 1
+  balance: 30
+  drop_entries: 0.1
+  drop_thesauri: 0.1
+  sample_thesauri: 0.2

@@ -1,4 +1,5 @@
 # The dynamic graph model, tuned: several intents in one turn, with the memory cell.
+extends: tiny
 network:
   backend: dgm
   encoder: recurrent
@@ -6,6 +7,7 @@ network:
   width: 192
   rectify: penalty
   dropout: 0.2
+  boundaries: true
   int8: false
 training:
   batch_size: 32

@@ -28,16 +28,6 @@ training:
   small_data: 0
   warm_start: 0
   rejection: 0
-augment:
-  swap_values: 0
-  homophones: 0
-  stray_words: 0
-  answers: 0
-  out_of_scope: 0
-  balance: 0
-  drop_entries: 0
-  drop_thesauri: 0
-  sample_thesauri: 0
 corrector:
   rule: paper
   m: 1.8

@@ -1,7 +1,12 @@
-"""Training configs: YAML files checked against a strict schema. The defaults are `default`."""
+"""Training configs: YAML files checked against a strict schema.
+
+The schema's own values are the narrow network with no augmenter. Each named config in `configs/`
+lists what it changes, and a user's file changes `default` unless it extends another.
+"""
 
 from collections.abc import Iterable
 from pathlib import Path
+from reprlib import repr as brief
 from typing import Annotated, Any, Literal
 
 import yaml
@@ -16,6 +21,7 @@ Rate = Annotated[float, Field(ge=0, lt=1)]
 Size = Annotated[int, Field(gt=0)]
 Amount = Annotated[float, Field(ge=0)]
 Count = Annotated[int, Field(ge=0)]
+Settings = dict[str, Any]
 
 
 class _Section(BaseModel):
@@ -34,13 +40,15 @@ class FeaturesConfig(_Section):
 
 class NetworkConfig(_Section):
     backend: Literal["si-lstm", "dgm"] = "si-lstm"
-    encoder: Literal["convolutional", "recurrent"] = "convolutional"
+    encoder: Literal["pretrained", "convolutional", "recurrent"] = "convolutional"
     pretrained: str = ""
     embedding: Size = 64
     width: Annotated[int, Field(gt=0, multiple_of=8)] = 96
     dilations: tuple[Size, ...] = (1, 2, 3)
     crf: Literal["constrained", "learned", "none"] = "constrained"
     rectify: Literal["mask", "penalty", "filter", "off"] = "mask"
+    boundaries: bool = False
+    refusal: bool = False
     dropout: Rate = 0.1
     token_dropout: Rate = 0.1
     int8: bool = True
@@ -77,21 +85,35 @@ class TrainingConfig(_Section):
     small_data: Count = 2500
     warm_start: Count = 10_000
     rejection: Amount = 1.8
+    refused: Rate = 0.02
+    memorise: Count = 0
+    replay: tuple[str, ...] = ()
 
 
 class AugmentConfig(_Section):
-    swap_values: Share = 0.25
-    novel_values: Share = 0.15
-    homophones: Share = 0.05
-    stray_words: Share = 0.3
+    """Each augmenter's weight. One that a config does not list is off."""
+
+    swap_values: Share = 0.0
+    novel_values: Share = 0.0
+    homophones: Share = 0.0
+    stray_words: Share = 0.0
+    synonyms: Share = 0.0
+    shorten: Share = 0.0
+    courtesy: Share = 0.0
+    opposites: Amount = 0.0
     compose: Amount = 0.0
-    answers: Amount = 0.05
-    out_of_scope: Amount = 0.5
-    balance: Count = 60
-    drop_entries: Share = 0.1
-    drop_thesauri: Share = 0.1
-    sample_thesauri: Share = 0.2
-    distil: Amount = 1.0
+    answers: Amount = 0.0
+    out_of_scope: Amount = 0.0
+    negated: Amount = 0.0
+    reported: Amount = 0.0
+    postponed: Amount = 0.0
+    asked_about: Amount = 0.0
+    self_corrected: Amount = 0.0
+    distil: Amount = 0.0
+    balance: Count = 0
+    drop_entries: Share = 0.0
+    drop_thesauri: Share = 0.0
+    sample_thesauri: Share = 0.0
 
 
 class CorrectorConfig(_Section):
@@ -106,6 +128,7 @@ class Config(_Section):
 
     out_of_scope: str = "auto"
     slot_types: dict[str, SlotType | Literal["text"]] = {}
+    closed_slots: tuple[str, ...] = ()
     bundled_thesauri: bool = False
     features: FeaturesConfig = FeaturesConfig()
     network: NetworkConfig = NetworkConfig()
@@ -116,28 +139,40 @@ class Config(_Section):
     corrector: CorrectorConfig = CorrectorConfig()
 
 
-def load_config(source: StrPath | Config = "default", overrides: Iterable[str] = ()) -> Config:
-    """Read a named config or a file, then apply overrides such as `training.epochs=5`."""
-    if isinstance(source, Config):
-        settings, name = source.model_dump(), "the config"
-    else:
-        settings, name = _read(str(source), Path(), ()), str(source)
+def load_config(
+    source: StrPath = "default", overrides: Iterable[str] = (), *, beneath: Settings | None = None
+) -> Config:
+    """Read a named config or a file, then apply overrides such as `training.epochs=5`.
+
+    `beneath` takes the place of the named config that lies under the user's own settings.
+    """
+    named, own = _read(str(source), Path(), ())
+    settings = merge(named if beneath is None else beneath, own)
     for override in overrides:
         keys, equals, text = override.partition("=")
         if not equals:
             raise ConfigError(f"cannot apply {override!r}: write it as section.key=value")
-        value = _parse(text, override)
+        value = _parse(text, override[:40])
         for key in reversed(keys.strip().split(".")):
             value = {key: value}
-        settings = _merge(settings, value)
+        settings = merge(settings, value)
     try:
         return Config.model_validate(settings)
     except ValidationError as error:
-        raise ConfigError(f"{name}: {_explain(error)}") from error
+        raise ConfigError(f"{source}: {_explain(error)}") from error
 
 
-def _read(name: str, beside: Path, seen: tuple[Path, ...]) -> dict[str, Any]:
-    named = {path.stem: path for path in sorted(bundled("configs").glob("*.yaml"))}
+def named_settings(name: str) -> Settings:
+    return _read(name, Path(), ())[0]
+
+
+def changed(config: Config, **sections: Settings) -> Config:
+    return Config.model_validate(merge(config.model_dump(), sections))
+
+
+def _read(name: str, beside: Path, seen: tuple[Path, ...]) -> tuple[Settings, Settings]:
+    """The settings of the named configs that `name` rests on, and those of the user's files."""
+    named = {path.stem: path.resolve() for path in sorted(bundled("configs").glob("*.yaml"))}
     path = named.get(name, beside / name).resolve()
     if not path.is_file():
         raise ConfigError(f"no config {name!r}: give a YAML file or one of {', '.join(named)}")
@@ -146,8 +181,10 @@ def _read(name: str, beside: Path, seen: tuple[Path, ...]) -> dict[str, Any]:
     settings = _parse(read_text(path), path) or {}
     if not isinstance(settings, dict):
         raise ConfigError(f"{path}: a config is `key: value` lines, as in configs/default.yaml")
-    parent = settings.pop("extends", None)
-    return _merge(_read(str(parent), path.parent, (*seen, path)), settings) if parent else settings
+    is_named = path in named.values()
+    parent = settings.pop("extends", None if is_named else "default")
+    below, own = _read(str(parent), path.parent, (*seen, path)) if parent else ({}, {})
+    return (merge(below, settings), own) if is_named else (below, merge(own, settings))
 
 
 def _parse(text: str, source: StrPath) -> Any:
@@ -156,19 +193,21 @@ def _parse(text: str, source: StrPath) -> Any:
         return yaml.load(text, yaml.BaseLoader)
     except yaml.YAMLError as error:
         raise ConfigError(f"{source}: not valid YAML: {' '.join(str(error).split())}") from error
+    except RecursionError:
+        raise ConfigError(f"{source}: nested too deeply for a config") from None
 
 
-def _merge(base: Any, change: Any) -> Any:
+def merge(base: Any, change: Any) -> Any:
     if not (isinstance(base, dict) and isinstance(change, dict)):
         return change
-    return base | {key: _merge(base.get(key), value) for key, value in change.items()}
+    return base | {key: merge(base.get(key), value) for key, value in change.items()}
 
 
 def _explain(error: ValidationError) -> str:
     problem = error.errors()[0]
     key = ".".join(map(str, problem["loc"]))
     if problem["type"] != "extra_forbidden":
-        return f"{key} is {problem['input']!r}: {problem['msg']}"
+        return f"{key} is {brief(problem['input'])}: {problem['msg']}"
     section: Any = Config()
     for part in problem["loc"][:-1]:
         section = getattr(section, str(part))

@@ -82,7 +82,7 @@ class Slot:
     ids: tuple[str, ...] = ()
     candidates: tuple[Candidate, ...] = ()
     resolved: Resolved | None = None
-    confidence: float = 1.0
+    confidence: float = field(default=1.0, compare=False)
     role: str | None = None
 
     def to_dict(self) -> dict[str, Any]:

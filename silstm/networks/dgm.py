@@ -8,7 +8,7 @@ from silstm.config import Config
 from silstm.errors import ConfigError
 from silstm.networks.graph import GraphLayer, StepDecoder, adjacency
 from silstm.networks.layers import TagScorer, hidden, largest
-from silstm.networks.network import HEAD_SIZE, IntentScores, Network, TagScores
+from silstm.networks.network import HEAD_SIZE, Encoded, IntentScores, Network, TagScores
 from silstm.runtime.spec import Spec
 
 
@@ -40,19 +40,20 @@ class DGM(Network):
         if graph.decoder_layers:
             self.decoder = StepDecoder(read, width // 2, self.tag_count, graph.decoder_layers)
 
-    def encode(self, inputs: dict[str, Tensor], mask: Tensor | None) -> tuple[Tensor, Tensor]:
+    def encode(self, inputs: dict[str, Tensor], mask: Tensor | None) -> Encoded:
         states = self.encoder(inputs, mask)[1]
         pooled = (hidden(self.pool(states).transpose(1, 2), mask).softmax(-1) @ states)[
             :, 0
         ]  # Eq. 3-4
         relevance = self._relevance(states, self.intent_vectors, mask)  # [turns, intents, tokens]
         positions = (relevance * torch.arange(states.shape[1], device=states.device)).sum(-1)
+        boundaries = self.boundaries(states, mask) if self.boundaries else None
         if self.evidence is None:
-            return torch.cat([self.summarise(pooled), positions], -1), states
+            return Encoded(torch.cat([self.summarise(pooled), positions], -1), states, boundaries)
         # Each intent is judged on its own relevant tokens, whatever else the turn asks for.
         evidence = (relevance * self.evidence(states).transpose(1, 2)).sum(-1)
         summary = self.summarise(torch.cat([pooled, largest(states, mask)], -1))
-        return torch.cat([summary, positions, evidence], -1), states
+        return Encoded(torch.cat([summary, positions, evidence], -1), states, boundaries)
 
     def intents(self, summary: Tensor, memory: Tensor) -> IntentScores:
         edge = HEAD_SIZE + self.intent_count

@@ -7,8 +7,12 @@ from silstm.config import Config
 from silstm.networks.embeddings import build_embedding
 from silstm.networks.layers import Dropout, Pointwise, Window, backwards, hidden, largest
 from silstm.networks.pretrained import Pretrained
-from silstm.runtime.features import SLOT_COLUMNS
+from silstm.networks.small_encoder import WIDTH, SmallEncoder
+from silstm.runtime.features import match_columns
 from silstm.runtime.spec import Spec
+
+_PRETRAINED_SCALE = 0.15  # so many unit-sized states would drown the thesaurus features
+_MATCH_SCALE = 0.05  # of the first weights: small enough to leave the pretrained states whole
 
 
 class Convolutions(nn.Module):
@@ -51,26 +55,53 @@ class Recurrence(nn.Module):
 
 
 class Encoder(nn.Module):
+    """One that learns from the data alone, or beside a Hugging Face encoder."""
+
     def __init__(self, config: Config, spec: Spec) -> None:
         super().__init__()
         self.embedding = build_embedding(config, spec)
         self.pretrained = Pretrained(config) if spec.pieces else None
+        self.vector_size = self.embedding.size
         size = self.embedding.size + (self.pretrained.size if self.pretrained else 0)
         self.dropout = Dropout(config.network.dropout)
         self.thesauri = config.features.thesauri
         # The thesaurus columns come last, so that a model with more slots only appends to this.
-        columns = max(len(spec.slots), 1) * SLOT_COLUMNS * self.thesauri
+        columns = match_columns(spec) * self.thesauri
         recurrent = config.network.encoder == "recurrent"
         linear = Pointwise if config.network.int8 else nn.Linear
         self.mix = linear(size + columns, config.network.width)
         self.context = Recurrence(config) if recurrent else Convolutions(config)
-        self.size: int = self.context.size
+        self.size: int = self.context.size + (self.pretrained.size if self.pretrained else 0)
 
     def forward(self, inputs: dict[str, Tensor], mask: Tensor | None) -> tuple[Tensor, Tensor]:
         """The tokens' plain vectors and their states."""
-        read = [vectors := self.dropout(self.embedding(inputs))]
-        if self.pretrained:
-            read.append(self.dropout(self.pretrained(inputs)).to(vectors.dtype))
+        vectors = self.dropout(self.embedding(inputs))
+        known = [self.dropout(self.pretrained(inputs)).to(vectors.dtype)] if self.pretrained else []
+        read = [vectors, *(states * _PRETRAINED_SCALE for states in known)]
         if self.thesauri:
             read.append(inputs["matches"].to(vectors.dtype))
-        return vectors, self.context(self.mix(torch.cat(read, -1)), mask)
+        states = self.context(self.mix(torch.cat(read, -1)), mask)
+        return vectors, torch.cat([states.to(vectors.dtype), *known], -1) if known else states
+
+
+class FineTunedEncoder(nn.Module):
+    """The small pretrained encoder, with the thesaurus features added to its tokens' vectors."""
+
+    def __init__(self, config: Config, spec: Spec) -> None:
+        super().__init__()
+        self.pretrained = SmallEncoder(config.network.dropout, config.network.token_dropout)
+        self.size = self.vector_size = WIDTH
+        self.matches = None
+        if config.features.thesauri:
+            self.matches = Pointwise(match_columns(spec), WIDTH, bias=False)
+            nn.init.normal_(self.matches.weight, std=_MATCH_SCALE)
+
+    def forward(self, inputs: dict[str, Tensor], mask: Tensor | None) -> tuple[Tensor, Tensor]:
+        vectors = self.pretrained.embed(inputs)
+        if self.matches:
+            vectors = vectors + self.matches(inputs["matches"].to(vectors.dtype))
+        return vectors, self.pretrained(vectors, mask)
+
+
+def build_encoder(config: Config, spec: Spec) -> Encoder | FineTunedEncoder:
+    return (FineTunedEncoder if spec.word_features else Encoder)(config, spec)

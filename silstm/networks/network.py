@@ -7,19 +7,28 @@ from torch import Tensor, nn
 
 from silstm.config import Config
 from silstm.networks.crf import ConstrainedCRF, LearnedCRF, TokenLoss
-from silstm.networks.encoders import Encoder
-from silstm.networks.layers import Dropout
+from silstm.networks.encoders import build_encoder
+from silstm.networks.layers import Dropout, Pointwise, Window
 from silstm.networks.ngrams import NGrams
+from silstm.networks.pretrained import Pretrained
+from silstm.runtime.pieces import Pieces
 from silstm.runtime.spec import Spec
 from silstm.runtime.tags import FORBIDDEN
 
 HEAD_SIZE = 96
 _PENALTY = -2.0
+_BOUNDARY_FILTERS, _BOUNDARY_PRIOR = 64, -4.0
 _GAIN = 5  # tables that start at zero and are read one row at a time learn slowly without it
 
 
+class Encoded(NamedTuple):
+    summary: Tensor  # [turns, size], for the intent head
+    states: Tensor  # [turns, tokens, size], for the tag head
+    boundaries: Tensor | None = None  # [turns, tokens]: the log odds that a request starts here
+
+
 class IntentScores(NamedTuple):
-    logits: Tensor  # [turns, intents]
+    logits: Tensor  # [turns, intents]; where the network `refuses`, the first is the odds of that
     counts: Tensor | None = None  # [turns, most intents]: logits of one intent, two, ...
     positions: Tensor | None = None  # [turns, intents]: where each is spoken
 
@@ -55,11 +64,26 @@ class Memory(nn.Module):
         return nn.functional.embedding(cells, shared + 2 * self.cells)
 
 
+class Boundaries(nn.Module):
+    """Where a turn's second and later requests start."""
+
+    def __init__(self, inputs: int) -> None:
+        super().__init__()
+        self.window = Window(inputs, _BOUNDARY_FILTERS)
+        self.output = Pointwise(_BOUNDARY_FILTERS, 1)
+        nn.init.constant_(self.output.bias, _BOUNDARY_PRIOR)
+
+    def forward(self, states: Tensor, mask: Tensor | None) -> Tensor:
+        return self.output(self.window(states, mask)).squeeze(-1)  # type: ignore[no-any-return]
+
+
 class Network(nn.Module):
     """Every table has its labels along the end of an axis, so that new labels only append."""
 
     foreign: Tensor
     temperature: Tensor
+    refusal_threshold: Tensor
+    boundary_threshold: Tensor
 
     def __init__(self, config: Config, spec: Spec) -> None:
         super().__init__()
@@ -67,9 +91,11 @@ class Network(nn.Module):
         self.several = spec.max_intents > 1
         self.leaky = config.graph.intent_head == "threshold"  # as in DGM's Eq. 5
         self.rectify = config.network.rectify
-        self.encoder = Encoder(config, spec)
+        self.encoder = build_encoder(config, spec)
         self.dropout = Dropout(config.network.dropout)
         self.memory = Memory(spec.intents) if config.features.memory else None
+        self.boundaries = Boundaries(self.encoder.size) if config.network.boundaries else None
+        self.refuses = config.network.refusal and not self.several
         self.tag_bias = None
         self.ngrams: NGrams | None = None
         if self.rectify in ("mask", "penalty"):
@@ -84,9 +110,24 @@ class Network(nn.Module):
         ]
         self.register_buffer("foreign", torch.tensor(foreign), persistent=False)
         self.register_buffer("temperature", torch.ones(()))
+        self.register_buffer("refusal_threshold", torch.zeros(()))
+        self.register_buffer("boundary_threshold", torch.zeros(()))
 
-    def encode(self, inputs: dict[str, Tensor], mask: Tensor | None) -> tuple[Tensor, Tensor]:
-        """Stage one: a summary [turns, size] for the intent head, and states for the tag head."""
+    @property
+    def pieces(self) -> Pieces | None:
+        """A Hugging Face encoder's tokenizer."""
+        pretrained = self.encoder.pretrained
+        if not isinstance(pretrained, Pretrained):
+            return None
+        return Pieces(pretrained.tokenizer.backend_tokenizer.to_str())
+
+    def uncalibrate(self) -> None:
+        self.temperature.fill_(1)
+        self.refusal_threshold.zero_()
+        self.boundary_threshold.zero_()
+
+    def encode(self, inputs: dict[str, Tensor], mask: Tensor | None) -> Encoded:
+        """Stage one, which knows no session."""
         raise NotImplementedError
 
     def intents(self, summary: Tensor, memory: Tensor) -> IntentScores:
@@ -99,7 +140,14 @@ class Network(nn.Module):
 
     def decide(self, scores: IntentScores) -> list[Tensor]:
         """What the runtime reads of stage two."""
-        return [(scores.logits / self.temperature).softmax(-1)]
+        logits = scores.logits / self.temperature
+        if self.refuses:  # set against the best intent, so that it wins just where it is positive
+            refusal, choices = (
+                logits[:, :1] - self.refusal_threshold / self.temperature,
+                logits[:, 1:],
+            )
+            logits = torch.cat([refusal + choices.amax(1, keepdim=True), choices], 1)
+        return [logits.softmax(-1)]
 
     def recall(self, summary: Tensor, memory: Tensor) -> Tensor:
         if self.memory:
@@ -118,7 +166,7 @@ class Network(nn.Module):
         bias = self.foreign * (_PENALTY if self.rectify == "penalty" else FORBIDDEN)
         if self.tag_bias is not None:
             bias = bias + self.tag_bias * _GAIN
-        if not self.several:
+        if chosen.shape[1] == 1:
             return emissions + nn.functional.embedding(chosen, bias)
         present = torch.where(chosen < 0, chosen[:, :1], chosen)
         return emissions + nn.functional.embedding(present, bias).amax(1, keepdim=True)

@@ -10,11 +10,9 @@ from silstm.errors import ConfigError, needs_extra
 from silstm.networks.layers import Dropout, pick
 from silstm.runtime.pieces import MAX_PIECES
 
-_SCALE = 0.15  # so many unit-sized states would drown the thesaurus features
-
 
 class Pretrained(nn.Module):
-    """A Hugging Face encoder's state at each token's first piece, and at the turn's first."""
+    """A Hugging Face encoder's state at each token's first piece."""
 
     def __init__(self, config: Config) -> None:
         super().__init__()
@@ -25,7 +23,9 @@ class Pretrained(nn.Module):
         logging.set_verbosity_error()  # it lists the pretraining heads that we leave unused
         try:
             self.tokenizer = AutoTokenizer.from_pretrained(name, add_prefix_space=True)
-            self.encoder = AutoModel.from_pretrained(name, attn_implementation="eager")
+            self.encoder = AutoModel.from_pretrained(
+                name, attn_implementation="eager", dtype=torch.float32
+            )
         except (OSError, ValueError) as error:
             cause = str(error).splitlines()[0]
             raise ConfigError(
@@ -47,11 +47,10 @@ class Pretrained(nn.Module):
             for name, child in module.named_children():
                 if type(child) is nn.Dropout:
                     setattr(module, name, Dropout(child.p))
-        self.size = 2 * self.encoder.config.hidden_size
+        self.size = self.encoder.config.hidden_size
 
     def forward(self, inputs: dict[str, Tensor]) -> Tensor:
         real = inputs["pieces"] >= 0
         ids = inputs["pieces"].masked_fill(~real, self.tokenizer.pad_token_id or 0)
         states = self.encoder(input_ids=ids, attention_mask=real.long()).last_hidden_state
-        tokens = pick(states, inputs["firsts"])
-        return torch.cat([tokens, states[:, :1].expand_as(tokens)], -1) * _SCALE
+        return pick(states, inputs["firsts"])

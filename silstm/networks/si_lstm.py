@@ -5,9 +5,9 @@ from torch import Tensor, nn
 
 from silstm.config import Config
 from silstm.networks.layers import Pointwise, Window, largest, last
-from silstm.networks.network import HEAD_SIZE, IntentScores, Network, TagScores
+from silstm.networks.network import HEAD_SIZE, Encoded, IntentScores, Network, TagScores
 from silstm.networks.ngrams import NGrams
-from silstm.runtime.features import SLOT_COLUMNS
+from silstm.runtime.features import match_columns
 from silstm.runtime.spec import Spec
 
 
@@ -16,16 +16,16 @@ class SILSTM(Network):
         super().__init__(config, spec)
         filters, hidden = config.classifier.filters, config.classifier.hidden
         self.reads_vectors = config.classifier.reads == "vectors"
-        size = self.encoder.embedding.size if self.reads_vectors else self.encoder.size
+        size = self.encoder.vector_size if self.reads_vectors else self.encoder.size
         self.emissions = Pointwise(self.encoder.size, self.tag_count)
         self.tag_vectors = Pointwise(self.tag_count, size, bias=False)
         self.cnn = Window(size, filters)
         self.lstm = nn.LSTM(filters, hidden, batch_first=True)
         self.summarise = nn.Linear(hidden + filters, HEAD_SIZE)
         if config.classifier.ngrams and spec.tokens == "characters" and not spec.jieba:
-            self.ngrams = NGrams(len(spec.intents), max(len(spec.slots), 1) * SLOT_COLUMNS)
+            self.ngrams = NGrams(len(spec.intents), match_columns(spec))
 
-    def encode(self, inputs: dict[str, Tensor], mask: Tensor | None) -> tuple[Tensor, Tensor]:
+    def encode(self, inputs: dict[str, Tensor], mask: Tensor | None) -> Encoded:
         vectors, states = self.encoder(inputs, mask)
         emissions = self.emissions(states)
         read = (vectors if self.reads_vectors else states) + self.tag_vectors(emissions.softmax(-1))
@@ -34,7 +34,7 @@ class SILSTM(Network):
         summary = self.summarise(torch.cat([sequence, largest(maps, mask)], -1))
         if self.ngrams and not self.training:
             summary = torch.cat([summary, self.ngrams(inputs, mask)], -1)
-        return summary, emissions
+        return Encoded(summary, emissions, self.boundaries(read, mask) if self.boundaries else None)
 
     def intents(self, summary: Tensor, memory: Tensor) -> IntentScores:
         if not self.ngrams or self.training:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -78,7 +78,7 @@ class SmallEncoder(nn.Module):
             rows = weights.pop(f"{name}.weight")
             scale = weights[f"{name}.scale"] = rows.abs().max() / 127
             weights[f"{name}.rows"] = (rows / scale).round().to(torch.int8)
-        save_file(compact(weights), path)
+        path.write_bytes(save(compact(weights)))
 
 
 def compact(weights: dict[str, Tensor]) -> dict[str, Tensor]:

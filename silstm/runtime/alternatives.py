@@ -4,14 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from silstm.correction import Corrector
-from silstm.text.normalise import match_key
+from silstm.text.markers import without_markers
+from silstm.text.normalise import match_key, tidy
 from silstm.types import Candidate, Slot, Turn
 
 
 def vote(turn: Turn, others: Sequence[Turn], corrector: Corrector, fixed: set[str]) -> None:
     """Change the values of `turn`'s slots, other than those named in `fixed`, in place."""
     for slot in turn.slots:
-        if slot.name in fixed or corrector.look_up(slot.name, slot.text, fuzzy=False).listed:
+        if slot.name in fixed or _is_listed(slot, turn, corrector):
             continue
         if turn.partial and not match_key(turn.text[slot.end :]):
             continue
@@ -28,6 +29,11 @@ def vote(turn: Turn, others: Sequence[Turn], corrector: Corrector, fixed: set[st
             values = {candidate.value for candidate in voted}
             slot.candidates = (*voted, *(c for c in slot.candidates if c.value not in values))
             slot.value, slot.ids, slot.listed = voted[0].value, voted[0].ids, True
+
+
+def _is_listed(slot: Slot, turn: Turn, corrector: Corrector) -> bool:
+    heard = tidy(without_markers(turn.text, slot.start, slot.end))
+    return not slot.text or corrector.look_up(slot.name, heard, fuzzy=False).listed
 
 
 def _counterparts(slot: Slot, turn: Turn, other: Turn) -> Iterator[str]:

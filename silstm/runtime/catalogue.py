@@ -1,7 +1,7 @@
 """The thesauri that a pipeline shares with its sessions, replaced whole when they change."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple, get_args
 
 from silstm.correction import Corrector, Gate
@@ -21,11 +21,20 @@ class Catalogue(NamedTuple):
 class SharedCatalogue:
     """Holds the `current` catalogue. Threads may read it while another updates it."""
 
-    def __init__(self, spec: Spec, lexicon: Lexicon, gate: Gate | None, rule: Rule | None) -> None:
+    def __init__(
+        self,
+        spec: Spec,
+        lexicon: Lexicon,
+        gate: Gate | None,
+        rule: Rule | None,
+        rule_lists: Collection[str] = (),
+    ) -> None:
+        """`rule_lists` are the thesauri that rules read, beside those of the model's slots."""
         if rule not in (None, *get_args(Rule)):
             raise UsageError(f"unknown corrector {rule!r}; use gated, paper or off")
         self._spec = spec
         self._gate = gate
+        self._rule_lists = rule_lists
         self._rule = rule or spec.rule
         self._updating = threading.Lock()
         self.current = self.of(lexicon)
@@ -48,4 +57,5 @@ class SharedCatalogue:
     def check_slots(self, thesauri: object) -> None:
         if isinstance(thesauri, Mapping):
             for slot in thesauri:
-                self._spec.slot_number(slot)
+                if slot not in self._rule_lists:
+                    self._spec.slot_number(slot)

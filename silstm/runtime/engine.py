@@ -1,61 +1,48 @@
 """The one primitive: parse an ordered batch of (session, text). Every interface wraps it."""
 
-from collections.abc import Hashable, Iterator, Sequence
-from datetime import datetime
-from pathlib import Path
-from typing import NamedTuple
-
-import numpy as np
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
 
 from silstm.errors import UsageError
 from silstm.lexicon import Lexicon
 from silstm.runtime.catalogue import Catalogue
-from silstm.runtime.features import Featuriser, words_of
-from silstm.runtime.intents import Limit, choose_intents
+from silstm.runtime.explicit import Explicit, ExplicitAnswers
+from silstm.runtime.features import words_of
+from silstm.runtime.intents import Chosen, choose_intents
 from silstm.runtime.memory import after, cell_of
-from silstm.runtime.slots import SlotFiller
-from silstm.runtime.spec import Spec
-from silstm.runtime.stages import Array, Stages
-from silstm.runtime.tags import TagDecoder
+from silstm.runtime.predictor import Group, Predictor, Tags
+from silstm.runtime.requests import WORTH_A_LOOK, cut, joined
+from silstm.runtime.stages import Array
+from silstm.runtime.turns import NO_HINTS, Hints, TurnBuilder
 from silstm.text.tokens import Tokens
-from silstm.types import MAX_TURN_CHARACTERS, Intent, Relevance, Turn
+from silstm.types import MAX_TURN_CHARACTERS, Relevance, Turn
 
-_TOKENS_A_CALL = 1024  # keeps a call's activations in the processor's cache
 _NO_TOKENS = Tokens("", (), ())
 
 
-class Hints(NamedTuple):
-    limit: Limit | None = None
-    expect: str | None = None
-    partial: bool = False
-    now: datetime | None = None
+@dataclass(slots=True)
+class _Requests:
+    """What the network parses: a turn, or each part of one that holds several requests."""
 
-
-NO_HINTS = Hints()
-
-
-class _Group(NamedTuple):
-    """Turns with the same number of tokens, by their rows among the turns that have any."""
-
-    rows: list[int]
-    states: Array
+    texts: Sequence[str]  # the whole turn's, in which the tokens have their places
+    tokens: Sequence[Tokens]
+    sessions: Sequence[Hashable]
+    turns: Sequence[int]  # the turn that each belongs to
+    certainty: dict[int, float] = field(default_factory=dict)  # by row: that the cuts are right
 
 
 class Engine:
-    def __init__(self, spec: Spec, stages: Stages, folder: Path | None = None) -> None:
-        self.spec = spec
-        self._stages = stages
-        self._featurise = Featuriser(spec, folder)
-        self._decode = TagDecoder(len(spec.slots), spec.transitions)
-        self._fill = SlotFiller(spec)
-        self._tagged = [
-            bool(slots) if spec.masked else bool(spec.slots and (intent or slots))
-            for intent, slots in enumerate(spec.allowed)
-        ]
+    def __init__(self, predictor: Predictor, explicit: ExplicitAnswers) -> None:
+        self.spec = predictor.featurise.spec
+        self.explicit = explicit
+        self._predictor = predictor
+        self._split = predictor.featurise.split
+        self._build = TurnBuilder(self.spec)
 
     def split(self, text: str) -> Tokens:
         """A turn's tokens. One past the length limit has none."""
-        return self._featurise.split(text) if len(text) <= MAX_TURN_CHARACTERS else _NO_TOKENS
+        return self._split(text) if len(text) <= MAX_TURN_CHARACTERS else _NO_TOKENS
 
     def parse(
         self,
@@ -70,16 +57,18 @@ class Engine:
         A turn with no tokens, or past the limit, leaves its session's memory as it is.
         """
         tokens = list(map(self.split, texts))
-        if all(turn.symbols for turn in tokens):
-            return self._parse(texts, tokens, sessions, cells, catalogue, hints)[0] if texts else []
         kept = [n for n, turn in enumerate(tokens) if turn.symbols]
+        if kept and len(kept) == len(texts):
+            return self._parse(_Requests(texts, tokens, sessions, kept), cells, catalogue, hints)
         parsed = iter(
             self.parse(
                 [texts[n] for n in kept], [sessions[n] for n in kept], cells, catalogue, hints
             )
+            if kept
+            else ()
         )
         return [
-            next(parsed) if turn.symbols else self._passed_over(text, hints)
+            next(parsed) if turn.symbols else self._build.passed_over(text, hints)
             for text, turn in zip(texts, tokens, strict=True)
         ]
 
@@ -88,148 +77,177 @@ class Engine:
     ) -> tuple[Turn, int]:
         """One turn, and the memory cell after it: `parse`, in a single call where that can be."""
         tokens = self.split(text)
-        limit, expect, partial, now = hints
-        if not (whole := self._stages.whole) or limit or not tokens.symbols:
+        if not tokens.symbols:
+            return self._build.passed_over(text, hints), cell
+        if not self._predictor.stages.whole or hints.limit or self.explicit.may_answer(tokens):
             cells: dict[Hashable, int] = {0: cell}
-            return self.parse([text], [0], cells, catalogue, hints)[0], cells[0]
-        inputs = self._featurise([text], [tokens], catalogue.lexicon, expect)
-        inputs["memory"] = np.array([cell], np.int64)
-        scores, best, emissions = whole(inputs)
-        (probabilities,) = scores.tolist()
-        intent = probabilities.index(confidence := max(probabilities))
-        turn = Turn(text, (Intent(self.spec.intents[intent], confidence),), (), partial)
-        if self._tagged[intent] and (spans := self._decode(best, emissions)[0]):
-            turn.slots = self._fill(
-                text, tokens, spans, (intent,), None, catalogue.corrector, partial, now
-            )
+            (turn,) = self._parse(_Requests([text], [tokens], [0], [0]), cells, catalogue, hints)
+            return turn, cells[0]
+        lexicon, corrector = catalogue
+        scores, intent, tags = self._predictor.run_whole(text, tokens, cell, lexicon, hints.expect)
+        turn = self._build.predicted(text, tokens, (intent,), scores, tags, corrector, hints)
         return turn, after(cell, intent)
 
     def answer(self, turn: Turn, intent: int, catalogue: Catalogue, hints: Hints) -> Turn:
         """The whole of a turn as the value of the slot that was asked for."""
         assert hints.expect
-        tokens = self._featurise.split(turn.text)
-        summaries, _ = self._encode([turn.text], [tokens], catalogue.lexicon, hints.expect)
+        tokens, (lexicon, corrector) = self._split(turn.text), catalogue
+        summaries, _ = self._predictor.encode([turn.text], [tokens], lexicon, hints.expect)
         cells: dict[Hashable, int] = {0: cell_of(intent)}
-        _, scores = choose_intents(self._stages.intents, summaries, [0], cells, hints.limit)
-        span = self.spec.slot_number(hints.expect), 0, len(tokens.symbols)
-        slots = self._fill(
-            turn.text,
-            tokens,
-            [span],
-            (intent,),
-            None,
-            catalogue.corrector,
-            hints.partial,
-            hints.now,
+        _, scores = choose_intents(
+            self._predictor.stages.intents, summaries, [0], cells, hints.limit
         )
-        reported = Intent(self.spec.intents[intent], scores.item(0, intent))
-        return Turn(turn.text, (reported,), slots, turn.partial)
-
-    def scored(
-        self, texts: Sequence[str], memory: Sequence[int], catalogue: Catalogue
-    ) -> tuple[list[Turn], Array]:
-        """Parse turns that each follow a given memory cell, with every intent's probability."""
-        tokens = list(map(self.split, texts))
-        turns = [self._passed_over(text, NO_HINTS) for text in texts]
-        scores = np.zeros((len(texts), len(self.spec.intents)), np.float32)
-        scores[:, 0] = 1
-        if kept := [n for n, turn in enumerate(tokens) if turn.symbols]:
-            cells: dict[Hashable, int] = dict(enumerate(memory))
-            said, split = [texts[n] for n in kept], [tokens[n] for n in kept]
-            parsed, scores[kept] = self._parse(said, split, kept, cells, catalogue, NO_HINTS)
-            for n, turn in zip(kept, parsed, strict=True):
-                turns[n] = turn
-        return turns, scores
+        length = len(tokens.symbols)
+        tags = Tags([(self.spec.slot_number(hints.expect), 0, length)], [1.0] * length)
+        return self._build.predicted(
+            turn.text, tokens, (intent,), scores[0], tags, corrector, hints
+        )
 
     def relevance(self, turn: Turn, lexicon: Lexicon) -> Relevance:
-        tokens = self._featurise.split(turn.text)
-        names = [intent.name for intent in turn.intents]
+        tokens = self._split(turn.text)
+        known = [intent.name for intent in turn.intents if intent.name in self.spec.intents]
+        names = list(dict.fromkeys(known))[: self.spec.max_intents] or [self.spec.intents[0]]
         if not tokens.symbols:
             return Relevance([], names, [[]])
-        _, (group,) = self._encode([turn.text], [tokens], lexicon, None)
-        _, _, *weights = self._tag(group.states, [tuple(map(self.spec.intent_number, names))])
+        _, (group,) = self._predictor.encode([turn.text], [tokens], lexicon, None)
+        chosen = tuple(map(self.spec.intent_number, names))
+        _, _, *weights = self._predictor.run_tags(group.states, [chosen])
         if not weights:
             raise UsageError("this model has no token-intent graph; train one with --config dgm")
         return Relevance(words_of(turn.text, tokens), names, weights[0][0, : len(names)].tolist())
 
     def _parse(
-        self,
-        texts: Sequence[str],
-        tokens: list[Tokens],
-        sessions: Sequence[Hashable],
-        cells: dict[Hashable, int],
-        catalogue: Catalogue,
-        hints: Hints,
-    ) -> tuple[list[Turn], Array]:
-        limit, expect, partial, now = hints
-        names, tagged, corrector = self.spec.intents, self._tagged, catalogue.corrector
-        summaries, groups = self._encode(texts, tokens, catalogue.lexicon, expect)
-        choices, scores = choose_intents(self._stages.intents, summaries, sessions, cells, limit)
-        turns = [
-            Turn(text, (Intent(names[chosen[0]], best),), (), partial)
-            for text, chosen, best in zip(texts, choices, scores.max(1).tolist(), strict=True)
-        ]
-        for row, several in enumerate(choices) if self.spec.max_intents > 1 else ():
-            turns[row].intents = tuple([Intent(names[n], scores.item(row, n)) for n in several])
-        for rows, states in groups:
-            kept = [n for n, row in enumerate(rows) if tagged[(c := choices[row])[0]] or len(c) > 1]
-            if not kept:
-                continue
-            if len(kept) < len(rows):
-                rows, states = [rows[n] for n in kept], states[kept]
-            chosen = [choices[row] for row in rows]
-            best, emissions, *relevance = self._tag(states, chosen)
-            for n, spans in enumerate(self._decode(best, emissions)):
-                if spans:
-                    row = rows[n]
-                    weights = relevance[0][n] if relevance else None
-                    turns[row].slots = self._fill(
-                        texts[row], tokens[row], spans, chosen[n], weights, corrector, partial, now
-                    )
-        return turns, scores
-
-    def _encode(
-        self, texts: Sequence[str], tokens: list[Tokens], lexicon: Lexicon, expect: str | None
-    ) -> tuple[Array, list[_Group]]:
-        groups = []
-        summaries = None
-        for rows in _by_length(tokens):
-            if len(rows) == len(texts):
-                summary, states = self._stages.encoder(
-                    self._featurise(texts, tokens, lexicon, expect)
-                )
-                return summary, [_Group(rows, states)]
-            summary, (group,) = self._encode(
-                [texts[row] for row in rows], [tokens[row] for row in rows], lexicon, expect
+        self, turns: _Requests, cells: dict[Hashable, int], catalogue: Catalogue, hints: Hints
+    ) -> list[Turn]:
+        predictor, (lexicon, corrector) = self._predictor, catalogue
+        summaries, groups = predictor.encode(turns.texts, turns.tokens, lexicon, hints.expect)
+        requests = turns
+        if parts := self._parts(turns, groups, lexicon):
+            requests = _in_parts(turns, parts)
+            summaries, groups = self._encode_parts(
+                requests, parts, summaries, groups, lexicon, hints
             )
-            if summaries is None:
-                summaries = np.empty((len(texts), summary.shape[1]), summary.dtype)
-            summaries[rows] = summary
-            groups.append(_Group(rows, group.states))
-        assert summaries is not None
-        return summaries, groups
+        texts, tokens = requests.texts, requests.tokens
+        explicit: dict[int, Explicit] = {}
 
-    def _tag(self, states: Array, chosen: list[tuple[int, ...]]) -> list[Array]:
-        size = self.spec.max_intents
-        if size > 1:
-            chosen = [intents + (-1,) * (size - len(intents)) for intents in chosen]
-        return self._stages.tags({"states": states, "chosen": np.array(chosen, np.int64)})
+        def overrule(row: int, cell: int, probabilities: list[float]) -> Chosen | None:
+            found = self.explicit.find(texts[row], tokens[row], cell, probabilities, lexicon)
+            if found is None or not self._is_allowed(found, hints):
+                return None
+            explicit[row] = found
+            return self._intents_of(found)[-1:]
 
-    def _passed_over(self, text: str, hints: Hints) -> Turn:
-        if len(text) <= MAX_TURN_CHARACTERS:
-            return Turn(text, (Intent(self.spec.intents[0], 1.0),), (), hints.partial)
-        error = (
-            f"the turn has {len(text):,} characters and the limit is {MAX_TURN_CHARACTERS}; "
-            "split it into shorter turns"
+        choices, scores = choose_intents(
+            predictor.stages.intents,
+            summaries,
+            requests.sessions,
+            cells,
+            hints.limit,
+            overrule if self.explicit else None,
         )
-        return Turn(text, (Intent(None, 0.0),), (), hints.partial, error)
+        for row in explicit:
+            choices[row] = (0,)  # which needs no tags
+        tags, certainty = predictor.tag(groups, choices), requests.certainty
+        parsed = [
+            self._explicit_turn(texts[row], tokens[row], explicit[row], catalogue, hints)
+            if row in explicit
+            else self._build.predicted(
+                texts[row],
+                tokens[row],
+                chosen,
+                scores[row],
+                tags.get(row),
+                corrector,
+                hints,
+                certainty.get(row, 1.0),
+            )
+            for row, chosen in enumerate(choices)
+        ]
+        if requests is turns:
+            return parsed
+        for session in requests.sessions:
+            if isinstance(session, _Passing):
+                cells.pop(session, None)
+        by_turn = groupby(zip(requests.turns, parsed, strict=True), lambda pair: pair[0])
+        return [joined([part for _, part in own], self.spec.intents[0]) for _, own in by_turn]
+
+    def _parts(
+        self, turns: _Requests, groups: list[Group], lexicon: Lexicon
+    ) -> dict[int, list[Tokens]]:
+        """The parts of the turns, by row, that hold several requests."""
+        found = {}
+        for rows, _, _, boundaries in groups:
+            if boundaries is None:
+                break
+            for n, highest in enumerate(boundaries.max(1).tolist()):
+                if highest > WORTH_A_LOOK:
+                    row = rows[n]
+                    parts, turns.certainty[row] = cut(turns.tokens[row], boundaries[n])
+                    text, tokens = turns.texts[row], turns.tokens[row]
+                    if len(parts) > 1 and not self.explicit.cover(text, tokens, lexicon):
+                        found[row] = parts
+        return found
+
+    def _encode_parts(
+        self,
+        requests: _Requests,
+        parts: dict[int, list[Tokens]],
+        summaries: Array,
+        groups: list[Group],
+        lexicon: Lexicon,
+        hints: Hints,
+    ) -> tuple[Array, list[Group]]:
+        """The encoding of the whole turns, with that of its parts in place of each one cut."""
+        fresh = [row for row, turn in enumerate(requests.turns) if turn in parts]
+        texts, tokens = [requests.texts[r] for r in fresh], [requests.tokens[r] for r in fresh]
+        own_summaries, own_groups = self._predictor.encode(texts, tokens, lexicon, hints.expect)
+        summaries = summaries[list(requests.turns)]
+        summaries[fresh] = own_summaries
+        moved = {turn: row for row, turn in enumerate(requests.turns)}
+        merged = [group._replace(rows=[fresh[n] for n in group.rows]) for group in own_groups]
+        for group in groups:
+            uncut = group.only([n for n, turn in enumerate(group.rows) if turn not in parts])
+            merged.append(uncut._replace(rows=[moved[turn] for turn in uncut.rows]))
+        return summaries, merged
+
+    def _intents_of(self, found: Explicit) -> Chosen:
+        """An intent that only a rule has is out of scope to the network and its memory."""
+        if found.match is None:
+            return tuple(request.intent for request in found.requests)
+        names = self.spec.intents
+        return (names.index(found.match.intent) if found.match.intent in names else 0,)
+
+    def _is_allowed(self, found: Explicit, hints: Hints) -> bool:
+        if hints.expect and found.match is None and not found.requests[0].intent:
+            return False  # a bare name that was labelled as nothing may well be the answer now
+        if hints.limit is None or hints.limit.asking:
+            return True
+        if found.match and found.match.intent in self.explicit.new_intents:
+            return found.match.intent in hints.limit.of_rules
+        return hints.limit.intents.issuperset(filter(None, self._intents_of(found)))
+
+    def _explicit_turn(
+        self, text: str, tokens: Tokens, found: Explicit, catalogue: Catalogue, hints: Hints
+    ) -> Turn:
+        if found.match:
+            return self._build.ruled(text, tokens, found.match, catalogue.corrector, hints)
+        parts = [
+            self._build.labelled(text, tokens, request, catalogue.corrector, hints)
+            for request in found.requests
+        ]
+        return joined(parts, self.spec.intents[0])
 
 
-def _by_length(tokens: list[Tokens]) -> Iterator[list[int]]:
-    lengths: dict[int, list[int]] = {}
-    for row, turn in enumerate(tokens):
-        lengths.setdefault(len(turn.symbols), []).append(row)
-    for length, rows in lengths.items():
-        size = _TOKENS_A_CALL // length
-        for start in range(0, len(rows), size):
-            yield rows[start : start + size]
+class _Passing:
+    """A session of one turn, so that its later requests remember its earlier ones."""
+
+
+def _in_parts(turns: _Requests, parts: dict[int, list[Tokens]]) -> _Requests:
+    owners, tokens, sessions, certainty = [], [], [], {}
+    for row, session in enumerate(turns.sessions):
+        own = parts.get(row, [turns.tokens[row]])
+        certainty[len(owners)] = turns.certainty.get(row, 1.0)
+        owners += [row] * len(own)
+        tokens += own
+        sessions += [_Passing() if session is None and row in parts else session] * len(own)
+    return _Requests([turns.texts[row] for row in owners], tokens, sessions, owners, certainty)

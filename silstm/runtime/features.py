@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from pathlib import Path
 
 import numpy as np
 
 from silstm.lexicon import Lexicon
-from silstm.runtime.folder import SEEN, TOKENIZER
 from silstm.runtime.pieces import Pieces
+from silstm.runtime.seen import SeenValues
 from silstm.runtime.spec import Spec
 from silstm.runtime.stages import Array
 from silstm.runtime.vocabulary import SPELLING_COLUMNS, WordRows, character_rows, segment_rows
+from silstm.runtime.word_features import word_features
 from silstm.text.normalise import fold
 from silstm.text.tokens import Tokens, split_characters, split_words
 from silstm.text.words import segmenter
@@ -22,6 +22,11 @@ SLOT_COLUMNS = 8
 _EXACT, _SINGLE, _EXPECTED = 3, 6, 7
 
 Match = tuple[str, bool, int, int]  # slot, exact, start, end
+Finder = Lexicon | SeenValues
+
+
+def match_columns(spec: Spec) -> int:
+    return max(len(spec.slots), 1) * SLOT_COLUMNS
 
 
 def words_of(text: str, tokens: Tokens) -> list[str]:
@@ -31,13 +36,15 @@ def words_of(text: str, tokens: Tokens) -> list[str]:
 class Featuriser:
     """Lays turns out as rows of `length` tokens, with one spare place after each row."""
 
-    def __init__(self, spec: Spec, folder: Path | None = None) -> None:
-        self._spec = spec
+    def __init__(
+        self, spec: Spec, pieces: Pieces | None = None, seen: Finder | None = None
+    ) -> None:
+        self.spec = spec
         self._columns = {slot: n * SLOT_COLUMNS for n, slot in enumerate(spec.slots)}
-        self._width = max(len(spec.slots), 1) * SLOT_COLUMNS
+        self._width = match_columns(spec)
         self._word_rows = WordRows(spec.vocabulary) if spec.tokens == "words" else None
-        self._pieces = Pieces(folder / TOKENIZER) if folder and spec.pieces else None
-        self._seen = Lexicon.of(folder / SEEN) if folder and (folder / SEEN).is_dir() else None
+        self._word_features = word_features() if spec.word_features else None
+        self.pieces, self.seen = pieces, seen
         self.split = split_words if self._word_rows else split_characters
 
     def __call__(
@@ -47,15 +54,15 @@ class Featuriser:
         length = len(tokens[0].symbols)
         symbols = "\n".join([turn.symbols for turn in tokens]) + "\n"
         found = self.find(texts, tokens, symbols, lexicon)
-        if self._seen is not None:
-            found = chain(found, self.find(texts, tokens, symbols, self._seen))
+        if self.seen is not None:
+            found = chain(found, self.find(texts, tokens, symbols, self.seen))
         inputs = self.inputs(texts, tokens, symbols, length, found)
         if expect is not None:
             self.mark_expected(inputs["matches"], expect)
         return inputs
 
     def find(
-        self, texts: Sequence[str], tokens: Sequence[Tokens], symbols: str, lexicon: Lexicon
+        self, texts: Sequence[str], tokens: Sequence[Tokens], symbols: str, lexicon: Finder
     ) -> Iterable[Match]:
         """The thesaurus entries in the rows, by their places in `symbols`."""
         if self._word_rows is None:
@@ -86,18 +93,22 @@ class Featuriser:
                 flags[inner] = 1
         shape, steps = (len(texts), length, width), ((length + 1) * width, width, 1)
         inputs: dict[str, Array] = {"matches": np.ndarray(shape, np.uint8, flags, 0, steps)}
-        if self._pieces:
+        if self.pieces:
             words = [words_of(*turn) for turn in zip(texts, tokens, strict=True)]
             if self._word_rows is None:
                 words = [[fold(word) for word in turn] for turn in words]
-            inputs |= self._pieces(words, length)
+            inputs |= self.pieces(words, length)
         if self._word_rows:
             ids = np.zeros((len(texts), length, 1 + SPELLING_COLUMNS), np.int32)
             for row, text, turn in zip(ids, texts, tokens, strict=True):
                 row[: len(turn.symbols)] = list(map(self._word_rows, words_of(text, turn)))
         else:
-            ids = character_rows(symbols).reshape(len(texts), -1)[:, :length]
-            if self._spec.jieba:
+            characters = character_rows(symbols)
+            ids = characters.reshape(len(texts), -1)[:, :length]
+            if self._word_features:
+                rows = self._word_features(symbols, characters)
+                inputs["words"] = rows.reshape(len(texts), -1, rows.shape[1])[:, :length]
+            if self.spec.jieba:
                 ids = np.pad(ids[..., None], ((0, 0), (0, 0), (0, 2)))
                 for row, turn in zip(ids, tokens, strict=True):
                     row[: len(turn.symbols), 1:] = segment_rows(segmenter().cut(turn.symbols))
@@ -109,7 +120,7 @@ class Featuriser:
 
 
 def _word_matches(
-    texts: Sequence[str], tokens: Sequence[Tokens], stride: int, lexicon: Lexicon
+    texts: Sequence[str], tokens: Sequence[Tokens], stride: int, lexicon: Finder
 ) -> Iterator[Match]:
     """Match on the thesauri's own tokens, and keep what begins and ends with a spaced word."""
     if not lexicon.slots:

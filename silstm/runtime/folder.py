@@ -10,15 +10,23 @@ import orjson
 from silstm.correction import Gate
 from silstm.errors import ModelError
 from silstm.files import StrPath, bundled
+from silstm.lexicon import Lexicon
+from silstm.runtime.features import Featuriser, Finder
+from silstm.runtime.memorised import Memorised
+from silstm.runtime.pieces import Pieces
+from silstm.runtime.seen import SeenValues
 from silstm.runtime.spec import Spec
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BUILTIN = Path(__file__).parents[1] / "pretrained"
 
 MANIFEST = "manifest.json"
 GATE = "gate.json"
 THESAURI = "thesauri"
-SEEN = "seen"  # training's values for the slots that had no thesaurus
+SEEN = "seen.json"  # hashes of training's values, for the slots that had no thesaurus
+SEEN_LISTS = "seen"  # format 1 kept those values as a folder of lists
+MEMORISED = "memorised.json"
+TEMPLATES = "templates.json"
 TOKENIZER = "tokenizer.json"
 WEIGHTS = "weights.safetensors"
 CARD = "README.md"  # the owner's own words: no checksum, and kept when the model is retrained
@@ -34,13 +42,38 @@ class ModelFolder:
 
     @property
     def gate(self) -> Gate:
-        return Gate.from_dict(orjson.loads((self.path / GATE).read_bytes()))
+        return Gate.from_dict(self._json(GATE))
 
     @property
     def thesauri(self) -> Path | None:
         if self.spec.bundled_thesauri:
             return bundled(THESAURI)
         return self.path / THESAURI if (self.path / THESAURI).is_dir() else None
+
+    @property
+    def templates(self) -> Path | None:
+        return self.path / TEMPLATES if (self.path / TEMPLATES).exists() else None
+
+    @property
+    def seen(self) -> Finder | None:
+        if (self.path / SEEN_LISTS).is_dir():
+            return Lexicon.of(self.path / SEEN_LISTS)
+        stored = self._json(SEEN)
+        return None if stored is None else SeenValues(**stored)
+
+    @property
+    def memorised(self) -> Memorised | None:
+        stored = self._json(MEMORISED)
+        return None if stored is None else Memorised(**stored)
+
+    @property
+    def featuriser(self) -> Featuriser:
+        pieces = Pieces((self.path / TOKENIZER).read_text("utf-8")) if self.spec.pieces else None
+        return Featuriser(self.spec, pieces, self.seen)
+
+    def _json(self, name: str) -> Any:
+        path = self.path / name
+        return orjson.loads(path.read_bytes()) if path.exists() else None
 
 
 def write_manifest(folder: Path, spec: Spec, config: dict[str, Any]) -> None:

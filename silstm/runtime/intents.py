@@ -1,6 +1,6 @@
 """The intent stage, the only one that walks each session in order."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +21,7 @@ class Limit(NamedTuple):
 
     intents: frozenset[int]
     asking: bool
+    of_rules: frozenset[str] = frozenset()  # those that only a rule has
 
     def apply(self, scores: Array) -> Array:
         allowed = np.isin(np.arange(scores.shape[1]), list(self.intents)) & (scores > _PLAUSIBLE)
@@ -37,26 +38,31 @@ def choose_intents(
     sessions: Sequence[Hashable],
     cells: dict[Hashable, int],
     limit: Limit | None,
-) -> tuple[list[Chosen], Array]:
-    """Each turn's intents and every probability. It updates `cells`; the session None has none."""
+    overrule: Callable[[int, int, list[float]], Chosen | None] | None = None,
+) -> tuple[list[Chosen], list[list[float]]]:
+    """Each turn's intents and every probability. It updates `cells`; the session None has none.
+
+    `overrule` is given each turn's row, cell and probabilities, and may choose in the network's place.
+    """
     choices: list[Chosen] = [()] * len(sessions)
-    waves, probabilities = _waves(sessions), []
+    probabilities: list[list[float]] = [[]] * len(sessions)
+    waves = _waves(sessions)
     for wave in waves:
         memory = [cells.get(sessions[turn], EMPTY) for turn in wave]
         summary = summaries if len(waves) == 1 else summaries.take(wave, 0)
         scores, *several = stage({"summary": summary, "memory": np.array(memory, np.int64)})
-        probabilities.append(scores := limit.apply(scores) if limit else scores)
-        chosen: list[Chosen] = list(zip(scores.argmax(1).tolist(), strict=True))
-        for row, count in enumerate(several[0].tolist()) if several else ():
-            if count > 1 and chosen[row][0]:
-                chosen[row] = _in_spoken_order(scores[row].tolist(), count, several[1][row])
-        for turn, cell, intents in zip(wave, memory, chosen, strict=True):
-            choices[turn] = intents
-            cells[sessions[turn]] = after(cell, intents[-1])
+        rows = (limit.apply(scores) if limit else scores).tolist()
+        counts = several[0].tolist() if several else ()
+        for row, (turn, cell, own) in enumerate(zip(wave, memory, rows, strict=True)):
+            chosen: Chosen = (own.index(max(own)),)
+            if counts and counts[row] > 1 and chosen[0]:
+                chosen = _in_spoken_order(own, counts[row], several[1][row])
+            if overrule:
+                chosen = overrule(turn, cell, own) or chosen
+            choices[turn], probabilities[turn] = chosen, own
+            cells[sessions[turn]] = after(cell, chosen[-1])
         cells.pop(None, None)
-    if len(waves) == 1:
-        return choices, probabilities[0]
-    return choices, np.concatenate(probabilities)[np.argsort(np.concatenate(waves))]
+    return choices, probabilities
 
 
 def _waves(sessions: Sequence[Hashable]) -> list[list[int]]:

@@ -1,7 +1,6 @@
 """A pretrained encoder's word pieces. Tags stay on our own tokens, so offsets never move."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
@@ -12,10 +11,12 @@ MAX_PIECES = 512
 
 
 class Pieces:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, serialised: str) -> None:
+        """From a tokenizer's JSON, as a model folder holds it."""
+        self.serialised = serialised
         with needs_extra("accurate"):
             from tokenizers import Tokenizer
-        self._tokenizer = Tokenizer.from_file(str(path))
+        self._tokenizer = Tokenizer.from_str(serialised)
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
 

@@ -4,8 +4,7 @@ import dataclasses
 import logging
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
-from pathlib import Path
-from typing import Any, Literal, NoReturn, Self
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, Self
 
 from silstm.correction import Gate
 from silstm.errors import LimitError, UsageError
@@ -14,12 +13,17 @@ from silstm.lexicon import Lexicon, Thesauri
 from silstm.runtime.arguments import check_texts, iterable
 from silstm.runtime.catalogue import Catalogue, SharedCatalogue
 from silstm.runtime.engine import Engine
+from silstm.runtime.explicit import ExplicitAnswers
+from silstm.runtime.features import Featuriser
 from silstm.runtime.folder import open_folder
+from silstm.runtime.predictor import Predictor
 from silstm.runtime.session import Session
-from silstm.runtime.spec import Spec
-from silstm.runtime.stages import Array, Stages, open_stages
+from silstm.runtime.stages import Stages, open_stages
 from silstm.runtime.wake import WakeWords, restore
 from silstm.types import Relevance, Rule, Turn
+
+if TYPE_CHECKING:
+    from silstm.templates import Rules
 
 log = logging.getLogger("silstm")
 
@@ -35,28 +39,24 @@ class Pipeline:
         rule: Rule | None = None,
         wake_words: Iterable[str] = (),
     ) -> None:
-        self.engine = engine
+        self._engine = engine
         self.spec = engine.spec
-        self._shared = SharedCatalogue(engine.spec, lexicon, gate, rule)
+        self._shared = SharedCatalogue(engine.spec, lexicon, gate, rule, engine.explicit.lists)
         self._wake_words = WakeWords(wake_words)
 
     @classmethod
     def from_stages(
         cls,
-        spec: Spec,
         stages: Stages,
+        featuriser: Featuriser,
         lexicon: Lexicon,
         *,
-        folder: Path | None = None,
         gate: Gate | None = None,
         corrector: Rule | None = None,
-        wake_words: Iterable[str] = (),
     ) -> Self:
-        """A pipeline over any form of a network, such as one that is still being trained.
-
-        `folder` holds what the features read beside the thesauri, such as a tokenizer.
-        """
-        return cls(Engine(spec, stages, folder), lexicon, gate, corrector, wake_words)
+        """A pipeline over any form of a network, such as one that is still being trained."""
+        engine = Engine(Predictor(stages, featuriser), ExplicitAnswers(featuriser.spec))
+        return cls(engine, lexicon, gate, corrector)
 
     def __reduce__(self) -> NoReturn:
         raise UsageError("a pipeline cannot be pickled or copied; call silstm.load in each process")
@@ -68,11 +68,11 @@ class Pipeline:
 
     @property
     def intents(self) -> list[str]:
-        return sorted(filter(None, self.spec.intents))
+        return sorted(filter(None, [*self.spec.intents, *self._engine.explicit.new_intents]))
 
     @property
     def slots(self) -> list[str]:
-        return sorted(self.spec.slots)
+        return sorted(set(self.spec.slots) - set(self.spec.roles))
 
     @property
     def out_of_scope(self) -> str | None:
@@ -82,7 +82,7 @@ class Pipeline:
         self, *, state: Mapping[str, Any] | None = None, thesauri: Thesauri | Lexicon | None = None
     ) -> Session:
         """Start a dialog, or resume one from its `state`. `thesauri` are for it alone."""
-        return Session(self.engine, self._shared, self._wake_words, state, thesauri)
+        return Session(self._engine, self._shared, self._wake_words, state, thesauri)
 
     def parse(self, text: str, **hints: Any) -> Turn:
         """Parse one turn with no memory. It takes the options of `Session.parse`."""
@@ -135,24 +135,15 @@ class Pipeline:
         memory. A turn past the length limit comes back with its `error` set.
         """
         catalogue = self.catalogue
-        turns = self.engine.parse(self._blanked(texts, catalogue), sessions, cells, catalogue)
+        turns = self._engine.parse(self._blanked(texts, catalogue), sessions, cells, catalogue)
         return self._restored(turns, texts)
-
-    def scored(self, texts: Sequence[str], memory: Sequence[int]) -> tuple[list[Turn], Array]:
-        """Parse turns that each follow a given memory cell, with every intent's probability.
-
-        The probabilities are [turns, intents], in the order of `spec.intents`.
-        """
-        catalogue = self.catalogue
-        turns, scores = self.engine.scored(self._blanked(texts, catalogue), memory, catalogue)
-        return self._restored(turns, texts), scores
 
     def relevance(self, turn: str | Turn) -> Relevance:
         """How much each token speaks for each of a turn's intents. DGM models only."""
         parsed = turn if isinstance(turn, Turn) else self.parse(turn)
         lexicon = self.catalogue.lexicon
         heard = dataclasses.replace(parsed, text=self._wake_words.blank(parsed.text, lexicon))
-        return self.engine.relevance(heard, lexicon)
+        return self._engine.relevance(heard, lexicon)
 
     def update_thesauri(
         self,
@@ -213,26 +204,31 @@ def load(
     *,
     thesauri: StrPath | Thesauri | None = None,
     corrector: Rule | None = None,
+    rules: StrPath | Iterable[StrPath] = (),
     wake_words: Iterable[str] = (),
     device: str = "cpu",
 ) -> Pipeline:
     """Load a model folder, or the built-in model.
 
     `thesauri`, a folder or a mapping, replace the model's of the same names. `corrector` replaces
-    the model's rule. `wake_words` are passed over wherever a turn has them.
+    the model's rule. `rules` are files of templates that win over the model.
+    `wake_words` are passed over wherever a turn has them.
     """
     folder = open_folder(model)
-    stages = open_stages(folder.path, device)
+    predictor = Predictor(open_stages(folder.path, device), folder.featuriser)
+    explicit = ExplicitAnswers(
+        folder.spec, _read_rules(rules), folder.memorised, _read_rules(folder.templates)
+    )
     lexicon = Lexicon.of(folder.thesauri or {}, {} if thesauri is None else thesauri)
-    if unused := sorted(set(lexicon.slots) - set(folder.spec.slots)):
+    if unused := sorted(set(lexicon.slots) - set(folder.spec.slots) - explicit.lists):
         slots = ", ".join(folder.spec.slots) or "none"
         log.warning("No slot for the thesauri %s; the model has %s", ", ".join(unused), slots)
-    return Pipeline.from_stages(
-        folder.spec,
-        stages,
-        lexicon,
-        folder=folder.path,
-        gate=folder.gate,
-        corrector=corrector,
-        wake_words=wake_words,
-    )
+    return Pipeline(Engine(predictor, explicit), lexicon, folder.gate, corrector, wake_words)
+
+
+def _read_rules(files: StrPath | Iterable[StrPath] | None) -> "Rules | None":
+    if not files:
+        return None
+    from silstm.templates import Rules, Templates
+
+    return Rules(Templates.read(files))

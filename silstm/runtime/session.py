@@ -11,8 +11,9 @@ from silstm.runtime.alternatives import vote
 from silstm.runtime.answers import MAX_CHOICES, Answer, is_non_answer, is_stop, read_answer
 from silstm.runtime.arguments import bounded_texts, check_texts, iterable
 from silstm.runtime.catalogue import Catalogue, SharedCatalogue
-from silstm.runtime.engine import Engine, Hints
+from silstm.runtime.engine import Engine
 from silstm.runtime.intents import Limit
+from silstm.runtime.turns import Hints
 from silstm.runtime.wake import WakeWords, restore
 from silstm.text.normalise import match_key
 from silstm.types import MAX_ALTERNATIVES, MAX_SESSION_ENTRIES, MAX_TURN_CHARACTERS, Turn
@@ -171,6 +172,8 @@ class Session:
         def is_listed(heard: str) -> bool:
             return catalogue.corrector.look_up(expect, heard, fuzzy=False).listed
 
+        if turn.source == "rule":
+            return turn, cell_after
         if not is_non_answer(text):
             is_value = self._is_bare_answer(turn, expect)
         else:
@@ -203,8 +206,10 @@ class Session:
             raise UsageError(f"now must be a datetime, not {now!r}")
         limit = None
         if intents is not None:
-            numbers = map(self._spec.intent_number, iterable(intents, "intents"))
-            limit = Limit(frozenset(numbers), asking=expect is not None)
+            names, new = list(iterable(intents, "intents")), self._engine.explicit.new_intents
+            numbers = (self._spec.intent_number(name) for name in names if name not in new)
+            of_rules = frozenset(name for name in new if name in names)
+            limit = Limit(frozenset(numbers), expect is not None, of_rules)
         return Hints(limit, expect, partial, now)
 
     def _asking(self, slot: str, limit: Limit | None) -> int:

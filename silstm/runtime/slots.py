@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -23,8 +23,11 @@ from silstm.runtime.tags import TokenSpan
 from silstm.text.markers import without_markers
 from silstm.text.normalise import tidy
 from silstm.text.tokens import Tokens
-from silstm.types import Slot, SlotType
+from silstm.types import Resolved, Slot, SlotType
 from silstm.values import resolve
+
+if TYPE_CHECKING:
+    from silstm.templates import RuleSlot
 
 _FEW_SLOTS = 4
 
@@ -125,6 +128,40 @@ class SlotFiller:
         if len(slots) > 1 and has_pronoun(symbols):
             slots = without_possessives(slots, text)
         return tuple(slots)
+
+    def with_value(self, slot: Slot, value: str, corrector: Corrector) -> Slot:
+        """The slot with the value that the user gave it, and that entry's ids."""
+        found = corrector.look_up(slot.name, value, fuzzy=False)
+        return replace(slot, value=value, listed=found.listed, ids=found.ids, candidates=())
+
+    def of_rule(
+        self,
+        found: "RuleSlot",
+        text: str,
+        intent: str | None,
+        corrector: Corrector,
+        now: datetime | None,
+    ) -> Slot:
+        """A rule's slot, which the model may not have. A fixed one has no text."""
+        start, end, label = found.start, found.end, _label(self._spec, found.name)
+        said = tidy(_spoken(text, start, end)) if found.value is None else found.value
+        fuzzy = label.fuzzy and found.value is None
+        looked_up = corrector.look_up(found.thesaurus or label.name, said, fuzzy=fuzzy)
+        value = looked_up.value if found.value is None else found.value
+        slot = Slot(label.name, text[start:end], value, start, end, intent, role=label.role)
+        slot.listed, slot.ids, slot.candidates = (
+            looked_up.listed,
+            looked_up.ids,
+            looked_up.candidates,
+        )
+        if found.number is not None:
+            spoken = resolve(_spoken(text, start, end), "number")
+            slot.resolved = Resolved(found.number, spoken.unit if spoken else None)
+        elif label.kind and found.value is not None:
+            slot.resolved = resolve(found.value, label.kind, now=now)
+        else:
+            _typed(slot, text, label.kind, now)
+        return slot
 
     def _owner(
         self, slot: str, first: int, last: int, intents: Sequence[int], relevance: Array

@@ -11,7 +11,7 @@ from silstm.text.tokens import Tokens, split_characters
 from silstm.types import Slot
 
 _WRITTEN_NUMBER = re.compile("-?[0-9][0-9.:]+|-[0-9]")
-_ANY_NUMBER = re.compile(f"(?:百分之|零下|负|-)?[0-9.:{NUMERALS}]+")
+_ANY_NUMBER = re.compile(f"(?:百分之|零下|负|-)?[0-9.:{NUMERALS}]+(?<!千(?=[克米瓦卡焦]))")
 _OPENERS = {")": "(", "）": "（", "]": "[", "】": "【", "》": "《", "”": "“"}
 _is_possessive = re.compile(POSSESSIVE).fullmatch
 

@@ -6,6 +6,8 @@ from typing import Literal
 from silstm.errors import UsageError
 from silstm.types import Rule, SlotType
 
+OUT_OF_SCOPE_NAMES = ("out_of_scope", "others", "oos", "nlu_fallback")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Spec:
@@ -23,6 +25,7 @@ class Spec:
     masked: bool = True  # whether an intent's tags are held strictly to its slots
     tokens: Literal["characters", "words"] = "characters"
     jieba: bool = False
+    word_features: bool = False  # whether the small encoder reads jieba's words beside the tokens
     pieces: bool = False  # whether a pretrained encoder reads its own word pieces
     vocabulary: list[int] = field(default_factory=list)  # checksums of a spaced language's words
     transitions: list[list[float]] | None = None  # a learned CRF's; see `tags.bio_transitions`
@@ -34,6 +37,12 @@ class Spec:
     closed: list[str] = field(default_factory=list)  # the slots that take listed values only
     # The slot and role that a name in `slots` stands for: "city:from" is ("city", "from").
     roles: dict[str, tuple[str, str]] = field(default_factory=dict)
+    confidence: list[float] | None = None  # the fields of a `confidence.Calibration`
+
+    def is_out_of_scope(self, name: str) -> bool:
+        """Whether a rule's intent means that. Any model's may be called by a usual name."""
+        is_usual = name.lower().replace("-", "_") in OUT_OF_SCOPE_NAMES
+        return name == self.intents[0] or (is_usual and name not in self.intents)
 
     def intent_number(self, name: str | None) -> int:
         if name not in self.intents:

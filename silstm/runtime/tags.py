@@ -8,6 +8,9 @@ import numpy as np
 from silstm.runtime.stages import Array
 
 FORBIDDEN = -1e4
+# What a tagger that saw few examples does too readily, in log odds: an edge of a slot inside a
+# word, and two slots with nothing between them.
+_CUT_WORD, _TOUCHING = -3.0, -2.5
 
 TokenSpan = tuple[int, int, int]  # slot, first token, one past the last token
 
@@ -49,17 +52,21 @@ def bio_transitions(slots: int) -> Array:
     return scores
 
 
-def viterbi(emissions: Array, transitions: Array) -> Array:
-    """The best tags [turns, tokens] for emissions [turns, tokens, tags]."""
+def viterbi(emissions: Array, transitions: Array, extra: Sequence[Array | float] = ()) -> Array:
+    """The best tags [turns, tokens] for emissions [turns, tokens, tags].
+
+    `extra` has, for each token, further scores [to, from] of the step into it.
+    """
     turns, length, _ = emissions.shape
-    into = np.ascontiguousarray(transitions[:-1, :-1].T)  # [to, from]
+    plain = np.ascontiguousarray(transitions[:-1, :-1].T)  # [to, from]
+    into = [plain + scores for scores in extra] or [plain] * length
     scores = [emissions[:, 0] + transitions[-1, :-1]]
     for place in range(1, length):
-        scores.append((scores[-1][:, None, :] + into).max(2) + emissions[:, place])
+        scores.append((scores[-1][:, None, :] + into[place]).max(2) + emissions[:, place])
     best = np.empty((turns, length), np.int64)
     best[:, -1] = (scores[-1] + transitions[:-1, -1]).argmax(1)
     for place in range(length - 2, -1, -1):
-        best[:, place] = (scores[place] + into[best[:, place + 1]]).argmax(1)
+        best[:, place] = (scores[place] + into[place + 1][best[:, place + 1]]).argmax(1)
     return best
 
 
@@ -76,20 +83,45 @@ class TagDecoder:
     def __init__(self, slots: int, learned: list[list[float]] | None) -> None:
         self._learned = learned is not None
         self._transitions = bio_transitions(slots) + np.array(learned or 0, np.float32)
+        self._touching = np.zeros((2 * slots + 1, 2 * slots + 1), np.float32)  # [to, from]
+        self._touching[1::2, 1:] = _TOUCHING
+        self._in_word = self._touching + _CUT_WORD
+        self._in_word[0, 0] = self._in_word[2::2] = 0
 
-    def __call__(self, best: Array, emissions: Array) -> list[list[TokenSpan]]:
-        """Each turn's spans, given each token's best tag alone and all the scores."""
-        # Where transitions only forbid, a well-formed sequence of best tags is Viterbi's answer.
-        paths = (viterbi(emissions, self._transitions) if self._learned else best).tolist()
-        return [
-            self._mended(paths[row], emissions[row]) if spans is None else spans
-            for row, spans in enumerate(map(to_spans, paths))
-        ]
+    def __call__(
+        self, best: Array, emissions: Array, in_word: Array | None = None
+    ) -> list[list[TokenSpan]]:
+        """Each turn's spans. `best`, each token's best tag alone, becomes the best sequence.
 
-    def _mended(self, tags: list[int], emissions: Array) -> list[TokenSpan]:
+        `in_word` marks the tokens that continue a word, for a model that reads words.
+        """
+        if self._learned:
+            best[:] = viterbi(emissions, self._transitions)
+        # A well-formed sequence of best tags that pays no penalty is Viterbi's answer too.
+        found = list(map(to_spans, best.tolist()))
+        for row, spans in enumerate(found):
+            if in_word is not None and (spans is None or _is_penalised(spans, in_word[row])):
+                extra = [self._in_word if inner else self._touching for inner in in_word[row]]
+                best[row] = viterbi(emissions[row : row + 1], self._transitions, extra)[0]
+            elif spans is None:
+                self._mend(best[row], emissions[row])
+            else:
+                continue
+            found[row] = to_spans(best[row].tolist())
+        return [spans or [] for spans in found]
+
+    def _mend(self, tags: Array, emissions: Array) -> None:
         """Viterbi on the broken stretches alone, which in a long turn are a small part."""
         for before, end in pairwise([-1, *_surely_outside(emissions), len(tags)]):
             stretch = slice(before + 1, end)
-            if to_spans(tags[stretch]) is None:
-                tags[stretch] = viterbi(emissions[None, stretch], self._transitions)[0].tolist()
-        return to_spans(tags) or []
+            if to_spans(tags[stretch].tolist()) is None:
+                tags[stretch] = viterbi(emissions[None, stretch], self._transitions)[0]
+
+
+def _is_penalised(spans: list[TokenSpan], in_word: Array) -> bool:
+    previous = -1
+    for _, start, end in spans:
+        if start == previous or in_word[start] or (end < len(in_word) and in_word[end]):
+            return True
+        previous = end
+    return False

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from functools import cache
-from itertools import chain
+from itertools import accumulate, chain
 from zlib import crc32
 
 import numpy as np
@@ -22,6 +22,7 @@ PARTS_OF_SPEECH = (
 )
 ROLE_ROWS = 4 * len(PARTS_OF_SPEECH)  # a part of speech, and one of four places in a word
 _ALONE, _FIRST, _INNER, _LAST = range(4)
+_VERB = PARTS_OF_SPEECH.index("v")
 _BIGRAM_MIXER = 8209
 _LEAST_COUNT = 4  # jieba's rarer words are half of its dictionary, and of its memory
 
@@ -52,6 +53,20 @@ class WordFeatures:
         features = np.array(rows, np.int32).reshape(-1, 3)
         features[:-1, 2] = (characters[:-1] * _BIGRAM_MIXER + characters[1:]) % BIGRAM_ROWS
         return features
+
+    def edges(self, text: str) -> set[int]:
+        """The places where a word starts or ends."""
+        return {0, *accumulate(map(len, self._segmenter.cut(text, HMM=False)))}
+
+    def verbs(self, text: str) -> list[int]:
+        """The places where a verb starts."""
+        words = self._segmenter.tokenize(text, HMM=False)
+        return [start for word, start, _ in words if self._parts.get(word) == _VERB]
+
+
+def continues_a_word(features: Array) -> Array:
+    inner: Array = features[..., 1] % 4 >= _INNER
+    return inner
 
 
 @cache

@@ -1,5 +1,5 @@
 """Another name for `silstm.distributed.parse_dataset`."""
 
-from importlib import import_module
+from silstm.distributed import parse_dataset
 
-parse_dataset = import_module("silstm.distributed").parse_dataset
+__all__ = ["parse_dataset"]

@@ -1,37 +1,127 @@
-"""Temperature scaling on held-out turns, so that a confidence of 0.8 is right 80% of the time."""
+"""What held-out turns decide: the temperature, when to refuse, when to cut, and the confidence."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from statistics import NormalDist
 
+import numpy as np
 import torch
+from scipy.optimize import minimize
+from torch import Tensor
 
+from silstm.correction import Gate
+from silstm.evaluation import compare
+from silstm.evaluation.scoring import parses
 from silstm.networks import Network
-from silstm.training.data.batching import Batch
+from silstm.runtime.confidence import Calibration, Ranking, familiarity, log_odds
+from silstm.training.data.dataset import Dataset
+from silstm.training.data.examples import numbered
+from silstm.training.export.stages import torch_pipeline
 from silstm.training.losses import intent_loss
+from silstm.types import Corpus, Example
 
-_PRIOR = 4.0  # how strongly a handful of held-out turns is pulled back towards no scaling
+_TEMPERATURE_PRIOR = 4.0  # how strongly a handful of held-out turns is pulled towards no scaling
+_PRIOR_TURNS = 30  # the built-in threshold of refusal counts as so many held-out turns
+_WRONGLY_CUT = 0.002  # the share of single requests that may be cut in two
+# Fitted on the dev sets of the domain benchmark. Held-out turns move it as they grow in number.
+_USUAL_CONFIDENCE = Calibration(-0.5, 0.7, 0.05)
+_CONFIDENCE_PRIOR = np.array([10.0, 150.0, 1500.0])
 
 
 @torch.no_grad()
-def favour_rejection(network: Network, log_odds: float) -> None:
-    """Real out-of-scope speech lies nearer to commands than generated speech does."""
-    network.intent_output.bias[0] += log_odds * network.temperature
+def calibrate(
+    network: Network, validated: Network | None, dataset: Dataset, gate: Gate, held_out: Corpus
+) -> list[float]:
+    """Set the network's thresholds, and return its confidence model.
+
+    `validated` is the network as it was before it saw `held_out`, if there are any such turns.
+    """
+    if validated is not None:
+        _fit_thresholds(validated, dataset, held_out.examples)
+        network.temperature.copy_(validated.temperature)
+        network.refusal_threshold.copy_(validated.refusal_threshold)
+        network.boundary_threshold.copy_(validated.boundary_threshold)
+    _favour_rejection({network, validated or network}, dataset)
+    if validated is None:
+        return list(_USUAL_CONFIDENCE)
+    return _fit_confidence(validated, dataset, gate, held_out)
 
 
-@torch.no_grad()
-def calibrate(network: Network, batches: Iterable[Batch]) -> None:
-    device = network.temperature.device
-    logits, targets = [], []
-    for batch in batches:
+def _fit_thresholds(network: Network, dataset: Dataset, examples: Sequence[Example]) -> None:
+    material, device = dataset.material, network.temperature.device
+    trained = {material.spec.intents[n] for example in material.examples for n in example.intents}
+    known = [example for example in examples if trained.issuperset(example.intents or ())]
+    turns = [turn._replace(spans=()) for turn in numbered(known, material.spec)]
+    turns = [turn for turn in turns if len(turn.intents) <= material.spec.max_intents]
+    network.uncalibrate()
+    logits, targets, boundaries = [], [], []
+    for batch in dataset.batcher.batches(turns, 128, None):
         batch = {name: tensor.to(device) for name, tensor in batch.items()}
-        logits.append(
-            network.intents(network.encode(batch, batch["mask"])[0], batch["memory"]).logits
-        )
+        encoded = network.encode(batch, batch["mask"])
+        logits.append(network.intents(encoded.summary, batch["memory"]).logits)
         targets.append(batch["targets"])
+        if encoded.boundaries is not None:
+            highest = encoded.boundaries.masked_fill(~batch["mask"], -torch.inf).amax(1)
+            boundaries.append(highest[(batch["starts"] == 0).all(1)])
     if not logits:
         return
     scores, truth = torch.cat(logits), torch.cat(targets)
-    temperatures = torch.logspace(-0.5, 0.7, 61, device=device)
-    losses = torch.stack(
-        [intent_loss(scores / t, truth, network.several).sum() for t in temperatures]
-    )
-    network.temperature.copy_(temperatures[(losses + _PRIOR * temperatures.log() ** 2).argmin()])
+    network.temperature.copy_(_temperature(network, scores, truth))
+    if network.refuses:
+        valid = scores[truth[:, 0] == 0, 0]
+        network.refusal_threshold.fill_(_refusal_threshold(valid, material.config.training.refused))
+    if boundaries and len(singles := torch.cat(boundaries)) * _WRONGLY_CUT >= 1:
+        network.boundary_threshold.copy_(singles.quantile(1 - _WRONGLY_CUT).clamp_min(0))
+
+
+def _temperature(network: Network, logits: Tensor, targets: Tensor) -> Tensor:
+    """The one under which a confidence of 0.8 is right 80% of the time."""
+    temperatures = torch.logspace(-0.5, 0.7, 61, device=logits.device)
+    losses = torch.stack([intent_loss(network, logits / t, targets).sum() for t in temperatures])
+    return temperatures[(losses + _TEMPERATURE_PRIOR * temperatures.log() ** 2).argmin()]
+
+
+def _refusal_threshold(valid: Tensor, share: float) -> float:
+    """The score past which only `share` of the valid turns lie, were their scores normal."""
+    if len(valid) < 2:
+        return 0.0
+    estimate = float(valid.mean() + NormalDist().inv_cdf(1 - share) * valid.std())
+    return estimate * len(valid) / (len(valid) + _PRIOR_TURNS)
+
+
+def _favour_rejection(networks: set[Network], dataset: Dataset) -> None:
+    """Real out-of-scope speech lies nearer to commands than generated speech does."""
+    material, settings = dataset.material, dataset.material.config.training
+    if material.spec.intents[0] is None and material.config.augment.out_of_scope:
+        # A model of few examples is unsure of real commands too, and needs no such push.
+        for network in networks:
+            odds = settings.rejection * (1 - material.scarcity)
+            network.intent_output.bias[0] += odds * network.temperature
+
+
+def _fit_confidence(
+    network: Network, dataset: Dataset, gate: Gate, held_out: Corpus
+) -> list[float]:
+    """Logistic regression on whether each held-out parse is wholly right."""
+    spec = dataset.material.spec
+    nlu = torch_pipeline(network, dataset.featuriser, dataset.material.lexicon, gate)
+    turns = list(parses(nlu, held_out.examples))
+    verdicts = compare(held_out, turns, out_of_scope=nlu.out_of_scope).verdicts
+    rows = [
+        (
+            1,
+            log_odds(turn.parse_confidence),
+            familiarity(ranking.probabilities, spec.intent_number(turn.intent)),
+            verdict.right,
+        )
+        for turn, verdict in zip(turns, verdicts, strict=True)
+        if isinstance(ranking := turn.ranking, Ranking)
+    ]
+    table, usual = np.array(rows, float).reshape(-1, 4), np.array(_USUAL_CONFIDENCE)
+
+    def loss(weights: np.ndarray) -> float:
+        odds = table[:, :3] @ weights
+        likelihood = np.logaddexp(0, odds).sum() - odds @ table[:, 3]
+        return float(likelihood + _CONFIDENCE_PRIOR @ (weights - usual) ** 2 / 2)
+
+    bounds = [(None, None), (0, None), (0, None)]
+    return [round(float(weight), 4) for weight in minimize(loss, usual, bounds=bounds).x]

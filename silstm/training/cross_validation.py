@@ -1,15 +1,17 @@
 """Cross-validation by session: every turn is parsed by a model that never saw its session."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from silstm.errors import UsageError
 from silstm.evaluation import Evaluation, compare
-from silstm.training.data.examples import deal
-from silstm.training.train import Data, corpus_of, train
-from silstm.types import Corpus, Turn
+from silstm.training.data.reading import Data, corpus_of
+from silstm.training.data.split import shuffled_groups
+from silstm.training.train import train
+from silstm.types import Turn
 
 log = logging.getLogger("silstm")
 
@@ -17,10 +19,10 @@ log = logging.getLogger("silstm")
 def cross_validate(data: Data, folds: int, *, seed: int = 0, **options: Any) -> Evaluation:
     """Train `folds` models, with the options of `train`, and score all their held-out turns."""
     corpus = corpus_of(data)
-    examples, sessions = corpus.examples, deal(corpus.examples, seed)
+    examples, sessions = corpus.examples, shuffled_groups(corpus.examples, seed)
     if not 2 <= folds <= len(sessions):
         raise UsageError(
-            f"folds must be from 2 to the number of sessions, {len(sessions)}, not {folds}"
+            f"folds must be from 2 to the number of sessions or wordings, {len(sessions)}, not {folds}"
         )
     # Dealt in order of their first intent, so that each fold gets its share of a rare one.
     sessions.sort(key=lambda session: examples[session[0]].intents or ())
@@ -31,7 +33,7 @@ def cross_validate(data: Data, folds: int, *, seed: int = 0, **options: Any) -> 
         held = dict.fromkeys(sorted(n for session in sessions[fold::folds] for n in session))
         rest = [example for number, example in enumerate(examples) if number not in held]
         with TemporaryDirectory() as scratch:
-            part = Corpus(rest, corpus.thesauri, corpus.tagged)
+            part = replace(corpus, examples=rest)
             nlu = train(part, Path(scratch, "model"), seed=seed, **options)
             pairs = ((examples[number].session, examples[number].text) for number in held)
             parsed.update(zip(held, nlu.parse_stream(pairs), strict=True))

@@ -1,40 +1,145 @@
-"""The weights that a network starts from: word2vec, the built-in model's, or a base model's."""
+"""What a new model starts from: its config, its first weights, and what it inherits."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import numpy as np
 import torch
 from safetensors.torch import load_file
 
-from silstm.config import Config
+from silstm.config import Config, changed, load_config, named_settings
+from silstm.correction import Gate
+from silstm.errors import ConfigError
+from silstm.files import StrPath
 from silstm.lexicon import Lexicon
-from silstm.networks import Network, build_network
-from silstm.networks.embeddings import CharacterEmbedding
-from silstm.runtime import Pipeline
-from silstm.runtime.engine import Engine
-from silstm.runtime.features import SLOT_COLUMNS, Featuriser
-from silstm.runtime.folder import BUILTIN, WEIGHTS, ModelFolder
+from silstm.networks import Network
+from silstm.networks.embeddings import CharacterEmbedding, WordEmbedding
+from silstm.networks.encoders import FineTunedEncoder
+from silstm.networks.small_encoder import PRETRAINED
+from silstm.runtime.features import Featuriser
+from silstm.runtime.memorised import Memorised
+from silstm.runtime.seen import SeenValues
 from silstm.runtime.spec import Spec
-from silstm.runtime.vocabulary import character_rows
-from silstm.text.tokens import split_characters
-from silstm.training.export.stages import torch_stages
+from silstm.training.augment.base import Material
+from silstm.training.data.dataset import Dataset
+from silstm.training.data.examples import TrainingExample
+from silstm.training.data.schema import is_spaced
+from silstm.training.gate import fit_gate
+from silstm.training.ngram_svm import fit_vote
+from silstm.types import Example
+
+_EPOCHS, _PLENTY = 16, 18_000  # from scratch
+_FINE_TUNING_EPOCHS = 10
+_VECTOR_DEVIATION = 0.3
 
 
-@torch.no_grad()
-def start_from_word2vec(network: Network, texts: Sequence[str], spec: Spec, seed: int) -> None:
+class Start:
+    """A fresh model's. `transfer.extend.Extension` is that of a model with a base."""
+
+    spec: Spec | None = None
+    thesauri: Path | None = None
+    seen: SeenValues | None = None
+    memorised: Memorised | None = None
+    templates: Path | None = None
+    slow_layers: tuple[str, ...] = ("encoder.pretrained.",)  # they learn at the pretrained rate
+
+    def config(
+        self, source: StrPath, overrides: Iterable[str], examples: Sequence[Example]
+    ) -> Config:
+        """The user's config, over another named one where the small encoder cannot serve it."""
+        config = load_config(source, overrides := list(overrides))
+        spaced = is_spaced(examples, config)
+        if config.network.encoder == "pretrained" and (name := _in_its_place(config, spaced)):
+            config = load_config(source, overrides, beneath=named_settings(name))
+            if config.network.encoder == "pretrained":
+                raise ConfigError(
+                    "network.encoder is pretrained, which reads Chinese characters and has a shape "
+                    "of its own; choose convolutional or recurrent, or leave the shape alone"
+                )
+        return changed(config, network={"boundaries": False}) if spaced else config
+
+    def pseudo_labelled(self, material: Material, seed: int) -> list[TrainingExample]:
+        return []
+
+    @torch.no_grad()
+    def initialise(self, network: Network, material: Material, seed: int) -> None:
+        encoder, config = network.encoder, material.config
+        if isinstance(encoder, FineTunedEncoder):
+            encoder.pretrained.load_pretrained()
+        elif config.features.word2vec:
+            embedding = encoder.embedding
+            is_scarce = len(material.examples) < config.training.warm_start
+            if is_scarce and isinstance(embedding, CharacterEmbedding):
+                _start_from_pretrained_characters(embedding)
+            else:
+                _start_from_word2vec(embedding, material, seed)
+
+    def fit_vote(self, network: Network, dataset: Dataset, seed: int) -> None:
+        fit_vote(network, dataset, seed)
+
+    def gate(self, examples: Sequence[Example], spec: Spec, lexicon: Lexicon, seed: int) -> Gate:
+        if spec.rule == "paper":
+            return Gate.default()
+        seen = [(s.name, e.text[s.start : s.end], s.value) for e in examples for s in e.spans]
+        return fit_gate(lexicon, seen, seed)
+
+
+def scheduled(config: Config, turns: int) -> Config:
+    """The config with its number of epochs, if it leaves that to the data."""
+    if config.training.epochs:
+        return config
+    if config.network.encoder == "pretrained":
+        return changed(config, training={"epochs": _FINE_TUNING_EPOCHS})
+    # Middling data needs up to twice the epochs and dropout. Small data is repeated instead.
+    stretch = max(1, min(2 * turns, _PLENTY) / max(turns, config.training.small_data))
+    dropout = min(config.network.dropout * stretch, max(config.network.dropout, 0.5))
+    return changed(
+        config,
+        training={"epochs": round(_EPOCHS * stretch)},
+        network={"dropout": round(dropout, 2)},
+    )
+
+
+def _in_its_place(config: Config, spaced: bool) -> str | None:
+    if config.network.pretrained:
+        return "accurate"
+    plain = load_config("default")
+    has_own_shape = any(
+        getattr(getattr(config, section), key) != getattr(getattr(plain, section), key)
+        for section, keys in (
+            ("network", ("embedding", "width", "dilations")),
+            ("features", ("jieba", "spelling")),
+        )
+        for key in keys
+    )
+    # DGM's graph has a width of its own, whatever the encoder.
+    return "tiny" if spaced or (has_own_shape and config.network.backend != "dgm") else None
+
+
+def _start_from_pretrained_characters(embedding: CharacterEmbedding) -> None:
+    """The principal components of the small encoder's character vectors."""
+    known = load_file(PRETRAINED)["characters.table.weight"].float()
+    known = known - known.mean(0)
+    table = embedding.table.weight
+    size = min(table.shape[1], known.shape[1])
+    vectors = known @ torch.linalg.eigh(known.T @ known).eigenvectors[:, -size:]
+    table[: len(known), :size] = vectors * (_VECTOR_DEVIATION / 2 / vectors.std())
+
+
+def _start_from_word2vec(
+    embedding: CharacterEmbedding | WordEmbedding, material: Material, seed: int
+) -> None:
     """Learn vectors for the tokens, and for jieba's words if they are read, on training text."""
     from gensim.models import Word2Vec
 
-    featuriser, table = Featuriser(spec), network.encoder.embedding.table.weight
+    featuriser, table = Featuriser(material.spec), embedding.table.weight
     sentences = []
-    for text in sorted(set(texts)):
+    for text in sorted({example.text for example in material.examples}):
         tokens = featuriser.split(text)
-        ids = featuriser.inputs([text], [tokens], tokens.symbols + "\n", len(tokens.symbols), ())[
-            "ids"
-        ][0]
-        ids = ids.reshape(len(ids), -1)
+        inputs = featuriser.inputs([text], [tokens], tokens.symbols + "\n", len(tokens.symbols), ())
+        ids = inputs["ids"][0].reshape(len(tokens.symbols), -1)
         sentences.append(ids[:, 0].tolist())
-        if spec.jieba:
+        if material.spec.jieba:
             words = ids[:, 1]
             sentences.append(words[np.diff(words, prepend=-1) != 0].tolist())
     model = Word2Vec(
@@ -49,56 +154,5 @@ def start_from_word2vec(network: Network, texts: Sequence[str], spec: Spec, seed
     )
     vectors = torch.from_numpy(model.wv.vectors)
     vectors = vectors - vectors.mean(0)
-    table[model.wv.index_to_key] = vectors * (0.3 / vectors.std(correction=0).clamp_min(0.05))
-
-
-@torch.no_grad()
-def start_from_builtin(network: Network, spec: Spec) -> bool:
-    """Take the built-in model's encoder, if this network has its shape."""
-    if spec.tokens != "characters" or spec.bundled_thesauri or not (BUILTIN / WEIGHTS).exists():
-        return False
-    own, known = network.state_dict(), load_file(BUILTIN / WEIGHTS)
-    shared = [
-        name for name in known if name.startswith("encoder.") and name != "encoder.mix.weight"
-    ]
-    if any(name not in own or own[name].shape != known[name].shape for name in shared):
-        return False
-    for name in shared:
-        own[name].copy_(known[name])
-    size, mix = network.encoder.embedding.size, known["encoder.mix.weight"].float()
-    # A new slot's thesaurus columns start as the mean of the built-in slots'.
-    columns = (
-        mix[:, size:].unflatten(1, (-1, SLOT_COLUMNS)).mean(1).repeat(1, max(len(spec.slots), 1))
-    )
-    weight = own["encoder.mix.weight"]
-    weight[:, :size] = mix[:, :size]
-    if network.encoder.thesauri:
-        weight[:, -columns.shape[1] :] = columns
-    return True
-
-
-@torch.no_grad()
-def start_from_base(network: Network, base: ModelFolder) -> None:
-    """Copy a base model's weights into the front of each table; new labels keep fresh rows."""
-    own = network.state_dict()
-    for name, weights in load_file(base.path / WEIGHTS).items():
-        if not name.startswith("ngrams."):
-            own[name][tuple(map(slice, weights.shape))] = weights
-
-
-def hold_other_characters(network: Network, texts: Sequence[str]) -> None:
-    """Keep the vectors of characters that the new data lacks: rehearsal could only blur them."""
-    embedding = network.encoder.embedding
-    assert isinstance(embedding, CharacterEmbedding)
-    free = torch.zeros(len(embedding.table.weight), 1)
-    free[character_rows(split_characters("".join(texts)).symbols).tolist()] = 1
-    embedding.table.weight.register_hook(lambda gradient: gradient * free.to(gradient.device))
-
-
-def voteless(base: ModelFolder) -> Pipeline:
-    """The base's network alone, uncalibrated: what the new network has to stay like."""
-    network = build_network(Config.model_validate(base.config), base.spec).eval()
-    start_from_base(network, base)
-    network.temperature.fill_(1)
-    engine = Engine(base.spec, torch_stages(network), base.path)
-    return Pipeline(engine, Lexicon.of(base.thesauri or {}), None, "off")
+    scale = _VECTOR_DEVIATION / vectors.std(correction=0).clamp_min(0.05)
+    table[model.wv.index_to_key] = vectors * scale

@@ -1,12 +1,12 @@
 """The optimiser, the averaged weights and the checkpoint that lets a stopped run resume."""
 
-import copy
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import torch
-from torch import nn
+from torch import Tensor, nn
+from torch.optim.swa_utils import AveragedModel
 
 from silstm.config import TrainingConfig
 from silstm.files import replacing
@@ -17,51 +17,45 @@ from silstm.training.losses import batch_loss
 
 _WARM_UP = 0.05
 _AVERAGE_EVERY = 8
-_PRETRAINED = "encoder.pretrained."
-_SHARED = (
-    "encoder.context.",
-    "encoder.embedding.sounds.",
-    "encoder.mix.",
-    "cnn.",
-    "lstm.",
-    "graph.",
-)
 
 
-class Learner:
+def _recent_mean(mean: Tensor, latest: Tensor, count: Tensor | int) -> Tensor:
+    """An average that reaches back over about a tenth of the run so far."""
+    return mean.lerp(latest, torch.as_tensor(10 / (count + 1)).clamp(max=1))
+
+
+class Trainer:
     def __init__(
         self,
         network: Network,
         settings: TrainingConfig,
         device: torch.device,
-        *,
-        extending: bool = False,
+        slow: tuple[str, ...],
     ) -> None:
-        """When `extending`, the layers that all labels share learn at the pretrained rate."""
-        slow = _SHARED if extending else _PRETRAINED
+        """The layers whose names start as one of `slow` learn at the pretrained rate."""
         self.network, self.device, self._settings = network.to(device), device, settings
-        self.result = copy.deepcopy(network) if settings.averaging else network
+        self._averaged = AveragedModel(network, avg_fn=_recent_mean) if settings.averaging else None
         self._half = has_bfloat16(device)
-        groups: dict[tuple[bool, bool], list[nn.Parameter]] = {}
+        groups: dict[tuple[float, float], list[nn.Parameter]] = {}
         for name, parameter in network.named_parameters():
+            rate = settings.pretrained_learning_rate if name.startswith(slow) else None
+            decay = settings.weight_decay if parameter.dim() > 1 else 0
             if parameter.requires_grad:
-                groups.setdefault((name.startswith(slow), parameter.dim() > 1), []).append(
-                    parameter
-                )
+                key = settings.learning_rate if rate is None else rate, decay
+                groups.setdefault(key, []).append(parameter)
         self._optimiser = torch.optim.AdamW(
             [
-                {
-                    "params": parameters,
-                    "peak": settings.pretrained_learning_rate
-                    if pretrained
-                    else settings.learning_rate,
-                    "weight_decay": settings.weight_decay * matrix,
-                }
-                for (pretrained, matrix), parameters in groups.items()
+                {"params": parameters, "peak": rate, "weight_decay": decay}
+                for (rate, decay), parameters in groups.items()
             ],
             betas=(0.9, 0.99),
             fused=True,
         )
+
+    @property
+    def result(self) -> Network:
+        """The network to keep: the averaged one, if there is one."""
+        return cast(Network, self._averaged.module) if self._averaged else self.network
 
     def run_epoch(self, batches: Iterable[Batch], count: int, epoch: int) -> float:
         """Train on `count` batches, and return their mean loss."""
@@ -69,6 +63,7 @@ class Learner:
         self.network.train()
         total = torch.zeros((), device=self.device)
         for step, batch in enumerate(batches, 1):
+            # By the share of the run that is done, since epochs differ in their numbers of steps.
             progress = (epoch + step / count) / settings.epochs
             rate = min(
                 progress / _WARM_UP, (1.02 - progress) / (1 - _WARM_UP) if settings.decay else 1
@@ -76,9 +71,8 @@ class Learner:
             for group in self._optimiser.param_groups:
                 group["lr"] = group["peak"] * rate
             total += self.step(batch)
-            if settings.averaging and (step % _AVERAGE_EVERY == 0 or step == count):
-                # The average reaches back over about a tenth of the run so far.
-                self._average(min(1, 10 * _AVERAGE_EVERY / (epoch * count + step)))
+            if self._averaged and (step % _AVERAGE_EVERY == 0 or step == count):
+                self._averaged.update_parameters(self.network)
         self.network.eval()
         self.result.eval()
         return float(total) / count
@@ -92,20 +86,16 @@ class Learner:
         self._optimiser.zero_grad()
         return loss.detach()
 
-    @torch.no_grad()
-    def _average(self, weight: float) -> None:
-        for mean, latest in zip(self.result.parameters(), self.network.parameters(), strict=True):
-            mean.lerp_(latest, weight)
-
     def save(self, path: Path, run: str, progress: dict[str, Any]) -> None:
         state = {
             "run": run,
             "progress": progress,
             "network": self.network.state_dict(),
-            "result": self.result.state_dict(),
+            "averaged": self._averaged and self._averaged.state_dict(),
             "optimiser": self._optimiser.state_dict(),
         }
         with replacing(path) as draft:
+            draft.touch(0o600)  # it is made from data that may be private
             torch.save(state, draft)
 
     def resume(self, path: Path, run: str) -> dict[str, Any] | None:
@@ -117,6 +107,7 @@ class Learner:
         if state.get("run") != run:
             return None
         self.network.load_state_dict(state["network"])
-        self.result.load_state_dict(state["result"])
+        if self._averaged:
+            self._averaged.load_state_dict(state["averaged"])
         self._optimiser.load_state_dict(state["optimiser"])
         return dict(state["progress"])

@@ -11,11 +11,17 @@ from silstm.networks import Network
 from silstm.training.data.batching import Batch
 
 
-def intent_loss(logits: Tensor, targets: Tensor, several: bool) -> Tensor:
+def intent_loss(network: Network, logits: Tensor, targets: Tensor) -> Tensor:
     """Each turn's loss: one choice among the intents, or a yes or no for each (DGM's Eq. 16)."""
-    if several:
+    if network.several:
         return functional.binary_cross_entropy_with_logits(logits, targets, reduction="none").sum(1)
-    return functional.cross_entropy(logits, targets, reduction="none")
+    if not network.refuses:
+        return functional.cross_entropy(logits, targets, reduction="none")
+    # Whether to refuse is a yes or no of its own, and a refused turn says nothing of the intents.
+    refusal = functional.binary_cross_entropy_with_logits(
+        logits[:, 0], targets[:, 0], targets.sum(1), reduction="none"
+    )
+    return refusal + functional.cross_entropy(logits[:, 1:], targets[:, 1:], reduction="none")
 
 
 def batch_loss(network: Network, batch: Batch, settings: TrainingConfig, half: bool) -> Tensor:
@@ -24,12 +30,12 @@ def batch_loss(network: Network, batch: Batch, settings: TrainingConfig, half: b
         batch = {name: torch.cat([tensor, tensor]) for name, tensor in batch.items()}
     mask, chosen = batch["mask"], batch["chosen"]
     with torch.autocast(mask.device.type, torch.bfloat16) if half else nullcontext():
-        summary, states = network.encode(batch, mask)
+        summary, states, boundaries = network.encode(batch, mask)
         logits, counts, _ = network.intents(summary, batch["memory"])
         emissions, relevance = network.tags(states, chosen, mask)
     logits, emissions = logits.float(), emissions.float()
 
-    intents = intent_loss(logits, batch["targets"], network.several)
+    intents = intent_loss(network, logits, batch["targets"])
     if counts is not None:
         intents = intents + functional.cross_entropy(
             counts.float(), (chosen >= 0).sum(1) - 1, reduction="none"
@@ -37,6 +43,11 @@ def batch_loss(network: Network, batch: Batch, settings: TrainingConfig, half: b
     if relevance is not None:  # in a composed turn, an intent's relevance belongs in its own part
         intents = intents - (relevance * batch["parts"]).sum(2).clamp_min(1e-6).log().sum(1)
     tags = network.tag_loss(emissions, batch["tags"], mask)
+    if boundaries is not None:
+        starts = batch["starts"]
+        intents = intents + functional.binary_cross_entropy_with_logits(
+            boundaries.float(), starts.clamp_min(0), (starts >= 0) * mask.float(), reduction="none"
+        ).sum(1)
     intents, tags = intents.mean(), tags.mean()
     if settings.r_drop:
         choices = (

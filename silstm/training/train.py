@@ -1,47 +1,47 @@
-"""From files to a model folder."""
+"""From files to a model folder: read, label set, initialise, fit, calibrate, save."""
 
 import hashlib
 import logging
-import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import Any
 
 import torch
 
-from silstm.config import Config, load_config
+from silstm.config import Config
 from silstm.correction import Gate
-from silstm.errors import UsageError
+from silstm.evaluation import evaluate
 from silstm.files import StrPath, bundled
-from silstm.formats import read_corpus, read_turns
 from silstm.lexicon import Lexicon, Thesauri
 from silstm.networks import Network, build_network
 from silstm.runtime import Pipeline, load
-from silstm.runtime.folder import THESAURI, TOKENIZER, WEIGHTS, ModelFolder, open_folder
+from silstm.runtime.folder import THESAURI
 from silstm.runtime.spec import Spec
+from silstm.training.augment.base import Material
+from silstm.training.augment.negatives import unrelated_phrases
+from silstm.training.augment.word_noise import named_intents
+from silstm.training.calibration import calibrate
+from silstm.training.data.dataset import Dataset, build_dataset
 from silstm.training.data.decompose import taken_apart
-from silstm.training.data.examples import hold_out, labels_of, to_lessons
-from silstm.training.data.schema import describe
+from silstm.training.data.examples import TrainingExample, intent_numbers, numbered
+from silstm.training.data.reading import Data, corpus_of, paths_of
+from silstm.training.data.requests import single_requests, with_parts
+from silstm.training.data.schema import describe, with_role_names
+from silstm.training.data.split import hold_out
+from silstm.training.data.templates import TemplateData
 from silstm.training.data.validate import usable, warn_of_oddities
 from silstm.training.devices import choose_device
-from silstm.training.export.save import check_destination, save_model
-from silstm.training.gate import fit_gate
-from silstm.training.initialize import (
-    hold_other_characters,
-    start_from_base,
-    start_from_builtin,
-    start_from_word2vec,
-    voteless,
-)
-from silstm.training.loop import Learner
-from silstm.training.trainer import Course
-from silstm.training.transfer.distill import Teachers, generated_questions
-from silstm.training.transfer.replay import rehearsal
+from silstm.training.export.save import Model, check_destination, save_model
+from silstm.training.export.stages import torch_pipeline
+from silstm.training.fit import Stages, fit
+from silstm.training.initialize import Start, scheduled
+from silstm.training.loop import Trainer
+from silstm.training.memorise import memorise
+from silstm.training.transfer.distill import Distillation
+from silstm.training.transfer.extend import Extension
 from silstm.types import Corpus, Example
-
-Data = StrPath | Iterable[StrPath] | Corpus
-
-_EPOCHS, _PLENTY = 16, 18_000
 
 log = logging.getLogger("silstm")
 
@@ -52,7 +52,7 @@ def train(
     *,
     dev: Data | None = None,
     thesauri: StrPath | Thesauri | None = None,
-    config: StrPath | Config = "default",
+    config: StrPath = "default",
     overrides: Iterable[str] = (),
     base: StrPath | None = None,
     teacher: StrPath | Iterable[StrPath] = (),
@@ -68,24 +68,34 @@ def train(
     out = Path(out).resolve()
     check_destination(out)
     processor = choose_device(device)
-    parent = None if base is None else open_folder(base)
-    settings = load_config(config) if parent is None else _extending(load_config(config), parent)
-    settings = load_config(settings, overrides) if overrides else settings
-    corpus = corpus_of(data)
-    examples = written = usable(corpus.examples, settings)
-    if settings.augment.compose and settings.network.backend == "dgm":
-        examples = taken_apart(examples)
-    settings = _scheduled(settings, len(examples))
-    spec = describe(examples, settings, parent.spec if parent else None)
-    warn_of_oddities(examples, spec)
-    lexicons = _lexicons(corpus, thesauri, spec, parent)
+    start = Start() if base is None else Extension(base)
+    distillation = Distillation(paths_of(teacher), paths_of(unlabelled), base)
 
-    if dev is None:
-        kept, held = hold_out(examples, settings.training.held_out, seed)
-        validation = Corpus(held, tagged=corpus.tagged)
-    else:
-        kept, held, validation = examples, [], corpus_of(dev)
-    late = held if settings.training.rejoin else []
+    # Read.
+    corpus = corpus_of(data)
+    templates = TemplateData(corpus.templates, thesauri, seed)
+    settings = start.config(config, overrides, corpus.examples + templates.examples)
+    settings = templates.with_slot_types(settings)
+    written, roles = with_role_names(usable(corpus.examples + templates.examples, settings))
+    examples = _in_requests(written, settings)
+    settings = scheduled(settings, len(examples))
+    kept, held = hold_out(examples, settings.training.held_out if dev is None else 0, seed)
+    validation = Corpus(held, tagged=corpus.tagged) if dev is None else corpus_of(dev)
+
+    # The label set, and the datasets that use it.
+    spec = describe(examples, settings, start.spec, roles)
+    warn_of_oddities([e for e in examples if not templates.made(e)], spec)
+    lexicons = _lexicons([corpus.thesauri, templates.thesauri], thesauri, spec, start)
+    number = partial(_numbered, spec=spec, config=settings, templates=templates)
+    material = Material(number(examples), spec, settings, lexicons[0])
+    if material.is_chinese and settings.augment.out_of_scope:
+        material.negatives = unrelated_phrases(material.examples)
+    material.from_templates = partial(templates.sample, spec=spec)
+    material.mixes = [mix for e in written if len(mix := intent_numbers(e, spec)) > 1]
+    material.pseudo_labelled = [
+        *start.pseudo_labelled(material, seed),
+        *distillation.pseudo_labelled(material, seed),
+    ]
     log.info(
         "Training on %d turns, with %d held out, on %s",
         len(kept),
@@ -93,138 +103,109 @@ def train(
         processor,
     )
 
-    lessons, late_lessons, taught = to_lessons(kept, spec), to_lessons(late, spec), []
-    if parent:
-        taught = rehearsal(voteless(parent), lessons + late_lessons, spec, settings, seed)
-    if sources := paths_of(teacher) or ([base] if base and unlabelled else []):
-        teachers = Teachers([load(s, corrector="off", device="auto") for s in sources], spec)
-        logs = [example for path in paths_of(unlabelled) for example in read_turns(path)]
-        questions = teachers.in_context(logs)
-        if teacher:
-            questions += generated_questions(
-                to_lessons(examples, spec), spec, settings, lexicons[0]
-            )
-            lessons, late_lessons = teachers.soften(lessons), teachers.soften(late_lessons)
-        taught += teachers.label(questions, "Asking about generated and unlabelled turns")
-    elif unlabelled:
-        raise UsageError("unlabelled turns need a model to label them; give a teacher too")
-
-    with TemporaryDirectory() as scratch, torch.random.fork_rng([]):
+    with torch.random.fork_rng([]):
+        # Initialise.
         torch.manual_seed(seed)
-        network = _start(settings, spec, kept, parent, seed)
-        if network.encoder.pretrained:
-            network.encoder.pretrained.tokenizer.backend_tokenizer.save(
-                str(Path(scratch, TOKENIZER))
-            )
-        course = Course(
-            config=settings,
-            spec=spec,
-            folder=Path(scratch),
-            lessons=lessons,
-            late=late_lessons,
-            taught=taught,
-            mixes=[mix for example in written if len(mix := labels_of(example, spec)) > 1],
-            dev=validation,
-            lexicons=lexicons,
-            gate=parent.gate if parent else _gate(kept, spec, lexicons[0], seed),
-            base=parent,
-            seed=seed,
+        network = build_network(settings, spec)
+        start.initialise(network, material, seed)
+
+        # Fit.
+        dataset_of = partial(
+            build_dataset, lexicons=lexicons, pieces=network.pieces, older=start.seen
         )
+        first = whole = dataset_of(replace(material, examples=number(kept)))
+        if held and settings.training.rejoin:
+            whole = dataset_of(material)
+        gate = start.gate(kept, spec, lexicons[0], seed)
+        validate = partial(_validate, dataset=first, gate=gate, dev=validation)
+        trainer = Trainer(network, settings.training, processor, start.slow_layers)
         checkpoint = out.with_name(f"{out.name}.checkpoint")
-        learner = Learner(network, settings.training, processor, extending=parent is not None)
-        network = course.run(learner, checkpoint, _identity(course))
-        if late and not parent:
-            course.gate = _gate(examples, spec, lexicons[0], seed)
-        save_model(out, network, course)
+        network, validated = fit(
+            trainer,
+            Stages(first, whole),
+            validate if validation.examples else None,
+            checkpoint,
+            _identity(material, validation, seed),
+            seed,
+        )
+        start.fit_vote(network, whole, seed)
+
+        # Calibrate.
+        if validated and validated is not network:
+            start.fit_vote(validated, first, seed)
+        confidence = calibrate(network, validated, first, gate, validation)
+
+        # Save.
+        model = Model(
+            network=network,
+            spec=replace(spec, transitions=network.tag_loss.transitions(), confidence=confidence),
+            dataset=whole,
+            gate=gate if whole is first else start.gate(examples, spec, lexicons[0], seed),
+            memorised=memorise(
+                with_parts([e for e in written if not templates.made(e)]),
+                spec,
+                settings,
+                start.memorised,
+            ),
+            templates=templates.merged_with(start.templates),
+            sources={example.path for example in written},
+        )
+        save_model(out, model, seed)
     checkpoint.unlink(missing_ok=True)
     log.info("Wrote the model to %s", out)
     return load(out)
 
 
-def paths_of(paths: StrPath | Iterable[StrPath]) -> list[StrPath]:
-    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+def _in_requests(examples: list[Example], config: Config) -> list[Example]:
+    """The examples, with as much as can be known of the requests in each."""
+    if config.augment.compose and config.network.backend == "dgm":
+        examples = taken_apart(examples)
+    return with_parts(examples) if config.network.boundaries else examples
 
 
-def corpus_of(data: Data) -> Corpus:
-    return data if isinstance(data, Corpus) else read_corpus(paths_of(data))
-
-
-def _scheduled(config: Config, turns: int) -> Config:
-    """Middling data needs up to twice the epochs and dropout. Small data is repeated instead."""
-    if config.training.epochs:
-        return config
-    stretch = max(1, min(2 * turns, _PLENTY) / max(turns, config.training.small_data))
-    dropout = min(config.network.dropout * stretch, max(config.network.dropout, 0.5))
-    return load_config(
-        config, [f"training.epochs={round(_EPOCHS * stretch)}", f"network.dropout={dropout:.2f}"]
-    )
-
-
-def _extending(config: Config, base: ModelFolder) -> Config:
-    """An extended model keeps its base's shape, and moves its weights gently."""
-    if not (base.path / WEIGHTS).exists() or base.spec.tokens != "characters":
-        raise UsageError(
-            f"{base.path}: only a Chinese model without a pretrained encoder can be extended; "
-            "train afresh on the old data and the new together"
-        )
-    own = Config.model_validate(base.config)
-    shape = {name: getattr(own, name) for name in ("features", "network", "classifier", "graph")}
-    changes = ["training.learning_rate=0.001", "training.weight_decay=0", "training.epochs=10"]
-    changes += [
-        "augment.distil=4",
-        "training.held_out=0",
-        "training.pretrained_learning_rate=0.0001",
-        f"augment.compose={own.augment.compose}",
+def _numbered(
+    examples: Sequence[Example], spec: Spec, config: Config, templates: TemplateData
+) -> list[TrainingExample]:
+    """Each request of a turn with several is an example too."""
+    singles = [single for example in examples for single in single_requests(example)]
+    names = named_intents(spec) if spec.tokens == "words" and config.augment.stray_words else []
+    turns = [
+        turn._replace(sampled=templates.made(example))
+        for example, turn in zip(examples, numbered(examples, spec), strict=True)
     ]
-    return load_config(config.model_copy(update=shape | {"corrector": own.corrector}), changes)
+    return [*turns, *numbered(singles, spec), *names]
 
 
 def _lexicons(
-    corpus: Corpus, thesauri: StrPath | Thesauri | None, spec: Spec, base: ModelFolder | None
+    defined: Iterable[Thesauri], thesauri: StrPath | Thesauri | None, spec: Spec, start: Start
 ) -> list[Lexicon]:
     """The thesauri to train with; for the built-in model, then those that it will parse with."""
-    inherited = bundled(THESAURI) if spec.bundled_thesauri else base.thesauri if base else None
-    lexicon = Lexicon.of(inherited or {}, thesauri or {}).updated(add=corpus.thesauri)
+    inherited = bundled(THESAURI) if spec.bundled_thesauri else start.thesauri
+    lexicon = Lexicon.of(inherited or {}, thesauri or {})
+    for lists in defined:  # by the data's own files
+        lexicon = lexicon.updated(add=lists)
     if unused := sorted(set(lexicon.slots) - set(spec.slots)):
         log.warning("No slot in the data for the thesauri %s", ", ".join(unused))
     return [lexicon, Lexicon.of(bundled(THESAURI))] if spec.bundled_thesauri else [lexicon]
 
 
-def _start(
-    config: Config, spec: Spec, examples: Sequence[Example], base: ModelFolder | None, seed: int
-) -> Network:
-    network = build_network(config, spec)
-    if base:
-        start_from_base(network, base)
-        hold_other_characters(network, [example.text for example in examples])
-    elif len(examples) < config.training.warm_start and start_from_builtin(network, spec):
-        log.info("Starting from the built-in model's character weights")
-    elif config.features.word2vec:
-        start_from_word2vec(network, [example.text for example in examples], spec, seed)
-    return network
+def _validate(network: Network, dataset: Dataset, gate: Gate, dev: Corpus) -> dict[str, Any]:
+    """Score the held-out turns through the very code that parses in production."""
+    nlu = torch_pipeline(network, dataset.featuriser, dataset.material.lexicon, gate)
+    return evaluate(nlu, dev).metrics
 
 
-def _gate(examples: Sequence[Example], spec: Spec, lexicon: Lexicon, seed: int) -> Gate:
-    if spec.rule == "paper":
-        return Gate.default()
-    seen = [(s.name, e.text[s.start : s.end], s.value) for e in examples for s in e.spans]
-    return fit_gate(lexicon, seen, seed)
-
-
-def _identity(course: Course) -> str:
+def _identity(material: Material, dev: Corpus, seed: int) -> str:
     """A checksum of all that decides a run, so that a checkpoint resumes only its own."""
-    lexicon = course.lexicons[0]
-    entries = [list(lexicon.entries(slot)) for slot in sorted(lexicon.slots)]
-    dev = [(example.text, example.intents, example.spans) for example in course.dev.examples]
+    lexicon = material.lexicon
     facts = (
-        course.config,
-        course.spec,
-        course.lessons,
-        course.late,
-        course.taught,
-        course.mixes,
-        dev,
-        entries,
-        course.seed,
+        material.config,
+        material.spec,
+        material.examples,
+        material.pseudo_labelled,
+        material.mixes,
+        [(example.text, example.intents, example.spans) for example in dev.examples],
+        [list(lexicon.entries(slot)) for slot in sorted(lexicon.slots)],
+        seed,
     )
     return hashlib.sha256(repr(facts).encode()).hexdigest()

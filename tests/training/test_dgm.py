@@ -1,7 +1,7 @@
 import pytest
 
 import silstm
-from silstm.training.augment.out_of_scope import PHRASES
+from silstm.training.speech import PHRASES
 
 TWO = "导航去机场然后放首周杰伦的歌"
 

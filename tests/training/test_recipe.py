@@ -7,7 +7,7 @@ import torch
 import silstm
 from silstm.formats import read_corpus
 from silstm.training import loop
-from silstm.training.data.examples import hold_out
+from silstm.training.data.split import hold_out
 from silstm.types import Corpus, Example, Span
 
 QUICK = ["training.epochs=3", "training.small_data=200", "augment.balance=0"]

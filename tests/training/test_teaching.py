@@ -2,7 +2,7 @@ import pytest
 
 import silstm
 from silstm.formats import read_corpus
-from silstm.training.augment.out_of_scope import PHRASES
+from silstm.training.speech import PHRASES
 from silstm.types import Corpus
 
 

@@ -1,93 +1,108 @@
 """Turns with several requests, composed from turns with one."""
 
 import random
-from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 from math import inf
 
-from silstm.runtime.spec import Spec
 from silstm.text.words import dictionary
-from silstm.training.data.examples import Lesson, shifted
-
-Mix = tuple[int, ...]
+from silstm.training.augment.base import Generator, draw, raised
+from silstm.training.augment.word_noise import core_of
+from silstm.training.data.examples import OUT_OF_SCOPE, TrainingExample, shifted
+from silstm.training.speech import speech
 
 MOST_COMPOSED = 3
-CONNECTIVES = {
-    "characters": (
-        "然后",
-        "再",
-        "还有",
-        "并且",
-        "接着",
-        "顺便",
-        "另外",
-        "然后再",
-        "之后",
-        "同时",
-        "并",
-        "对了",
-    ),
-    "words": (" and ", " and ", " and then ", " and also ", " , ", " then "),
-}
+
+_MOST = 0.3  # for each real turn, where the data is scarce
+_SAME_INTENT = 0.3
+_WITH_UNRELATED = 0.15
+_REPEATED = 0.08
+_ALONE = 0.15  # a later request by itself, connective and all, as it is parsed once it is cut off
 
 
 @cache
 def fillers() -> list[str]:
     """jieba's conjunctions and common adverbs, to teach that a connective may be any of them."""
     least = {"c": 10, "d": 1000, "f": 5000, "t": 3000, "y": 100}
-    return [word for word, count, part in dictionary() if count >= least.get(part, inf)]
+    return [
+        word
+        for word, count, part in dictionary()
+        if count >= least.get(part, inf) and not {*word} & {*"不别没未勿莫甭无"}
+    ]
 
 
-class Composer:
-    def __init__(self, lessons: Sequence[Lesson], spec: Spec, mixes: Sequence[Mix]) -> None:
-        """`mixes` are the intents of the data's own turns with several requests."""
-        self._spec = spec
-        labels: dict[str, set[tuple[int, ...]]] = defaultdict(set)
-        for lesson in lessons:
-            labels[lesson.text].add(lesson.intents)
-        self._parts: dict[int, list[Lesson]] = defaultdict(list)
-        for lesson in lessons:
-            # A text with several labels depends on its history, which a composed turn lacks.
-            if len(lesson.intents) == len(labels[lesson.text]) == 1 and lesson.intents[0]:
-                self._parts[lesson.intents[0]].append(lesson)
-        self._mixes = [mix for mix in mixes if all(intent in self._parts for intent in mix)]
-        self._mixed = len(self._mixes) / (len(self._mixes) + len(lessons) / 10)
+class Compose(Generator):
+    @property
+    def applies(self) -> bool:
+        return bool(self.material.commands) and (self._cuts or self.material.spec.max_intents > 1)
 
-    def choose(self, rng: random.Random) -> list[Lesson]:
-        """Turns of different intents. Rare intents are drawn more often than their share.
+    @property
+    def _cuts(self) -> bool:
+        """Whether the model cuts a turn into requests, so that an intent may come twice."""
+        return self.material.config.network.boundaries
 
-        The more mixes the data has, the more often one of those is filled afresh.
-        """
-        if rng.random() < self._mixed:
-            return [rng.choice(self._parts[intent]) for intent in rng.choice(self._mixes)]
-        weights = {intent: len(parts) ** 0.5 for intent, parts in self._parts.items()}
-        count = min(rng.choice((2, 2, 2, 3)), len(weights), self._spec.max_intents)
-        chosen = []
-        for _ in range(count if count > 1 else 0):
-            intent = rng.choices(list(weights), list(weights.values()))[0]
-            del weights[intent]
-            chosen.append(rng.choice(self._parts[intent]))
+    def count(self) -> int:
+        return int(raised(self.weight, _MOST, self.material.scarcity) * self.material.epoch_size)
+
+    @cached_property
+    def _mixes(self) -> list[tuple[int, ...]]:
+        commands = self.material.commands
+        return [mix for mix in self.material.mixes if all(intent in commands for intent in mix)]
+
+    def __call__(self, rng: random.Random) -> TrainingExample | None:
+        parts = [self.material.varied(part, rng) for part in self.choose(rng)]
+        if len({part.text for part in parts}) < max(len(parts), 2):
+            return None
+        if self._cuts and rng.random() < _ALONE:
+            return parts[0].surrounded(self._connective(rng))._replace(memory=None)
+        if self._cuts and rng.random() < _REPEATED:
+            return self._repeated(parts[0], rng)
+        if self._cuts and self.material.negatives and rng.random() < _WITH_UNRELATED:
+            unrelated = TrainingExample(rng.choice(self.material.negatives), OUT_OF_SCOPE)
+            parts[rng.randrange(len(parts))] = unrelated
+        if self.material.is_chinese:
+            parts = [core_of(part) if rng.random() < 0.4 else part for part in parts]
+        return self._joined(parts, rng)
+
+    def choose(self, rng: random.Random) -> list[TrainingExample]:
+        """The more mixes of intents the data has, the more often one of those is filled afresh."""
+        commands, mixes = self.material.commands, self._mixes
+        if rng.random() < len(mixes) / (len(mixes) + len(self.material.examples) / 10):
+            return [rng.choice(commands[intent]) for intent in rng.choice(mixes)]
+        # Rare intents are drawn more often than their share.
+        weights = {intent: len(group) ** 0.5 for intent, group in commands.items()}
+        chosen: list[TrainingExample] = []
+        for _ in range(rng.choice((2, 2, 2, MOST_COMPOSED))):
+            # Without slots, an intent said twice is one request, repeated.
+            if self._cuts and chosen and chosen[-1].spans and rng.random() < _SAME_INTENT:
+                chosen.append(rng.choice(commands[chosen[-1].intents[0]]))
+            elif weights:
+                del weights[intent := draw(weights, rng)]
+                chosen.append(rng.choice(commands[intent]))
         return chosen
 
-    def join(self, parts: Sequence[Lesson], rng: random.Random) -> Lesson:
-        whole = Lesson("", ())
+    def _repeated(self, example: TrainingExample, rng: random.Random) -> TrainingExample:
+        """A speaker who starts again still makes one request, and the last try has its slots."""
+        before_slots = example.spans[0].start if example.spans else len(example.text)
+        end = rng.choice((before_slots, len(example.text)))
+        return example.surrounded(example.text[:end])
+
+    def _joined(self, parts: Sequence[TrainingExample], rng: random.Random) -> TrainingExample:
+        """A connective belongs to the request that follows it."""
+        whole = TrainingExample("", ())
         for part in parts:
-            before = whole.text + (self._connective(rng) if whole.text else "")
-            whole = Lesson(
-                before + part.text,
+            start = len(whole.text)
+            part = part.surrounded(self._connective(rng) if start else "")
+            whole = TrainingExample(
+                whole.text + part.text,
                 whole.intents + part.intents,
-                whole.spans + shifted(part.spans, len(before)),
-                parts=(*whole.parts, (len(before), len(before) + len(part.text))),
+                whole.spans + shifted(part.spans, start),
+                parts=(*whole.parts, (start, start + len(part.text))),
             )
         return whole
 
     def _connective(self, rng: random.Random) -> str:
-        kind = rng.random()
-        if self._spec.tokens == "words":
-            return " " if kind < 0.05 else rng.choice(CONNECTIVES["words"])
-        if kind < 0.4:
-            return " "
-        if kind < 0.8:
-            return "".join(rng.choices(fillers(), k=rng.choice((1, 1, 2))))
-        return rng.choice(CONNECTIVES["characters"])
+        if not self.material.is_chinese:
+            return " " if rng.random() < 0.05 else rng.choice(speech().spaced_connectives)
+        choices = {" ": 5.5, rng.choice(fillers()): 1, rng.choice(speech().connectives): 3.5}
+        return draw(choices, rng)

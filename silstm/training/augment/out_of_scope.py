@@ -4,99 +4,30 @@ import random
 import string
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import cache
-from pathlib import Path
+from functools import cached_property
 
-from silstm.runtime.spec import Spec
+from silstm.runtime.memory import cell_of
 from silstm.text.normalise import match_key
+from silstm.training.augment.base import Generator, draw
 from silstm.training.augment.slot_values import babble, common_words, misheard
-from silstm.training.data.examples import Lesson
+from silstm.training.data.examples import OUT_OF_SCOPE, TrainingExample
+from silstm.training.speech import everyday_phrases, phrases
 
-PHRASES = Path(__file__).parents[1] / "phrases"
-_ENOUGH_FOR_NAMES = 50
-
-
-@cache
-def phrases() -> list[str]:
-    """Model-written side talk, and requests from many domains."""
-    files = ("chatter.txt", "requests.txt")
-    return [line for name in files for line in (PHRASES / name).read_text("utf-8").splitlines()]
+_HALVING = 27  # so many out-of-scope turns in the data halve the generated ones
+_ENOUGH_FOR_NAMES = 50  # such turns: from here, the data says whether a lone name is a command
 
 
 def grams(text: str) -> set[str]:
     return {text[place : place + size] for size in (1, 2) for place in range(len(text))}
 
 
-class Negatives:
-    def __init__(self, lessons: Sequence[Lesson], spec: Spec) -> None:
-        self._spaced = spec.tokens == "words"
-        self._texts = [lesson.text for lesson in lessons if lesson.intents[0]]
-        self._known = {match_key(text) for text in self._texts}
-        # Whether a lone name or word is a command is for the data to say, if it has such a label.
-        self._names = sum(lesson.intents == (0,) for lesson in lessons) < _ENOUGH_FOR_NAMES
-        labels: dict[str, set[tuple[int, ...]]] = defaultdict(set)
-        for lesson in lessons:
-            labels[lesson.text].add(lesson.intents if lesson.memory else ())
-        self._ambiguous = [
-            text for text, seen in labels.items() if len(seen) > 2 and () not in seen
-        ]
-        self._telling = telling_grams(lessons, phrases(), pairs=0.04, singles=0.15, elsewhere=0.015)
-        self.phrases = [] if self._spaced else [p for p in phrases() if self._unrelated(p)]
-
-    def __call__(self, rng: random.Random) -> Lesson | None:
-        if self._ambiguous and rng.random() < 0.01:  # 取消, with nothing to cancel
-            return Lesson(rng.choice(self._ambiguous), (0,), memory=rng.randrange(2))
-        text = self._scrambled(rng) if self._spaced else self._draw(rng)
-        key = match_key(text)
-        return Lesson(text, (0,)) if key and key not in self._known else None
-
-    def _unrelated(self, text: str) -> bool:
-        return not grams(text) & self._telling
-
-    def _draw(self, rng: random.Random) -> str:
-        kind = rng.random() * (1 if self._names else 0.5)
-        if kind < 0.08:
-            return self._scrambled(rng)
-        if kind < 0.3 and self.phrases:
-            text = rng.choice(self.phrases)
-            if rng.random() < 0.3:  # a fragment, as when the microphone opens late
-                start = rng.randrange(len(text))
-                text = text[start : start + rng.randint(2, 8)]
-            return text
-        if kind < 0.35:  # talk that merely touches on a command
-            talk, command = rng.choice(phrases()), rng.choice(self._texts)
-            place, start = rng.randint(2, max(len(talk), 2)), rng.randrange(len(command))
-            return talk[:place] + command[start : start + 3] + talk[place:] + babble(2, rng)
-        if kind < 0.5:
-            text = babble(rng.choice((3, 4, 5, 6, 9)), rng)
-        elif kind < 0.65:
-            text = babble(rng.choice((1, 1, 2)), rng)
-        elif kind < 0.93:  # someone's name
-            one, other = rng.choices(common_words(("nr", "nrfg")), k=2)
-            text = rng.choice((one[0], one[0], one[-1], *"阿小")) + other[-rng.choice((1, 1, 2)) :]
-        elif kind < 0.97:
-            text = "".join(rng.choices(string.ascii_lowercase, k=rng.randint(1, 6)))
-        else:
-            text = str(rng.randrange(10 ** rng.randint(1, 4)))
-        text = misheard(text, rng) if rng.random() < 0.3 else text
-        return text if self._unrelated(text) else ""
-
-    def _scrambled(self, rng: random.Random) -> str:
-        """Tokens from several turns, in no order."""
-        texts = rng.choices(self._texts, k=6)
-        if self._spaced:
-            return " ".join(rng.choice(text.split()) for text in texts[: rng.randint(2, 6)])
-        tokens = list("".join(texts))
-        return "".join(rng.sample(tokens, min(len(tokens), rng.randint(2, 9))))
-
-
 def telling_grams(
-    lessons: Sequence[Lesson],
+    examples: Sequence[TrainingExample],
     speech: Sequence[str],
     *,
-    pairs: float,
-    singles: float,
-    elsewhere: float,
+    pairs: float = 0.04,
+    singles: float = 0.15,
+    elsewhere: float = 0.015,
 ) -> set[str]:
     """Pairs and single characters that are common in some intent, yet rare in `speech` at large.
 
@@ -104,8 +35,8 @@ def telling_grams(
     """
     everywhere = Counter(gram for text in speech for gram in grams(text))
     by_intent: dict[int, list[str]] = defaultdict(list)
-    for lesson in lessons:
-        by_intent[lesson.intents[0]].append(lesson.text)
+    for example in examples:
+        by_intent[example.intents[0]].append(example.text)
     by_intent.pop(0, None)
     return {
         gram
@@ -114,3 +45,98 @@ def telling_grams(
         if count >= len(texts) * (pairs if len(gram) > 1 else singles)
         and everywhere[gram] < len(speech) * elsewhere
     }
+
+
+class OutOfScope(Generator):
+    @property
+    def applies(self) -> bool:
+        return self._shortage > 0.01
+
+    @cached_property
+    def _shortage(self) -> float:
+        return 1 / (1 + (len(self.material.by_intent.get(0, ())) / _HALVING) ** 2)
+
+    def count(self) -> int:
+        return int(super().count() * self._shortage * (1 - self.material.scarcity / 2))
+
+    @cached_property
+    def _commands(self) -> list[str]:
+        return [example.text for example in self.material.examples if example.intents[0]]
+
+    @cached_property
+    def _known(self) -> set[str]:
+        return set(map(match_key, self._commands))
+
+    @cached_property
+    def _telling(self) -> set[str]:
+        return telling_grams(self.material.examples, everyday_phrases())
+
+    @cached_property
+    def _context_bound(self) -> list[str]:
+        """Texts such as 取消, whose intent is always another and always comes from the history."""
+        labels: dict[str, set[tuple[int, ...]]] = defaultdict(set)
+        for example in self.material.examples:
+            labels[example.text].add(example.intents if example.memory else ())
+        return [text for text, seen in labels.items() if len(seen) > 2 and () not in seen]
+
+    def __call__(self, rng: random.Random) -> TrainingExample | None:
+        if self._context_bound and rng.random() < 0.01:
+            memory = cell_of(0, interrupted=rng.random() < 0.5)
+            return TrainingExample(rng.choice(self._context_bound), OUT_OF_SCOPE, memory=memory)
+        text = self.text(rng)
+        if not match_key(text) or match_key(text) in self._known:
+            return None
+        return self.material.varied(TrainingExample(text, OUT_OF_SCOPE), rng)
+
+    def text(self, rng: random.Random) -> str:
+        """Empty where what was drawn may be a command after all."""
+        if not self.material.is_chinese:
+            return self._scrambled(rng)
+        kinds = {self._scrambled: 4.0, self._touching: 3, self._babble: 12}
+        if self.material.negatives:
+            kinds |= {self._phrase: 55, self._fragment: 10}
+        if len(self.material.by_intent.get(0, ())) < _ENOUGH_FOR_NAMES:
+            kinds |= {self._word: 6, self._name: 8, self._characters: 2}
+        return draw(kinds, rng)(rng)
+
+    def _unrelated(self, text: str, rng: random.Random) -> str:
+        text = misheard(text, rng) if rng.random() < 0.3 else text
+        return "" if grams(text) & self._telling else text
+
+    def _phrase(self, rng: random.Random) -> str:
+        return rng.choice(self.material.negatives)
+
+    def _fragment(self, rng: random.Random) -> str:
+        """As when the microphone opens late."""
+        text = self._phrase(rng)
+        start = rng.randrange(len(text))
+        return text[start : start + rng.randint(2, 8)]
+
+    def _touching(self, rng: random.Random) -> str:
+        """Talk that merely touches on a command."""
+        talk, command = rng.choice(phrases("chatter")), rng.choice(self._commands)
+        place, start = rng.randint(2, max(len(talk), 2)), rng.randrange(len(command))
+        return talk[:place] + command[start : start + 3] + talk[place:] + babble(2, rng)
+
+    def _babble(self, rng: random.Random) -> str:
+        return self._unrelated(babble(rng.choice((3, 4, 5, 6, 9)), rng), rng)
+
+    def _word(self, rng: random.Random) -> str:
+        return self._unrelated(babble(rng.choice((1, 1, 2)), rng), rng)
+
+    def _name(self, rng: random.Random) -> str:
+        one, other = rng.choices(common_words(("nr", "nrfg")), k=2)
+        name = rng.choice((one[0], one[0], one[-1], *"阿小")) + other[-rng.choice((1, 1, 2)) :]
+        return self._unrelated(name, rng)
+
+    def _characters(self, rng: random.Random) -> str:
+        alphabet = rng.choice((string.ascii_lowercase, string.digits))
+        return self._unrelated("".join(rng.choices(alphabet, k=rng.randint(1, 5))), rng)
+
+    def _scrambled(self, rng: random.Random) -> str:
+        """Tokens from several turns, in no order."""
+        texts = rng.choices(self._commands, k=6)
+        if not self.material.is_chinese:
+            return " ".join(rng.choice(text.split()) for text in texts[: rng.randint(2, 6)])
+        tokens = list("".join(texts))
+        return "".join(rng.sample(tokens, min(len(tokens), rng.randint(2, 9))))

@@ -12,7 +12,7 @@ from silstm.text.normalise import match_key
 from silstm.text.pinyin import homophones
 from silstm.text.words import dictionary
 from silstm.training.augment.typed_values import invent
-from silstm.training.data.examples import Lesson
+from silstm.training.data.examples import TrainingExample
 from silstm.types import Span
 from silstm.values import resolve
 
@@ -51,15 +51,15 @@ def misheard(text: str, rng: random.Random) -> str:
     return text[:place] + rng.choice(others or text[place]) + text[place + 1 :]
 
 
-def lone_values(lessons: Sequence[Lesson]) -> dict[tuple[str, str], str | None]:
+def lone_values(examples: Sequence[TrainingExample]) -> dict[tuple[str, str], str | None]:
     """The (slot, match key) that no two sessions share, each with the session that has it."""
     sources: dict[tuple[str, str], set[str | None]] = defaultdict(set)
-    for lesson in lessons:
-        for span in lesson.spans:
-            found = sources[span.name, match_key(lesson.heard(span))]
+    for example in examples:
+        for span in example.spans:
+            found = sources[span.name, match_key(example.heard(span))]
             # Turns with several intents are often composed from the same few sentences.
-            if len(lesson.intents) == 1:
-                found.add(lesson.source)
+            if len(example.intents) == 1:
+                found.add(example.source)
     return {
         value: min(found, default=None, key=str)
         for value, found in sources.items()
@@ -68,15 +68,15 @@ def lone_values(lessons: Sequence[Lesson]) -> dict[tuple[str, str], str | None]:
 
 
 class Values:
-    def __init__(self, lessons: Sequence[Lesson], spec: Spec, lexicon: Lexicon) -> None:
+    def __init__(self, examples: Sequence[TrainingExample], spec: Spec, lexicon: Lexicon) -> None:
         self._spec = spec
         mentions: dict[str, list[str]] = defaultdict(list)
         by_intent: dict[tuple[tuple[int, ...], str], list[str]] = defaultdict(list)
-        for lesson in lessons:
-            for span in lesson.spans:
-                if match_key(heard := lesson.heard(span)):
+        for example in examples:
+            for span in example.spans:
+                if match_key(heard := example.heard(span)):
                     mentions[span.name].append(heard)
-                    by_intent[lesson.intents, span.name].append(heard)
+                    by_intent[example.intents, span.name].append(heard)
         self.seen = {slot: sorted(set(texts)) for slot, texts in mentions.items()}
         # Intents that share a slot may fill it from different sets, where the data can show it.
         self._own = {
@@ -85,11 +85,11 @@ class Values:
         # Slots such as from.city and to.city hold the same kind of value.
         kinds: dict[str, list[str]] = defaultdict(list)
         for slot, values in self.seen.items():
-            kinds[slot.rpartition(".")[2]] += values
+            kinds[self._kind(slot)] += values
         self._kin = {
             slot: kin
             for slot, values in self.seen.items()
-            if (kin := kinds[slot.rpartition(".")[2]]) != values
+            if (kin := kinds[self._kind(slot)]) != values
         }
         self.listed = {
             slot: [
@@ -109,25 +109,33 @@ class Values:
         named = self._open if spec.tokens == "characters" else ()
         self._names = {slot: kind for slot in named if (kind := _kind_of_name(self.seen[slot]))}
 
+    def _kind(self, slot: str) -> str:
+        return self._without_role(slot).rpartition(".")[2]
+
+    def _without_role(self, slot: str) -> str:
+        return self._spec.roles.get(slot, (slot,))[0]
+
     def places(self) -> dict[str, list[str]]:
         """jieba's place names, for each slot whose values are places."""
         return {slot: common_words(("ns",)) for slot, kind in self._names.items() if kind == "ns"}
 
-    def another(self, lesson: Lesson, span: Span, novelty: float, rng: random.Random) -> str:
-        slot, like = span.name, lesson.heard(span)
-        kind = self._spec.slot_types.get(slot)
+    def another(
+        self, example: TrainingExample, span: Span, novelty: float, rng: random.Random
+    ) -> str:
+        slot, like = span.name, example.heard(span)
+        kind = self._spec.slot_types.get(self._without_role(slot))
         if kind and self._spec.tokens == "characters":
             return invent(kind, like, rng) if resolve(like, kind) else like
-        seen = self._own.get((lesson.intents, slot)) or self.seen.get(slot, [like])
+        seen = self._own.get((example.intents, slot)) or self.seen.get(slot, [like])
         spaced = self._spec.tokens == "words"
         if slot in self._open and rng.random() < novelty:
             return _spliced(seen, rng) if spaced else self._novel(slot, rng)
         # A closed slot's word often tells the other slots apart, as "album" does a title's kind.
         # A rare intent's values still change, or it would be known by them.
-        telling = spaced and slot not in self._open and (lesson.intents, slot) in self._own
+        telling = spaced and slot not in self._open and (example.intents, slot) in self._own
         if telling and rng.random() > _CLOSED_SWAPS:
             return like
-        listed = self.listed.get(slot) or self._kin.get(slot)
+        listed = self.listed.get(self._without_role(slot)) or self._kin.get(slot)
         return rng.choice(listed if listed and rng.random() < 0.5 else seen)
 
     def _novel(self, slot: str, rng: random.Random) -> str:

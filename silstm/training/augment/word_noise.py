@@ -1,39 +1,173 @@
-"""Other wordings for a spaced language, so that a rare intent is not learnt as a few sentences."""
+"""Variations of the words outside the slots, so that an intent is more than its few sentences."""
 
 import random
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache, cached_property
 
 from silstm.runtime.spec import Spec
-from silstm.training.data.examples import Lesson, shifted
+from silstm.runtime.word_features import word_features
+from silstm.training.augment.base import Variation, draw, raised
+from silstm.training.data.examples import TrainingExample
+from silstm.training.speech import speech
 
 _WORD_START = re.compile(r"(?<!\S)\S")
 _WORD_IN_NAME = re.compile("[A-Z]?[a-z]+")
+_MOST_SYNONYMS, _MOST_SHORTENED, _MOST_COURTESY = 0.5, 0.15, 0.15
 
 
-def named_intents(spec: Spec) -> list[Lesson]:
+def named_intents(spec: Spec) -> list[TrainingExample]:
     """Each intent's name as a turn of its own, less the words that all the names share."""
     names = [[word.lower() for word in _WORD_IN_NAME.findall(n or "")] for n in spec.intents[1:]]
     own = [[word for word in words if not all(word in other for other in names)] for words in names]
-    return [Lesson(" ".join(words), (intent,)) for intent, words in enumerate(own, 1) if words]
+    return [TrainingExample(" ".join(w), (intent,)) for intent, w in enumerate(own, 1) if w]
 
 
-class StrayWords:
-    """Puts one of the data's words into a turn, away from its slots, whose edges must stay sure."""
+class StrayWords(Variation):
+    """In a spaced language, one of the data's words, away from the slots' edges."""
 
-    def __init__(self, lessons: Sequence[Lesson]) -> None:
-        outside = (lesson.rewritten(lambda *_: " ").text for lesson in lessons)
-        self._words = sorted({word for text in outside for word in text.split()})
+    @property
+    def applies(self) -> bool:
+        return not self.material.is_chinese and bool(self._words)
 
-    def __call__(self, lesson: Lesson, rng: random.Random) -> Lesson:
-        text, spans = lesson.text, lesson.spans
-        starts = (match.start() for match in _WORD_START.finditer(text))
-        places = [n for n in starts if not any(s.start <= n <= s.end + 1 for s in spans)]
-        if not (places and self._words):
-            return lesson
-        place, word = rng.choice(places), rng.choice(self._words) + " "
-        before = tuple(span for span in spans if span.start < place)
-        return lesson._replace(
-            text=text[:place] + word + text[place:],
-            spans=before + shifted(spans[len(before) :], len(word)),
-        )
+    @cached_property
+    def _words(self) -> list[str]:
+        outside = (e.with_values(lambda *_: " ").text for e in self.material.examples)
+        return sorted({word for text in outside for word in text.split()})
+
+    def __call__(self, example: TrainingExample, rng: random.Random) -> TrainingExample:
+        starts = (match.start() for match in _WORD_START.finditer(example.text))
+        places = [n for n in starts if not any(s.start <= n <= s.end + 1 for s in example.spans)]
+        if not places:
+            return example
+        place = rng.choice(places)
+        return example.spliced(place, place, rng.choice(self._words) + " ")
+
+
+class _ChineseVariation(Variation):
+    most: float  # the share that it grows towards as the data grows scarce
+
+    @property
+    def applies(self) -> bool:
+        return self.material.is_chinese
+
+    def chance(self, example: TrainingExample) -> float:
+        return raised(self.weight, self.most, self.material.scarcity)
+
+
+@cache
+def _synonyms() -> dict[str, list[str]]:
+    """Each word's stand-ins. A word of several groups has those of its first."""
+    groups = defaultdict(list)
+    for line in speech().synonyms:
+        for word in line.split():
+            groups[word].append(line.split())
+    return {word: found[0] for word, found in groups.items()}
+
+
+@cache
+def _any_of(words: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(sorted(words, key=len, reverse=True)))
+
+
+def whole_words(example: TrainingExample, words: tuple[str, ...]) -> Iterator[re.Match[str]]:
+    """Where the turn has any of `words`, outside its slots and not as part of a longer word."""
+    found = [
+        match
+        for match in _any_of(words).finditer(example.text)
+        if example.is_outside_slots(*match.span())
+    ]
+    edges = word_features().edges(example.text) if found else set()
+    return (match for match in found if edges.issuperset(match.span()))
+
+
+class Synonyms(_ChineseVariation):
+    """Another word for the same action or thing. It also teaches which words are opposites."""
+
+    most = _MOST_SYNONYMS
+
+    @cached_property
+    def _users(self) -> dict[str, set[tuple[int, ...]]]:
+        """For each word, the intents whose turns have it."""
+        users = defaultdict(set)
+        for example in self.material.examples:
+            for match in _any_of(tuple(_synonyms())).finditer(example.text):
+                users[match[0]].add(example.intents)
+        return users
+
+    @cached_property
+    def _labels(self) -> dict[str, tuple[int, ...]]:
+        return {example.wording: example.intents for example in self.material.examples}
+
+    def __call__(self, example: TrainingExample, rng: random.Random) -> TrainingExample:
+        found = list(whole_words(example, tuple(_synonyms())))
+        varied = example
+        for match in sorted(rng.sample(found, min(len(found), 2)), key=lambda m: -m.start()):
+            word = rng.choice(_synonyms()[match[0]])
+            # The data may tell two intents apart by words that elsewhere mean the same.
+            users = self._users.get(word)
+            if not users or users & self._users.get(match[0], {example.intents}):
+                varied = varied.spliced(*match.span(), word)
+        is_taken = self._labels.get(varied.wording, example.intents) != example.intents
+        return example if is_taken else varied
+
+
+class Shorten(_ChineseVariation):
+    """A turn without its small words, as 查物流 is of 帮我查一下物流."""
+
+    most = _MOST_SHORTENED
+
+    def __call__(self, example: TrainingExample, rng: random.Random) -> TrainingExample:
+        shorter = example
+        for match in reversed(list(whole_words(example, tuple(speech().droppable)))):
+            shorter = shorter.spliced(*match.span(), "") if rng.random() < 0.7 else shorter
+        return example if len(shorter.text) < 2 or shorter.bare else shorter
+
+
+class Courtesy(_ChineseVariation):
+    """Courtesy words, fillers and wake words, which stay out of the slots."""
+
+    most = _MOST_COURTESY
+
+    def chance(self, example: TrainingExample) -> float:
+        return 0 if example.bare else super().chance(example)
+
+    def __call__(self, example: TrainingExample, rng: random.Random) -> TrainingExample:
+        kinds = {self._opener: 2, self._closer: 4, self._filler: 2, self._wake_word: 2}
+        if example.intents[0]:
+            kinds[self._question] = 2
+        for _ in range(rng.choice((1, 1, 2))):
+            example = draw(kinds, rng)(example, rng)
+        return example
+
+    def _opener(self, example: TrainingExample, rng: random.Random) -> TrainingExample:
+        return example.surrounded(rng.choice(speech().openers))
+
+    def _closer(self, example: TrainingExample, rng: random.Random) -> TrainingExample:
+        return example.surrounded("", rng.choice(speech().closers))
+
+    def _filler(self, example: TrainingExample, rng: random.Random) -> TrainingExample:
+        place = rng.choice([0, *(span.start for span in example.spans)])
+        return example.spliced(place, place, rng.choice(speech().fillers))
+
+    def _wake_word(self, example: TrainingExample, rng: random.Random) -> TrainingExample:
+        pattern = rng.choice(speech().wake_words)
+        return example.surrounded(pattern.format(rng.choice(speech().nicknames)))
+
+    def _question(self, example: TrainingExample, rng: random.Random) -> TrainingExample:
+        return core_of(example).surrounded(*rng.choice(speech().polite_questions).split("{}"))
+
+
+_OPENING = re.compile(
+    "(?:请问?你?|麻烦你?|帮我|帮忙|给我(?![妈爸老])|我想要?|我要|能不能|可不可以|可以|嗯|那个)+"
+)
+_CLOSING = re.compile(r"(?:好吗|谢谢|[吧啊呀吗呢了\W])+$")
+
+
+def core_of(example: TrainingExample) -> TrainingExample:
+    """A command without the courtesy around it, to be built into a longer sentence."""
+    for found in (_CLOSING.search(example.text), _OPENING.match(example.text)):
+        if found and len(found[0]) < len(example.text) and example.is_outside_slots(*found.span()):
+            example = example.spliced(*found.span(), "")
+    return example

@@ -1,4 +1,4 @@
-"""Lessons as padded tensors, in batches of similar length, all built ahead of the device."""
+"""Examples as padded tensors, in batches of similar length, all built ahead of the device."""
 
 import random
 from bisect import bisect_left, bisect_right
@@ -13,14 +13,18 @@ from torch import Tensor
 from silstm.config import AugmentConfig
 from silstm.lexicon import Lexicon
 from silstm.runtime.features import Featuriser, Match
+from silstm.runtime.memory import EMPTY
+from silstm.runtime.seen import SeenValues
 from silstm.runtime.spec import Spec
+from silstm.runtime.stages import Array
 from silstm.runtime.tags import TokenSpan, to_tags
 from silstm.text.normalise import match_key
 from silstm.text.tokens import Tokens
-from silstm.training.data.examples import Lesson
+from silstm.training.data.examples import TrainingExample
 
 Batch = dict[str, Tensor]
-"""The encoder's inputs, and `mask`, `memory`, `chosen`, `targets`, `tags` and `parts`."""
+"""The encoder's inputs, `mask`, `memory`, and the labels that `Batcher._labels` describes."""
+Tokenised = tuple[TrainingExample, Tokens]
 
 _MOST_TOKENS = 4096
 _SORTED_BATCHES = 24
@@ -32,6 +36,7 @@ class Lists(NamedTuple):
     given: Sequence[Lexicon]  # a batch takes the first, or now and then another
     seen: Lexicon  # the data's own values, for the slots that have no thesaurus
     lone: Mapping[tuple[str, str], str | None] | None  # None if the model will not keep `seen`
+    older: SeenValues | None = None  # the values that a base model saw
 
 
 class Batcher:
@@ -49,14 +54,14 @@ class Batcher:
         )
 
     def batches(
-        self, lessons: Sequence[Lesson], size: int, rng: random.Random | None
+        self, examples: Sequence[TrainingExample], size: int, rng: random.Random | None
     ) -> list[Batch]:
         """Without `rng`, nothing is shuffled and the thesauri are used as parsing uses them."""
         shuffle = rng.shuffle if rng else lambda _: None
-        turns = [(lesson, self._featuriser.split(lesson.text)) for lesson in lessons]
+        turns = [(example, self._featuriser.split(example.text)) for example in examples]
         turns = [turn for turn in turns if turn[1].symbols]
         shuffle(turns)
-        groups: list[list[tuple[Lesson, Tokens]]] = []
+        groups: list[list[Tokenised]] = []
         for start in range(0, len(turns), size * _SORTED_BATCHES):
             groups.append([])
             for turn in sorted(
@@ -68,59 +73,87 @@ class Batcher:
         shuffle(groups)
         return [self._batch(group, rng) for group in groups]
 
-    def _batch(self, turns: Sequence[tuple[Lesson, Tokens]], rng: random.Random | None) -> Batch:
-        spec, featuriser = self._spec, self._featuriser
-        texts, tokens = [lesson.text for lesson, _ in turns], [turn for _, turn in turns]
+    def _batch(self, turns: Sequence[Tokenised], rng: random.Random | None) -> Batch:
+        featuriser = self._featuriser
+        texts, tokens = [example.text for example, _ in turns], [turn for _, turn in turns]
         lengths = np.array([len(turn.symbols) for turn in tokens])
         length = int(lengths.max())
         symbols = "".join(turn.symbols.ljust(length + 1, "\n") for turn in tokens)
         found = self._matches(turns, symbols, rng)
         arrays = featuriser.inputs(texts, tokens, symbols, length, found)
 
-        chosen = np.full((len(turns), spec.max_intents), -1)
-        targets = np.zeros((len(turns), len(spec.intents)), np.float32)
-        parts = np.ones((len(turns), spec.max_intents, length), bool)
-        tags = []
-        for row, (lesson, turn) in enumerate(turns):
-            chosen[row, : len(lesson.intents)] = lesson.intents
-            targets[row] = 0 if lesson.soft is None else lesson.soft
-            if lesson.soft is None:
-                targets[row, lesson.intents] = 1
-            tags.append(to_tags(self._token_spans(lesson, turn), length))
-            for part, (start, end) in enumerate(lesson.parts):
-                parts[row, part, : bisect_right(turn.ends, start)] = False
-                parts[row, part, bisect_left(turn.starts, end) :] = False
-            if lesson.expect:
-                featuriser.mark_expected(arrays["matches"][row], lesson.expect)
-        arrays |= {
-            "mask": np.arange(length) < lengths[:, None],
-            "memory": np.array([lesson.memory or 0 for lesson, _ in turns]),
-            "chosen": chosen,
-            "targets": targets,
-            "tags": np.array(tags),
-            "parts": parts,
-        }
+        for row, (example, _) in enumerate(turns):
+            if example.expect:
+                featuriser.mark_expected(arrays["matches"][row], example.expect)
+        arrays |= self._labels(turns, length)
+        arrays["mask"] = np.arange(length) < lengths[:, None]
+        arrays["memory"] = np.array([example.memory or EMPTY for example, _ in turns])
         return {
             name: torch.from_numpy(np.ascontiguousarray(array)) for name, array in arrays.items()
         }
 
+    def _labels(self, turns: Sequence[Tokenised], length: int) -> dict[str, Array]:
+        """What the losses read.
+
+        chosen   [turns, intents in a turn]  the distinct intents, padded with -1
+        targets  [turns, intents]            all 0 where the intent head has no one right answer
+        tags     [turns, tokens]
+        parts    [turns, chosen, tokens]     where each chosen intent is spoken
+        starts   [turns, tokens]             1 where a later request starts; -1 where unknown
+        """
+        spec = self._spec
+        distinct = [[*dict.fromkeys(filter(None, e.intents))] or [0] for e, _ in turns]
+        most = max(spec.max_intents, *map(len, distinct))
+        chosen = np.full((len(turns), most), -1)
+        targets = np.zeros((len(turns), len(spec.intents)), np.float32)
+        parts = np.ones((len(turns), most, length), bool)
+        starts = np.zeros((len(turns), length), np.float32)
+        tags = []
+        for row, ((example, tokens), intents) in enumerate(zip(turns, distinct, strict=True)):
+            chosen[row, : len(intents)] = intents
+            if example.soft is not None:
+                targets[row] = example.soft
+            elif len(intents) <= spec.max_intents:
+                targets[row, intents] = 1
+            tags.append(to_tags(self._token_spans(example, tokens), length))
+            if not example.parts:
+                starts[row] = -(len(example.intents) > 1)
+                continue
+            parts[row, : len(intents)] = False
+            for intent, (start, end) in zip(example.intents, example.parts, strict=True):
+                first, last = bisect_right(tokens.ends, start), bisect_left(tokens.starts, end)
+                starts[row, first : first + 1] = first > 0
+                if intent in intents:
+                    parts[row, intents.index(intent), first:last] = True
+        tagged = np.array(tags)
+        return {
+            "chosen": chosen,
+            "targets": targets,
+            "tags": tagged,
+            "parts": parts,
+            "starts": starts,
+        }
+
     def _matches(
-        self, turns: Sequence[tuple[Lesson, Tokens]], symbols: str, rng: random.Random | None
+        self, turns: Sequence[Tokenised], symbols: str, rng: random.Random | None
     ) -> list[Match]:
-        (given, seen, lone), shares = self._lists, self._shares
-        texts, tokens = [lesson.text for lesson, _ in turns], [turn for _, turn in turns]
+        (given, seen, lone, older), shares = self._lists, self._shares
+        texts, tokens = [example.text for example, _ in turns], [turn for _, turn in turns]
         find = partial(self._featuriser.find, texts, tokens, symbols)
         stride = len(symbols) // len(turns)
         found = list(find(rng.choice(given) if rng and rng.random() < 0.4 else given[0]))
+        found += find(older) if older else ()
         known = list(find(seen))
         for match in known if lone is not None else ():
             slot, exact, start, end = match
-            lesson, turn = turns[start // stride]
+            example, turn = turns[start // stride]
             place = slot, turn.starts[start % stride], turn.ends[(end - 1) % stride]
-            value = slot, match_key(lesson.text[place[1] : place[2]])
+            value = slot, match_key(example.text[place[1] : place[2]])
             # A value from this session alone would be new to the model in any other: so it is here.
             if rng and lone and value in lone:
-                exact &= lone[value] != lesson.source and place not in [s[:3] for s in lesson.spans]
+                exact &= lone[value] != example.source and place not in [
+                    s[:3] for s in example.spans
+                ]
             if exact:
                 found.append(match)
         if rng is None:
@@ -132,9 +165,9 @@ class Batcher:
             found += _thinned(known, stride, 0.5, 0.7, rng)
         return found
 
-    def _token_spans(self, lesson: Lesson, tokens: Tokens) -> Iterator[TokenSpan]:
+    def _token_spans(self, example: TrainingExample, tokens: Tokens) -> Iterator[TokenSpan]:
         taken = 0
-        for span in lesson.spans:
+        for span in example.spans:
             first = max(bisect_right(tokens.ends, span.start), taken)
             last = bisect_left(tokens.starts, span.end)
             if first < last:

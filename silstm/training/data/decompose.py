@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from silstm.training.augment.multi_intent import CONNECTIVES, MOST_COMPOSED
+from silstm.training.augment.multi_intent import MOST_COMPOSED
 from silstm.training.data.examples import shifted
+from silstm.training.speech import speech
 from silstm.types import Example
 
-_LONGEST_FIRST = sorted({c for some in CONNECTIVES.values() for c in some}, key=len, reverse=True)
-_JOINT = re.compile("|".join(_LONGEST_FIRST))
+_CONNECTIVES = dict.fromkeys([*speech().connectives, *speech().spaced_connectives])
+_JOINT = re.compile("|".join(sorted(_CONNECTIVES, key=len, reverse=True)))
 
 
 def taken_apart(examples: Sequence[Example]) -> list[Example]:
@@ -21,7 +22,9 @@ def taken_apart(examples: Sequence[Example]) -> list[Example]:
     kept: list[Example] = []
     pending: list[Example] = []
     for example in examples:
-        composed = example.session is None and 1 < len(example.intents or ()) <= MOST_COMPOSED
+        intents = example.intents or ()
+        is_plain_mix = 1 < len(set(intents)) == len(intents) <= MOST_COMPOSED and not example.parts
+        composed = example.session is None and is_plain_mix
         (pending if composed else kept).append(example)
     alone = {(e.text, e.intents) for e in kept if len(e.intents or ()) == 1}
     parts = []

@@ -1,23 +1,25 @@
 """Labelled turns as training sees them: numbered intents, with the memory cell before each."""
 
-import random
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from silstm.runtime.memory import after
+from silstm.runtime.memory import EMPTY, after
 from silstm.runtime.spec import Spec
 from silstm.types import Example, Span
 
+OUT_OF_SCOPE = (0,)
 
-class Lesson(NamedTuple):
+
+class TrainingExample(NamedTuple):
     text: str
-    intents: tuple[int, ...]
+    intents: tuple[int, ...]  # one for each request
     spans: tuple[Span, ...] = ()
     memory: int | None = None  # None: any history will do
     source: str | None = None  # its session, or its own text if it has none
     expect: str | None = None
-    parts: tuple[tuple[int, int], ...] = ()  # where each intent is spoken, if that is known
+    parts: tuple[tuple[int, int], ...] = ()  # where each request is spoken, if that is known
     soft: Sequence[float] | None = None  # a teacher's probability for each intent
+    sampled: bool = False  # from a template, so that each epoch draws another in its place
 
     def heard(self, span: Span) -> str:
         return self.text[span.start : span.end]
@@ -27,7 +29,12 @@ class Lesson(NamedTuple):
         """Whether the turn is nothing but slot values."""
         return sum(span.end - span.start for span in self.spans) == len(self.text)
 
-    def rewritten(self, change: Callable[[Span, str], str]) -> "Lesson":
+    @property
+    def wording(self) -> str:
+        """The text with its slot values masked, which all the turns of one template share."""
+        return self.with_values(lambda span, _: "*").text
+
+    def with_values(self, change: Callable[[Span, str], str]) -> "TrainingExample":
         """The same turn with each slot's text replaced by `change(span, text)`."""
         text, spans, place = "", [], 0
         for span in self.spans:
@@ -38,46 +45,42 @@ class Lesson(NamedTuple):
             place = span.end
         return self._replace(text=text + self.text[place:], spans=tuple(spans))
 
+    def is_outside_slots(self, start: int, end: int) -> bool:
+        return not any(span.start < end and start < span.end for span in self.spans)
+
+    def spliced(self, start: int, end: int, words: str) -> "TrainingExample":
+        """The same turn with `words` in place of a stretch that lies outside its slots."""
+        before = tuple(span for span in self.spans if span.end <= start)
+        return self._replace(
+            text=self.text[:start] + words + self.text[end:],
+            spans=before + shifted(self.spans[len(before) :], len(words) - (end - start)),
+        )
+
+    def surrounded(self, before: str, after: str = "") -> "TrainingExample":
+        text = before + self.text + after
+        return self._replace(text=text, spans=shifted(self.spans, len(before)))
+
 
 def shifted(spans: Iterable[Span], offset: int) -> tuple[Span, ...]:
     return tuple(s._replace(start=s.start + offset, end=s.end + offset) for s in spans)
 
 
-def labels_of(example: Example, spec: Spec) -> tuple[int, ...]:
-    names = dict.fromkeys(example.intents or ())
-    return tuple(spec.intents.index(name) for name in names if name != spec.intents[0]) or (0,)
+def intent_numbers(example: Example, spec: Spec) -> tuple[int, ...]:
+    numbers = tuple(map(spec.intents.index, example.intents or ()))
+    return (numbers if example.parts else tuple(filter(None, numbers))) or OUT_OF_SCOPE
 
 
-def to_lessons(examples: Iterable[Example], spec: Spec) -> list[Lesson]:
+def numbered(examples: Iterable[Example], spec: Spec) -> list[TrainingExample]:
     cells: dict[str, int] = {}
-    lessons = []
+    result = []
     for example in examples:
-        intents, memory = labels_of(example, spec), None
+        intents, memory = intent_numbers(example, spec), None
         if example.session is not None:
-            memory = cells.get(example.session, 0)
+            memory = cells.get(example.session, EMPTY)
             cells[example.session] = after(memory, intents[-1])
         spans = example.spans if example.intents else ()
-        lessons.append(
-            Lesson(example.text, intents, spans, memory, example.session or example.text)
+        source = example.session or example.text
+        result.append(
+            TrainingExample(example.text, intents, spans, memory, source, parts=example.parts)
         )
-    return lessons
-
-
-def deal(examples: Sequence[Example], seed: int) -> list[list[int]]:
-    """The examples' numbers, session by session, in a random order. A lone turn is a session."""
-    sessions: dict[str | int, list[int]] = {}
-    for number, example in enumerate(examples):
-        sessions.setdefault(number if example.session is None else example.session, []).append(
-            number
-        )
-    return random.Random(seed).sample(list(sessions.values()), len(sessions))
-
-
-def hold_out(
-    examples: Sequence[Example], share: float, seed: int
-) -> tuple[list[Example], list[Example]]:
-    """Split off whole sessions: the rest, and those held out."""
-    sessions = deal(examples, seed)
-    held = {number for session in sessions[: int(share * len(sessions))] for number in session}
-    rest = [example for number, example in enumerate(examples) if number not in held]
-    return rest, [examples[number] for number in sorted(held)]
+    return result

@@ -3,28 +3,30 @@
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import Literal
+from dataclasses import replace
 
 from silstm.config import Config
 from silstm.errors import ConfigError
 from silstm.runtime.features import words_of
-from silstm.runtime.spec import Spec
+from silstm.runtime.spec import OUT_OF_SCOPE_NAMES, Spec
 from silstm.runtime.vocabulary import checksum
 from silstm.text.tokens import split_words
 from silstm.training.augment.multi_intent import MOST_COMPOSED
-from silstm.types import Example, SlotType
+from silstm.types import Example, SlotType, Span
 from silstm.values import infer_type
 
-OUT_OF_SCOPE_NAMES = (
-    *("out_of_scope", "others", "oos", "nlu_fallback", "other", "none", "其他", "其它"),
-    *("chat", "chitchat", "闲聊"),
-)
+_ALSO_OUT_OF_SCOPE = ("other", "none", "其他", "其它", "chat", "chitchat", "闲聊")
+
+Roles = dict[str, tuple[str, str]]
 
 log = logging.getLogger("silstm")
 
 
-def describe(examples: Sequence[Example], config: Config, base: Spec | None) -> Spec:
+def describe(
+    examples: Sequence[Example], config: Config, base: Spec | None, roles: Roles | None = None
+) -> Spec:
     """A base model's labels keep their numbers, and new ones follow them."""
+    roles = (base.roles if base else {}) | (roles or {})
     names = sorted({name for example in examples for name in example.intents or ()})
     out_of_scope = _out_of_scope(names, config, base)
     known = [*(base.intents[1:] if base else ()), *names]
@@ -37,13 +39,17 @@ def describe(examples: Sequence[Example], config: Config, base: Spec | None) -> 
     for example in sorted(examples, key=lambda example: len(example.intents or ())):
         owners = example.intents or ()
         for span in example.spans if owners else ():
-            values[span.name].append(example.text[span.start : span.end])
-            if not any(span.name in allowed[owner] for owner in owners):
+            slot = roles[span.name][0] if span.name in roles else span.name
+            values[slot].append(example.text[span.start : span.end])
+            if span.request is not None:
+                allowed[owners[span.request]].add(span.name)
+            elif not any(span.name in allowed[owner] for owner in owners):
                 for owner in owners:
                     allowed[owner].add(span.name)
-    slots = list(dict.fromkeys([*(base.slots if base else ()), *sorted(values)]))
+    slots = list(dict.fromkeys([*(base.slots if base else ()), *sorted(values), *sorted(roles)]))
     for key, given in (
         ("slot_types", config.slot_types),
+        ("closed_slots", config.closed_slots),
         ("corrector.skip", config.corrector.skip),
     ):
         if unknown := set(given) - set(slots):
@@ -51,7 +57,7 @@ def describe(examples: Sequence[Example], config: Config, base: Spec | None) -> 
     most = max(len(set(example.intents or ())) for example in examples)
     if config.augment.compose:
         most = max(most, MOST_COMPOSED)
-    tokens = base.tokens if base else _tokens(examples, config)
+    tokens = base.tokens if base else "words" if is_spaced(examples, config) else "characters"
     return Spec(
         intents=intents,
         slots=slots,
@@ -61,6 +67,7 @@ def describe(examples: Sequence[Example], config: Config, base: Spec | None) -> 
         masked=config.network.rectify in ("mask", "filter"),
         tokens=tokens,
         jieba=config.features.jieba and tokens == "characters",
+        word_features=config.network.encoder == "pretrained",
         pieces=bool(config.network.pretrained),
         vocabulary=base.vocabulary if base else _vocabulary(examples, tokens == "words"),
         rule=config.corrector.rule,
@@ -68,22 +75,47 @@ def describe(examples: Sequence[Example], config: Config, base: Spec | None) -> 
         p=config.corrector.p,
         uncorrected=list(config.corrector.skip),
         bundled_thesauri=config.bundled_thesauri,
+        closed=list(config.closed_slots),
+        roles=roles,
     )
 
 
 def _out_of_scope(names: list[str], config: Config, base: Spec | None) -> str | None:
-    if config.out_of_scope != "auto":
-        return config.out_of_scope or None
-    plain = {name.lower().replace("-", "_"): name for name in names}
-    found = next((plain[usual] for usual in OUT_OF_SCOPE_NAMES if usual in plain), None)
-    return found or (base.intents[0] if base else None)
+    """Under a base, one of its intents never becomes out of scope, nor is its own name replaced."""
+    inherited = base.intents[0] if base else None
+    free = [name for name in names if not base or name not in base.intents[1:]]
+    if config.out_of_scope == "auto":
+        plain = {name.lower().replace("-", "_"): name for name in free}
+        # Beside a base's own None, a new `chat` is far likelier an intent than a name for that.
+        usual = OUT_OF_SCOPE_NAMES if base else OUT_OF_SCOPE_NAMES + _ALSO_OUT_OF_SCOPE
+        return inherited or next((plain[name] for name in usual if name in plain), None)
+    name = config.out_of_scope or None
+    if inherited and name != inherited:
+        raise ConfigError(f"out_of_scope must stay the base's, {inherited!r}; leave it as auto")
+    if name and name not in (*free, inherited):
+        raise ConfigError(f"out_of_scope is {name!r}, but it can only be one of {', '.join(free)}")
+    return name
 
 
-def _tokens(examples: Sequence[Example], config: Config) -> Literal["characters", "words"]:
+def is_spaced(examples: Sequence[Example], config: Config) -> bool:
+    """Whether the tokens are spaced words, not characters."""
     if config.features.tokens != "auto":
-        return config.features.tokens
-    unspaced = sum(max(example.text) >= "\u2e80" for example in examples)
-    return "characters" if unspaced > len(examples) / 20 else "words"
+        return config.features.tokens == "words"
+    unspaced = sum(max(example.text, default="") >= "\u2e80" for example in examples)
+    return unspaced <= len(examples) / 20
+
+
+def with_role_names(examples: Sequence[Example]) -> tuple[list[Example], Roles]:
+    """The tagger learns a slot in each of its roles as a slot of its own, such as city:from."""
+    roles: Roles = {}
+
+    def named(span: Span) -> Span:
+        if span.role is None:
+            return span
+        roles[name := f"{span.name}:{span.role}"] = span.name, span.role
+        return span._replace(name=name, role=None)
+
+    return [replace(e, spans=tuple(map(named, e.spans))) for e in examples], roles
 
 
 def _vocabulary(examples: Sequence[Example], spaced: bool) -> list[int]:

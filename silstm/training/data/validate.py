@@ -8,7 +8,7 @@ from silstm.config import Config
 from silstm.errors import DataError
 from silstm.runtime.spec import Spec
 from silstm.text.normalise import match_key
-from silstm.training.data.examples import to_lessons
+from silstm.training.data.examples import numbered
 from silstm.types import MAX_TURN_CHARACTERS, Example
 
 log = logging.getLogger("silstm")
@@ -16,13 +16,14 @@ log = logging.getLogger("silstm")
 
 def usable(examples: Sequence[Example], config: Config) -> list[Example]:
     """The examples that hold any words."""
+    takes_several = config.network.boundaries or config.network.backend == "dgm"
     for example in examples:
         problem = None
         if example.intents is None:
             problem = "the turn has no label; give it an intent, or pass the file as --unlabelled"
         elif len(example.text) > MAX_TURN_CHARACTERS:
             problem = f"the turn is over the limit of {MAX_TURN_CHARACTERS} characters; split it"
-        elif len(set(example.intents)) > 1 and config.network.backend != "dgm":
+        elif len(set(example.intents)) > 1 and not takes_several:
             problem = "the turn has several intents; train with --config dgm, or keep one"
         if problem:
             raise DataError.at(example.path, example.line, problem)
@@ -34,22 +35,25 @@ def usable(examples: Sequence[Example], config: Config) -> list[Example]:
 
 def warn_of_oddities(examples: Sequence[Example], spec: Spec) -> None:
     """One warning for all that is normal in real data, but worth knowing."""
-    lessons = to_lessons(examples, spec)
-    counts = Counter(intent for lesson in lessons for intent in lesson.intents)
+    turns = numbered(examples, spec)
+    counts = Counter(intent for turn in turns for intent in turn.intents)
     first: dict[tuple[str, int | None], set[int]] = {}
-    lonely, clashing, slotted = [], [], []
-    for example, lesson in zip(examples, lessons, strict=True):
-        if any(intent and counts[intent] == 1 for intent in lesson.intents):
+    lonely, clashing, slotted, uncut = [], [], [], []
+    for example, turn in zip(examples, turns, strict=True):
+        if any(intent and counts[intent] == 1 for intent in turn.intents):
             lonely.append(example)
-        labels = set(lesson.intents)
-        if first.setdefault((match_key(lesson.text), lesson.memory), labels) != labels:
+        labels = set(turn.intents)
+        if first.setdefault((match_key(turn.text), turn.memory), labels) != labels:
             clashing.append(example)
-        if len(example.spans) > len(lesson.spans):
+        if len(example.spans) > len(turn.spans):
             slotted.append(example)
+        if len(labels) > spec.max_intents and not turn.parts:
+            uncut.append(example)
     kinds = {
         "intents with one example": lonely,
         "turns whose text has another label in the same context": clashing,
         "turns with slots but no intent, whose slots are ignored": slotted,
+        "turns whose requests cannot be told apart, from which only dgm learns intents": uncut,
     }
     notes = [
         f"{kind}: {len(found)} (the first is {found[0].path}, line {found[0].line})"

@@ -14,7 +14,7 @@ from silstm.training.export.quantize import quantise, quantise_pretrained
 from silstm.training.export.stages import STAGES, TorchStage
 
 _OUTPUTS = {
-    "encoder": ["summary", "states"],
+    "encoder": ["summary", "states", "boundaries"],
     "intents": ["probabilities", "counts", "positions"],
     "tags": ["best", "emissions", "relevance"],
 }
@@ -41,7 +41,7 @@ def export(
     """`samples` are encoder inputs of typical turns; int8 takes its scales from them."""
     network = network.cpu().eval()
     encoder = {name: torch.tensor(array) for name, array in samples[0].items()}
-    summary, states = network.encode(encoder, None)
+    summary, states, _ = network.encode(encoder, None)
     zeros = torch.zeros(len(summary), dtype=torch.int64)
     inputs = {
         "encoder": encoder,
@@ -70,12 +70,15 @@ def export(
         quantise_pretrained(folder / "encoder.onnx")
     elif int8:
         quantise(folder / "encoder.onnx", samples)
-    if max_intents == 1 and "firsts" not in encoder:
+    if max_intents == 1 and encoder.keys() == {"ids", "matches"} and not network.boundaries:
         _join(folder)
 
 
 def _join(folder: Path) -> None:
-    """The three graphs as one, with the likeliest intent passed from the second to the third."""
+    """The three graphs as one, with the likeliest intent passed from the second to the third.
+
+    It saves a lone turn two calls, which only a narrow network is quick enough to feel.
+    """
     models = {name: onnx.load(folder / f"{name}.onnx") for name in STAGES}
     if any(node.op_type == "Loop" for node in models["tags"].graph.node):
         return  # the step-by-step decoder: its loop refers to names that joining would change

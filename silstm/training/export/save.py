@@ -1,35 +1,64 @@
 """Writing a model folder, whole or not at all."""
 
+import logging
 import random
 import shutil
+import stat
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import orjson
 from safetensors.torch import save
 
+from silstm.correction import Gate
 from silstm.errors import UsageError
 from silstm.files import replacing
 from silstm.lexicon import write_thesauri
 from silstm.networks import Network
-from silstm.runtime.features import Featuriser
-from silstm.runtime.folder import CARD, GATE, MANIFEST, THESAURI, WEIGHTS, write_manifest
+from silstm.networks.small_encoder import compact
+from silstm.runtime import folder
+from silstm.runtime.memorised import Memorised
+from silstm.runtime.seen import SeenValues
+from silstm.runtime.spec import Spec
 from silstm.runtime.stages import Array
+from silstm.templates import Templates
+from silstm.training.data.dataset import Dataset
 from silstm.training.export.onnx import export
-from silstm.training.trainer import Course
 
 _SAMPLES = 400
+
+log = logging.getLogger("silstm")
+
+
+@dataclass(kw_only=True)
+class Model:
+    network: Network
+    spec: Spec
+    dataset: Dataset
+    gate: Gate
+    memorised: Memorised | None
+    templates: Templates | None
+    sources: Iterable[str]  # the files that it was trained on
 
 
 def check_destination(out: Path) -> None:
     """Training replaces `out` whole, so it may hold nothing but an earlier model."""
+    try:
+        with TemporaryDirectory(dir=next(filter(Path.exists, out.parents))):
+            pass
+    except OSError as error:
+        raise UsageError(f"cannot write {out} ({error.strerror}); give another folder") from error
     if not out.exists():
         return
     if not out.is_dir():
         raise UsageError(f"{out} is a file; give a folder for the model")
     try:
-        ours = {CARD, MANIFEST, *orjson.loads((out / MANIFEST).read_bytes())["checksums"]}
+        listed = orjson.loads((out / folder.MANIFEST).read_bytes())["checksums"]
+        ours = {folder.CARD, folder.MANIFEST, *listed}
     except (OSError, ValueError, KeyError, TypeError):
-        ours = {CARD}
+        ours = {folder.CARD}
     for path in out.rglob("*"):
         name = path.relative_to(out).as_posix()
         if path.is_file() and name not in ours and path.name != ".DS_Store":
@@ -38,32 +67,61 @@ def check_destination(out: Path) -> None:
             )
 
 
-def save_model(out: Path, network: Network, course: Course) -> None:
-    spec, lexicon = course.spec_of(network), course.lexicons[0]
+def save_model(out: Path, model: Model, seed: int) -> None:
+    spec, config, featuriser = model.spec, model.dataset.material.config, model.dataset.featuriser
+    mode = _folder_mode(model.sources)
     with replacing(out) as draft:
-        shutil.copytree(course.folder, draft)
-        draft.chmod(draft.parent.stat().st_mode & 0o755)
-        export(network, draft, _samples(course), spec.max_intents, course.config.network.int8)
-        if not spec.pieces:  # what `--base` starts from
-            weights = {name: t.half().contiguous() for name, t in network.state_dict().items()}
-            (draft / WEIGHTS).write_bytes(save(weights))
-        (draft / GATE).write_bytes(orjson.dumps(course.gate.to_dict()))
-        lists = {slot: list(lexicon.entries(slot)) for slot in lexicon.slots if slot in spec.slots}
-        if lists and not spec.bundled_thesauri:
-            write_thesauri(lists, draft / THESAURI)
-        if (out / CARD).is_file():
-            shutil.copy(out / CARD, draft)
-        write_manifest(draft, spec, course.config.model_dump(mode="json"))
+        draft.mkdir(mode, exist_ok=True)
+        samples = _samples(model.dataset, random.Random(seed))
+        export(model.network, draft, samples, spec.max_intents, config.network.int8)
+        if featuriser.pieces:
+            (draft / folder.TOKENIZER).write_text(featuriser.pieces.serialised, "utf-8")
+        else:  # what `--base` starts from
+            (draft / folder.WEIGHTS).write_bytes(save(compact(model.network.state_dict())))
+        (draft / folder.GATE).write_bytes(orjson.dumps(model.gate.to_dict()))
+        if isinstance(featuriser.seen, SeenValues):
+            (draft / folder.SEEN).write_bytes(orjson.dumps(asdict(featuriser.seen)))
+        if model.memorised:
+            (draft / folder.MEMORISED).write_bytes(orjson.dumps(model.memorised))
+        if model.templates:
+            (draft / folder.TEMPLATES).write_text(model.templates.to_json(), "utf-8")
+        if not spec.bundled_thesauri:
+            _write_thesauri(model, draft / folder.THESAURI)
+        if (out / folder.CARD).is_file():
+            shutil.copy(out / folder.CARD, draft)
+        folder.write_manifest(draft, spec, config.model_dump(mode="json"))
         check_destination(out)
+        if out.exists():  # the new folder takes this one's mode
+            out.chmod(out.stat().st_mode & mode)
 
 
-def _samples(course: Course) -> list[dict[str, Array]]:
+def _folder_mode(sources: Iterable[str]) -> int:
+    """The group and others may open the folder only if they can read all the data."""
+    mode = 0o777
+    for path in filter(Path.is_file, map(Path, sources)):
+        for reading, whole in ((stat.S_IRGRP, stat.S_IRWXG), (stat.S_IROTH, stat.S_IRWXO)):
+            if not path.stat().st_mode & reading:
+                mode &= ~whole
+    return mode
+
+
+def _write_thesauri(model: Model, target: Path) -> None:
+    lexicon = model.dataset.material.lexicon
+    lists = {
+        slot: list(lexicon.entries(slot)) for slot in lexicon.slots if slot in model.spec.slots
+    }
+    if lists:
+        write_thesauri(lists, target)
+        sizes = ", ".join(f"{slot} ({len(entries):,})" for slot, entries in lists.items())
+        log.info("The model holds these thesauri as readable text: %s", sizes)
+
+
+def _samples(dataset: Dataset, rng: random.Random) -> list[dict[str, Array]]:
     """Encoder inputs of typical turns, some of them answers to a question."""
-    rng, featurise = random.Random(course.seed), Featuriser(course.spec, course.folder)
-    lessons = course.lessons + course.taught
+    featurise, lexicon = dataset.featuriser, dataset.material.lexicon
+    examples = dataset.sampler.epoch(rng)
     samples = []
-    for lesson in rng.sample(lessons, min(len(lessons), _SAMPLES)):
-        tokens = featurise.split(lesson.text)
-        expect = lesson.spans[0].name if lesson.spans and rng.random() < 0.1 else None
-        samples.append(featurise([lesson.text] * 2, [tokens] * 2, course.lexicons[0], expect))
+    for example in rng.sample(examples, min(len(examples), _SAMPLES)):
+        if (tokens := featurise.split(example.text)).symbols:
+            samples.append(featurise([example.text] * 2, [tokens] * 2, lexicon, example.expect))
     return sorted(samples, key=lambda sample: abs(sample["matches"].shape[1] - 6))

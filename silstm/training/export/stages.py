@@ -1,18 +1,28 @@
 """A torch network behind the runtime's three stages, for validation and for export."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import torch
 from torch import Tensor
 
+from silstm.correction import Gate
+from silstm.lexicon import Lexicon
 from silstm.networks import Network
+from silstm.runtime import Pipeline
+from silstm.runtime.confidence import UNCALIBRATED
+from silstm.runtime.features import Featuriser
 from silstm.runtime.stages import Array, Stage, Stages
+from silstm.types import Rule
 
 TorchStage = Callable[[Network, dict[str, Tensor]], list[Tensor]]
 
 
 def _encoder(network: Network, inputs: dict[str, Tensor]) -> list[Tensor]:
-    return list(network.encode(inputs, None))
+    summary, states, boundaries = network.encode(inputs, None)
+    if boundaries is None:
+        return [summary, states]
+    return [summary, states, boundaries - network.boundary_threshold]
 
 
 def _intents(network: Network, inputs: dict[str, Tensor]) -> list[Tensor]:
@@ -38,3 +48,19 @@ def torch_stages(network: Network) -> Stages:
         return run
 
     return Stages(*map(wrapped, STAGES.values()))
+
+
+def torch_pipeline(
+    network: Network,
+    featuriser: Featuriser,
+    lexicon: Lexicon,
+    gate: Gate | None,
+    corrector: Rule | None = None,
+) -> Pipeline:
+    """The network behind the very code that parses in production, with its raw confidence."""
+    transitions = network.tag_loss.transitions()
+    spec = replace(featuriser.spec, transitions=transitions, confidence=list(UNCALIBRATED))
+    featuriser = Featuriser(spec, featuriser.pieces, featuriser.seen)
+    return Pipeline.from_stages(
+        torch_stages(network), featuriser, lexicon, gate=gate, corrector=corrector
+    )

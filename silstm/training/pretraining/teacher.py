@@ -58,7 +58,8 @@ class Teacher:
         return torch.cat(shards)
 
     def _path(self, source: str, texts: Sequence[str]) -> Path:
-        checksum = hashlib.sha256("\n".join([self._name, *texts]).encode()).hexdigest()
+        turns = [split_characters(text).symbols for text in texts]
+        checksum = hashlib.sha256("\n".join([self._name, *turns]).encode()).hexdigest()
         return self._folder / f"{source}-{checksum[:16]}.safetensors"
 
     @torch.no_grad()

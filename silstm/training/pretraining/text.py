@@ -14,8 +14,7 @@ import orjson
 from silstm.errors import DataError
 from silstm.text.normalise import match_key
 from silstm.text.words import dictionary
-
-PHRASES = Path(__file__).parents[1] / "phrases"
+from silstm.training.speech import phrases
 
 PUBLIC_SOURCES = ("cped", "kdconv", "crosswoz", "words")
 
@@ -35,7 +34,7 @@ def read_sources(folder: Path) -> dict[str, list[str]]:
         "words": [word for word, _, _ in commonest],
     }
     for name in ("chatter", "requests", "commands"):
-        sources[name] = (PHRASES / f"{name}.txt").read_text("utf-8").splitlines()
+        sources[name] = phrases(name)
     return {name: list(dict.fromkeys(texts)) for name, texts in sources.items()}
 
 

@@ -1,72 +1,114 @@
-"""Extending a model without its corpus: it rehearses turns that it has labelled for itself."""
+"""Replay: a base model labels generated turns, and the extended model learns those too."""
 
 import random
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
-from silstm.config import Config
 from silstm.formats import read_corpus
 from silstm.runtime import Pipeline
-from silstm.runtime.spec import Spec
+from silstm.runtime.memory import EMPTY, cell_count, cell_of
 from silstm.runtime.vocabulary import common_characters
 from silstm.text.normalise import match_key
 from silstm.text.words import segmenter
-from silstm.training.augment.out_of_scope import PHRASES, Negatives, grams, phrases, telling_grams
-from silstm.training.augment.sampler import Augmenter
+from silstm.training.augment.base import Material, draw
+from silstm.training.augment.out_of_scope import OutOfScope, grams, telling_grams
+from silstm.training.augment.sampler import Sampler
 from silstm.training.augment.slot_values import common_words, misheard
-from silstm.training.data.examples import Lesson
+from silstm.training.data.examples import TrainingExample
+from silstm.training.speech import PHRASES, everyday_phrases
 from silstm.training.transfer.distill import Question, Teachers
 
-_REHEARSED = 60_000
+_REPLAYED = 30_000
 _SEARCH_ROUNDS = 8
+_MUTATIONS = 400  # for each intent, in each round
 _KEPT_AN_INTENT = 40
 
 
-def rehearsal(
-    base: Pipeline, lessons: Sequence[Lesson], spec: Spec, config: Config, seed: int
-) -> list[Lesson]:
-    """What the base model says of many texts, less those on which the user's labels have a say."""
-    rng, teacher = random.Random(seed), Teachers([base], spec)
-    intents = len(base.spec.intents)
+def replayed(base: Pipeline, material: Material, seed: int) -> list[TrainingExample]:
+    """What the base says of many texts, less those on which the user's labels have a say."""
+    rng, teacher, examples = random.Random(seed), Teachers([base], material.spec), material.examples
 
-    def placed(text: str) -> Question:
-        return text, rng.randrange(2 * len(spec.intents)) if rng.random() < 0.7 else rng.randrange(
-            2
-        )
+    def with_history(text: str) -> Question:
+        if rng.random() < 0.7:
+            return text, rng.randrange(cell_count(len(material.spec.intents)))
+        return text, cell_of(0, interrupted=rng.random() < 0.5)
 
-    everyday = [example.text for example in read_corpus([PHRASES / "car.txt"]).examples]
-    known = teacher.label(map(placed, everyday + _commands(teacher, lessons, intents, rng)), None)
-    augmenter = Augmenter(known, (), spec, config, base.catalogue.lexicon)
-    negatives = Negatives(known, spec)
-    slotted = [lesson for lesson in known if lesson.spans] or known
+    files = [PHRASES / name for name in material.config.training.replay]
+    listed = [example.text for example in read_corpus(files).examples] if files else []
+    found = _commands(teacher, examples, len(base.spec.intents), rng)
+    known = teacher.label(map(with_history, listed + found), None)
+    texts = _Texts(replace(material, examples=known, pseudo_labelled=()), examples, rng)
 
-    def text() -> str:
-        kind = rng.random()
-        if kind < 0.2:
-            return rng.choice(known).text
-        if kind < 0.55:
-            lesson = augmenter.varied(rng.choice(slotted), rng, swap=0.8)
-            if rng.random() < 0.4:
-                lesson = lesson.rewritten(lambda _, text: _name(text, rng))
-            return lesson.heard(lesson.spans[0]) if lesson.spans and kind < 0.32 else lesson.text
-        if kind < 0.65:  # the user's wording around other things
-            words = list(segmenter().cut(rng.choice(lessons).text))
-            return "".join(rng.choice(common_words()) if rng.random() < 0.4 else w for w in words)
-        if kind < 0.72:
-            return misheard(rng.choice(known).text + rng.choice(("", rng.choice(phrases()))), rng)
-        if kind < 0.8:
-            return rng.choice(phrases())
-        return (negatives(rng) or rng.choice(known)).text
-
-    texts = [text() for _ in range(_REHEARSED)]
-    theirs = {match_key(lesson.text) for lesson in lessons}
-    telling = partial(telling_grams, lessons, [*everyday, *phrases()], elsewhere=0.008)
+    theirs = {match_key(example.text) for example in examples}
+    telling = partial(telling_grams, examples, [*listed, *everyday_phrases()], elsewhere=0.008)
     # Of the things that the user's data names, one mention is enough.
     things = telling(pairs=0, singles=1).intersection(common_words(("n",)))
     topical = telling(pairs=0.25, singles=0.4) | things
-    kept = [t for t in texts if match_key(t) not in theirs and not grams(t) & topical]
-    return teacher.label(map(placed, kept), "Asking the base model")
+    drawn = (texts.draw() for _ in range(_REPLAYED))
+    kept = [t for t in drawn if match_key(t) not in theirs and not grams(t) & topical]
+    return teacher.label(map(with_history, kept), "Asking the base model")
+
+
+class _Texts:
+    """Texts around those that the base is known to understand, and around the user's."""
+
+    def __init__(
+        self, known: Material, users: Sequence[TrainingExample], rng: random.Random
+    ) -> None:
+        self._known, self._users, self._rng = known, users, rng
+        self._slotted = [e for e in known.examples if e.spans] or known.examples
+        self._augmented = Sampler(known).epoch(rng)
+        self._unrelated = OutOfScope(known, 1)
+
+    def draw(self) -> str:
+        kinds = {
+            self._as_known: 15,
+            self._as_augmented: 15,
+            self._with_other_values: 20,
+            self._bare_value: 10,
+            self._users_wording: 10,
+            self._misheard: 5,
+            self._everyday: 13,
+            self._noise: 12,
+        }
+        return draw(kinds, self._rng)()
+
+    def _as_known(self) -> str:
+        return self._rng.choice(self._known.examples).text
+
+    def _as_augmented(self) -> str:
+        return self._rng.choice(self._augmented).text
+
+    def _swapped(self) -> TrainingExample:
+        rng, values = self._rng, self._known.values
+        example = rng.choice(self._slotted)
+        if rng.random() < 0.4:
+            return example.with_values(lambda _, text: _name(text, rng))
+        return example.with_values(lambda span, _: values.another(example, span, 0.15, rng))
+
+    def _with_other_values(self) -> str:
+        return self._swapped().text
+
+    def _bare_value(self) -> str:
+        example = self._swapped()
+        return example.heard(example.spans[0]) if example.spans else example.text
+
+    def _users_wording(self) -> str:
+        """Around other things than the user's."""
+        rng = self._rng
+        words = segmenter().cut(rng.choice(self._users).text)
+        return "".join(rng.choice(common_words()) if rng.random() < 0.4 else w for w in words)
+
+    def _misheard(self) -> str:
+        return misheard(self._as_known() + self._rng.choice(("", self._everyday())), self._rng)
+
+    def _everyday(self) -> str:
+        return self._rng.choice(everyday_phrases())
+
+    def _noise(self) -> str:
+        return self._unrelated.text(self._rng) if self._known.commands else self._everyday()
 
 
 def _name(like: str, rng: random.Random) -> str:
@@ -77,21 +119,21 @@ def _name(like: str, rng: random.Random) -> str:
 
 
 def _commands(
-    teacher: Teachers, lessons: Sequence[Lesson], intents: int, rng: random.Random
+    teacher: Teachers, examples: Sequence[TrainingExample], intents: int, rng: random.Random
 ) -> list[str]:
     """Texts that the base model takes for each of its intents, found by mutation and selection."""
     words = [*common_characters()[97:3852], *rng.sample(common_words(), 6000)]
-    texts = [*words, *phrases(), *(lesson.text for lesson in lessons)]
+    texts = [*words, *everyday_phrases(), *(example.text for example in examples)]
     best: dict[int, dict[str, float]] = defaultdict(dict)
     for _ in range(_SEARCH_ROUNDS):
-        answers = teacher.label(((text, 0) for text in texts), None)
+        answers = teacher.label(((text, EMPTY) for text in texts), None)
         for intent in range(1, intents):
             scores = {a.text: a.soft[intent] - 0.01 * len(a.text) for a in answers if a.soft}
             ranked = sorted((best[intent] | scores).items(), key=lambda item: -item[1])
             best[intent] = dict(ranked[:_KEPT_AN_INTENT])
         texts = []
         for parents in map(list, best.values()):
-            for _ in range(400):
+            for _ in range(_MUTATIONS):
                 text, piece = rng.choice(parents), rng.choice(rng.choice((words, parents)))
                 place = rng.randint(0, len(text))
                 texts.append(

@@ -1,0 +1,14 @@
+# What `--base` lays over the base's own config, beneath your settings: a gentle schedule, in which
+# the base's answers are replayed beside your examples.
+bundled_thesauri: false
+training:
+  epochs: 10
+  learning_rate: 0.001
+  pretrained_learning_rate: 0.0001  # for the layers that all the labels share
+  weight_decay: 0
+  held_out: 0
+  rejection: 0
+  memorise: 1000000
+augment:
+  out_of_scope: 0  # the base's own answers say what is out of scope
+  distil: 4

@@ -1,0 +1,95 @@
+"""How likely a slot, and a whole parse, is to be right."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from math import exp, log, prod
+from typing import NamedTuple, overload
+
+from silstm.text.tokens import Tokens
+from silstm.types import Ranked, Slot
+
+_RANKED = 5
+_LEAST = 1e-4
+_MOST_FAMILIAR = 12.0  # log odds
+
+
+class Calibration(NamedTuple):
+    """A logistic model of a parse being wholly right."""
+
+    bias: float
+    certainty: float  # the weight of the log odds that the intent, tags and corrections are right
+    familiarity: float  # the weight of the log odds against refusing the turn
+
+    def __call__(self, certainty: float, familiarity: float) -> float:
+        odds = self.bias + self.certainty * log_odds(certainty) + self.familiarity * familiarity
+        return 1 / (1 + exp(-odds))
+
+
+UNCALIBRATED = Calibration(0.0, 1.0, 0.0)
+# For a model of format 1, whose tags are far too sure of themselves on unfamiliar wording.
+CONSERVATIVE = Calibration(-0.6, 0.3, 0.0)
+
+
+def log_odds(probability: float) -> float:
+    return log((probability + _LEAST) / (1 + _LEAST - probability))
+
+
+def familiarity(probabilities: Sequence[float], intent: int) -> float:
+    """How far the turn lies from being refused. A refused turn's wording tells nothing."""
+    if not intent:
+        return 0.0
+    return min(log(probabilities[intent] / (probabilities[0] + 1e-12) + 1e-12), _MOST_FAMILIAR)
+
+
+def judge_slots(slots: Sequence[Slot], tokens: Tokens, certainty: list[float]) -> float:
+    """Set each slot's confidence, and return the probability that all tags and values are right.
+
+    A slot's depends on its own tags, on those of the tokens beside it, and on its correction.
+    """
+    whole = prod(certainty)
+    for slot in slots:
+        first, last = bisect_right(tokens.ends, slot.start), bisect_left(tokens.starts, slot.end)
+        value = _value_certainty(slot)
+        slot.confidence = prod(certainty[max(first - 1, 0) : last + 1]) * value
+        whole *= value
+    return whole
+
+
+def _value_certainty(slot: Slot) -> float:
+    if not slot.candidates:
+        return 1.0
+    best = slot.candidates[0]
+    score = min(max(best.score, 0.0), 1.0)
+    return score if best.value == slot.value else 1 - score / 2
+
+
+class Ranking(Sequence[Ranked]):
+    """The likeliest intents, best first. It is sorted only if it is read."""
+
+    __slots__ = ("_names", "probabilities")
+
+    def __init__(self, names: Sequence[str | None], probabilities: Sequence[float]) -> None:
+        self._names, self.probabilities = names, probabilities
+
+    def _ranked(self) -> list[Ranked]:
+        ranked = map(Ranked, self._names, self.probabilities)
+        return sorted(ranked, key=lambda intent: -intent.confidence)[:_RANKED]
+
+    def __len__(self) -> int:
+        return min(len(self._names), _RANKED)
+
+    @overload
+    def __getitem__(self, index: int) -> Ranked: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Ranked]: ...
+    def __getitem__(self, index: int | slice) -> Ranked | list[Ranked]:
+        return self._ranked()[index]
+
+    def __iter__(self) -> Iterator[Ranked]:
+        return iter(self._ranked())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and self._ranked() == list(other)
+
+    def __repr__(self) -> str:
+        return repr(self._ranked())

@@ -1,0 +1,82 @@
+"""Where the user was explicit, that wins: their rules, their labelled examples, their templates."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from silstm.lexicon import Lexicon
+from silstm.runtime.memorised import LabelledRequest, Memorised
+from silstm.runtime.spec import Spec
+from silstm.text.tokens import Tokens
+
+if TYPE_CHECKING:  # hassil is imported only for a model that has rules
+    from silstm.templates import RuleMatch, Rules
+
+_NEAR_INTENTS = 3  # a near match is tried for so many of the network's likeliest intents
+
+
+class Explicit(NamedTuple):
+    """A rule's match, or an example's labels."""
+
+    match: "RuleMatch | None" = None
+    requests: Sequence[LabelledRequest] = ()
+
+
+class ExplicitAnswers:
+    def __init__(
+        self,
+        spec: Spec,
+        rules: "Rules | None" = None,
+        memorised: Memorised | None = None,
+        templates: "Rules | None" = None,
+    ) -> None:
+        """They win in this order. `templates` are those that the model was trained on."""
+        self._spec, self._own, self._memorised, self._trained = spec, rules, memorised, templates
+        self.rules = [each for each in (rules, templates) if each]
+        named = {intent: None for each in self.rules for intent in each.templates.intents}
+        self.new_intents = [
+            intent
+            for intent in named
+            if intent not in spec.intents and not spec.is_out_of_scope(intent)
+        ]
+        self.lists = {
+            name
+            for each in self.rules
+            for names in (each.templates.open_lists, *each.templates.slots.values())
+            for name in names
+        }
+
+    def __bool__(self) -> bool:
+        return bool(self.rules or self._memorised)
+
+    def may_answer(self, tokens: Tokens) -> bool:
+        return bool(self.rules or (self._memorised and self._memorised.get(tokens.symbols)))
+
+    def cover(self, text: str, tokens: Tokens, lexicon: Lexicon) -> bool:
+        """Whether any speaks of the whole turn, which then is not to be cut into requests."""
+        if self._memorised and self._memorised.get(tokens.symbols):
+            return True
+        if self._own and self._own.match(text, tokens, lexicon):
+            return True
+        # A template's wildcard would swallow a second request whole.
+        match = self._trained.match(text, tokens, lexicon) if self._trained else None
+        return match is not None and not match.wildcards
+
+    def find(
+        self, text: str, tokens: Tokens, cell: int, probabilities: list[float], lexicon: Lexicon
+    ) -> Explicit | None:
+        likeliest: list[str | None] = []
+        if self.rules:
+            order = sorted(range(len(probabilities)), key=probabilities.__getitem__, reverse=True)
+            likeliest = [self._spec.intents[number] for number in order]
+        if self._own and (match := self._own.match(text, tokens, lexicon, likeliest)):
+            return Explicit(match)
+        labels = self._memorised.get(tokens.symbols) if self._memorised else {}
+        if requests := labels.get(cell) or labels.get(None):
+            return Explicit(requests=requests)
+        if self._trained and (match := self._trained.match(text, tokens, lexicon, likeliest)):
+            return Explicit(match)
+        near = [*likeliest[:_NEAR_INTENTS], *self.new_intents]
+        for rules in self.rules:
+            if match := rules.match_near(text, tokens, lexicon, near):
+                return Explicit(match)
+        return None

@@ -1,0 +1,106 @@
+"""Commands that are negated, reported, postponed or only asked about, and so do nothing."""
+
+import random
+import re
+from functools import cache, cached_property
+
+from silstm.runtime.memory import EMPTY, cell_of
+from silstm.runtime.word_features import word_features
+from silstm.text.normalise import match_key
+from silstm.training.augment.base import Generator, raised
+from silstm.training.augment.word_noise import core_of
+from silstm.training.data.examples import OUT_OF_SCOPE, TrainingExample
+from silstm.training.speech import speech
+
+_MOST = 0.1  # for each real turn, where the data is scarce
+_IN_OWN_CONTEXT = 0.5  # 别停 is said while something plays
+_QUESTION = re.compile("什么|怎么|多少|哪|几|谁|啥|如何|是不是|有没有")
+
+
+@cache
+def _negation() -> re.Pattern[str]:
+    return re.compile(f"(?:{'|'.join(speech().negative_words)})(?:再|给我)?(?=(.))")
+
+
+class _Inaction(Generator):
+    @property
+    def applies(self) -> bool:
+        return self.material.is_chinese and bool(self.material.commands)
+
+    def count(self) -> int:
+        share = raised(self.weight, _MOST, self.material.scarcity)
+        return int(share * self.material.epoch_size)
+
+    @cached_property
+    def _wordings(self) -> set[str]:
+        return {match_key(example.wording) for example in self.material.examples}
+
+    def __call__(self, rng: random.Random) -> TrainingExample | None:
+        source = self.material.draw_command(rng)
+        command = core_of(self.material.varied(source, rng))._replace(memory=None)
+        if _negation().search(command.wording) or _QUESTION.search(command.wording):
+            return None
+        made = self._rewritten(command, rng)
+        if made is None or match_key(made.wording) in self._wordings:  # the user's labels win
+            return None
+        memory = made.memory
+        if memory is None and rng.random() < _IN_OWN_CONTEXT:
+            memory = cell_of(source.intents[0]) if source.memory is None else source.memory
+        return TrainingExample(made.text, OUT_OF_SCOPE, memory=memory)
+
+    def _rewritten(self, command: TrainingExample, rng: random.Random) -> TrainingExample | None:
+        raise NotImplementedError
+
+
+def _inside(pattern: str, command: TrainingExample) -> TrainingExample:
+    return command.surrounded(*pattern.split("{}"))
+
+
+class Negated(_Inaction):
+    """先别开窗, 空调不要关, 我没说要开窗."""
+
+    @cached_property
+    def _commanding(self) -> set[str]:
+        """What the data negates in its own commands: where 别放了 pauses, 不要放 is left alone."""
+        wordings = (e.wording for e in self.material.examples if e.intents[0])
+        return {verb for wording in wordings for verb in _negation().findall(wording)}
+
+    def _rewritten(self, command: TrainingExample, rng: random.Random) -> TrainingExample | None:
+        if rng.random() < 0.3:
+            return _inside(rng.choice(speech().denials), command)
+        verbs = [
+            n for n in word_features().verbs(command.text) if command.is_outside_slots(n, n + 1)
+        ]
+        place = 0
+        if verbs and command.text[0] not in "把将给" and rng.random() < 0.7:
+            place = verbs[0]
+        if command.text[place] in self._commanding:
+            if not command.spans:
+                return None
+            command = command._replace(memory=EMPTY)  # with nothing to stop, it can only forbid
+        negated = command.spliced(place, place, rng.choice(speech().negators))
+        return negated.surrounded("", rng.choice(("", "", "", "", "啊", "哦", "哈")))
+
+
+class Reported(_Inaction):
+    """她让我开窗."""
+
+    def _rewritten(self, command: TrainingExample, rng: random.Random) -> TrainingExample:
+        if rng.random() < 0.15:  # all that follows is reported too
+            command = command.surrounded("", core_of(self.material.draw_command(rng)).text)
+        pattern = rng.choice(speech().reports).replace("{who}", rng.choice(speech().people))
+        return _inside(pattern, command)
+
+
+class Postponed(_Inaction):
+    """待会儿再开窗. Not for a domain with timers or reminders."""
+
+    def _rewritten(self, command: TrainingExample, rng: random.Random) -> TrainingExample:
+        return _inside(rng.choice(speech().postponements), command)
+
+
+class AskedAbout(_Inaction):
+    """怎么开窗. Not for a domain that answers questions."""
+
+    def _rewritten(self, command: TrainingExample, rng: random.Random) -> TrainingExample:
+        return _inside(rng.choice(speech().questions_about), command)

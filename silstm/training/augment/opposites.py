@@ -1,0 +1,84 @@
+"""Intents that are each other's opposites, as 打开 and 关闭 are, learn from each other's turns."""
+
+import random
+from collections import Counter
+from functools import cached_property
+from math import sqrt
+from typing import NamedTuple
+
+from silstm.training.augment.base import Generator, raised
+from silstm.training.augment.word_noise import core_of, whole_words
+from silstm.training.data.examples import TrainingExample
+from silstm.training.speech import speech
+
+_MOST = 0.25  # for each real turn, where the data is scarce
+_LEAST_SHARE = 0.35  # of an intent's turns that have a word of its pole
+_LEAST_LIKENESS = 0.5  # of what is left of two intents' turns without those words
+_STOPPED = 0.2
+
+
+class _Pair(NamedTuple):
+    intent: int
+    words: tuple[str, ...]
+    opposite: int
+    opposite_words: tuple[str, ...]
+
+
+class Opposites(Generator):
+    """A turn with its action turned round, so that the action alone tells the two apart."""
+
+    @property
+    def applies(self) -> bool:
+        return self.material.is_chinese and bool(self._pairs)
+
+    def count(self) -> int:
+        paired = sum(len(self.material.commands[pair.intent]) for pair in self._pairs)
+        share = raised(self.weight, _MOST, self.material.scarcity)
+        return int(share * self.material.epoch_size * paired / len(self.material.examples))
+
+    @cached_property
+    def _pairs(self) -> list[_Pair]:
+        """Intents of opposite poles, each more like the other than like any third."""
+        pairs = []
+        for one, other in speech().opposites:
+            poles = tuple(one.split()), tuple(other.split())
+            ones, others = (self._topics(words, poles[0] + poles[1]) for words in poles)
+            likeness = {(a, b): _cosine(ones[a], others[b]) for a in ones for b in others if a != b}
+            for (a, b), score in likeness.items():
+                rivals = (rival for (x, y), rival in likeness.items() if x == a or y == b)
+                if score >= max(_LEAST_LIKENESS, *rivals):
+                    pairs += [_Pair(a, poles[0], b, poles[1]), _Pair(b, poles[1], a, poles[0])]
+        return pairs
+
+    def _topics(self, words: tuple[str, ...], both: tuple[str, ...]) -> dict[int, Counter[str]]:
+        """The intents that lean to `words`, each with the other characters of its turns."""
+        topics = {}
+        for intent, group in self.material.commands.items():
+            said = [[match[0] in words for match in whole_words(e, both)] for e in group[:200]]
+            ours, theirs = sum(map(any, said)), sum(not all(found) for found in said)
+            if ours >= _LEAST_SHARE * len(said) and theirs <= ours / 5:
+                characters = "".join(core_of(example).wording for example in group[:200])
+                topics[intent] = Counter(c for c in characters if c not in "".join(both) + "把的*")
+        return topics
+
+    def __call__(self, rng: random.Random) -> TrainingExample | None:
+        pair = rng.choice(self._pairs)
+        example = rng.choice(self.material.commands[pair.intent])
+        found = list(whole_words(example, pair.words))
+        allowed = self.material.spec.allowed[pair.opposite]
+        if len(found) != 1 or any(span.name not in allowed for span in example.spans):
+            return None
+        turned = example._replace(intents=(pair.opposite,), memory=None)
+        if "打开" in pair.words and rng.random() < _STOPPED:
+            thing = core_of(turned.spliced(*found[0].span(), ""))
+            if thing.text.startswith("把") and thing.is_outside_slots(0, 1):
+                thing = thing.spliced(0, 1, "")
+            turned = thing.surrounded(*rng.choice(speech().stops).split("{}"))
+        else:
+            turned = turned.spliced(*found[0].span(), rng.choice(pair.opposite_words))
+        return self.material.varied(turned, rng)
+
+
+def _cosine(one: Counter[str], other: Counter[str]) -> float:
+    sizes = [sqrt(sum(count**2 for count in counts.values())) for counts in (one, other)]
+    return sum(one[key] * other[key] for key in one) / (sizes[0] * sizes[1] or 1)

@@ -1,0 +1,64 @@
+"""Examples ready to train on: a sampler of each epoch's turns, and a batcher of them."""
+
+import random
+from dataclasses import dataclass
+
+from silstm.lexicon import Lexicon
+from silstm.lexicon.forms import patterns
+from silstm.runtime.features import Featuriser
+from silstm.runtime.pieces import Pieces
+from silstm.runtime.seen import SeenValues
+from silstm.training.augment.base import Material
+from silstm.training.augment.sampler import Sampler
+from silstm.training.augment.slot_values import lone_values
+from silstm.training.data.batching import Batch, Batcher, Lists
+from silstm.types import Entry
+
+_PLAIN_BATCH = 512
+
+
+@dataclass
+class Dataset:
+    material: Material
+    sampler: Sampler
+    batcher: Batcher
+    featuriser: Featuriser  # as the model will parse with it
+
+    def epoch(self, rng: random.Random) -> list[Batch]:
+        size = self.material.config.training.batch_size
+        return self.batcher.batches(self.sampler.epoch(rng), size, rng)
+
+    def plain_epoch(self, rng: random.Random) -> list[Batch]:
+        """One with each labelled turn as it was written, and no thesaurus entry hidden."""
+        examples = self.sampler.epoch(rng, plain=True)
+        return self.batcher.unthinned().batches(examples, _PLAIN_BATCH, rng)
+
+
+def build_dataset(
+    material: Material, lexicons: list[Lexicon], pieces: Pieces | None, older: SeenValues | None
+) -> Dataset:
+    """`older` are the values that a base model saw."""
+    spec, features = material.spec, material.config.features
+    unlisted = {
+        slot: values
+        for slot, values in material.values.seen.items()
+        if slot not in (*material.lexicon.slots, *spec.slot_types, *spec.roles)
+        and features.thesauri
+    }
+    lone, seen = None, None
+    if features.seen_values:
+        lone = lone_values(material.examples)
+        for slot, places in material.values.places().items():
+            if slot in unlisted:
+                unlisted[slot] = sorted({*unlisted[slot], *places})
+                for place in places:
+                    lone.pop((slot, place), None)
+        symbols = {
+            slot: patterns(Entry(value, fuzzy=False) for value in values).exact
+            for slot, values in unlisted.items()
+        }
+        seen = SeenValues.of(symbols, older) if symbols or older else None
+    featuriser = Featuriser(spec, pieces, seen)
+    lists = Lists(lexicons, Lexicon.of(unlisted), lone, older)
+    batcher = Batcher(spec, featuriser, lists, material.config.augment)
+    return Dataset(material, Sampler(material), batcher, featuriser)

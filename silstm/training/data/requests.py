@@ -1,0 +1,83 @@
+"""Finding where each request of a labelled turn is spoken, when its file does not say."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from silstm.training.data.examples import shifted
+from silstm.training.speech import speech
+from silstm.types import Example, Span
+
+_PAUSE = r"[,，;；。!！?？]\s*"
+
+
+def with_parts(examples: Sequence[Example]) -> list[Example]:
+    """The same examples, with the stretches of their requests wherever those can be told."""
+    owners: dict[str, set[str]] = defaultdict(set)
+    for example in examples:
+        for span in example.spans if len(example.intents or ()) == 1 else ():
+            owners[span.name].update(example.intents or ())
+    return [
+        replace(e, parts=_parts(e, owners)) if len(e.intents or ()) > 1 and not e.parts else e
+        for e in examples
+    ]
+
+
+def single_requests(example: Example) -> list[Example]:
+    """Each request of a turn whose stretches are known, as a turn of its own."""
+    return [
+        replace(
+            example,
+            text=example.text[start:end],
+            intents=(intent,),
+            spans=shifted((s for s in example.spans if start <= s.start and s.end <= end), -start),
+            session=None,
+            parts=(),
+        )
+        for intent, (start, end) in zip(example.intents or (), example.parts, strict=False)
+    ]
+
+
+def _parts(example: Example, owners: dict[str, set[str]]) -> tuple[tuple[int, int], ...]:
+    intents = example.intents or ()
+    own: list[list[Span]] = [[] for _ in intents]
+    for span in example.spans:
+        takers = [n for n, intent in enumerate(intents) if intent in owners[span.name]]
+        if span.request is not None or len(takers) == 1:
+            own[takers[0] if span.request is None else span.request].append(span)
+    if all(own):
+        gaps = [(before[-1].end, after[0].start) for before, after in pairwise(own)]
+        if any(start > end for start, end in gaps):
+            return ()
+        cuts = [_cut_between(example, start, end) for start, end in gaps]
+    else:
+        cuts = _joints(example, 1, len(example.text) - 1)
+    if len(cuts) != len(intents) - 1:
+        return ()
+    parts = tuple(pairwise([0, *cuts, len(example.text)]))
+    in_order = all(
+        a <= s.start < b for (a, b), spans in zip(parts, own, strict=True) for s in spans
+    )
+    return parts if in_order else ()
+
+
+def _joints(example: Example, start: int, end: int) -> list[int]:
+    """The places of the pauses and the connectives, outside slots, between `start` and `end`."""
+    words = sorted([*speech().connectives, *speech().spaced_connectives], key=len, reverse=True)
+    joint = re.compile(f"(?:{_PAUSE}|{'|'.join(words)})+")
+    return [
+        found.start()
+        for found in joint.finditer(example.text, start, end)
+        if not any(span.start < found.end() and found.start() < span.end for span in example.spans)
+    ]
+
+
+def _cut_between(example: Example, start: int, end: int) -> int:
+    """Between two requests' slots: at a joint, or else after the words that end a request."""
+    if joints := _joints(example, start, end):
+        return joints[0]
+    endings = re.compile(f"(?:{'|'.join(speech().request_endings)})*")
+    found = endings.match(example.text, start, end)
+    return found.end() if found else start

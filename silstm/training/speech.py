@@ -1,0 +1,60 @@
+"""The model-written words and phrases of everyday speech that the augmenters draw on."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+PHRASES = Path(__file__).parent / "phrases"
+
+
+@dataclass(frozen=True)
+class Speech:
+    """`phrases/speech.toml` describes each list."""
+
+    connectives: list[str]
+    spaced_connectives: list[str]
+    request_endings: list[str]
+    openers: list[str]
+    closers: list[str]
+    fillers: list[str]
+    wake_words: list[str]
+    nicknames: list[str]
+    polite_questions: list[str]
+    droppable: list[str]
+    negators: list[str]
+    negative_words: list[str]
+    denials: list[str]
+    people: list[str]
+    reports: list[str]
+    postponements: list[str]
+    questions_about: list[str]
+    repairs: list[str]
+    retractions: list[str]
+    later_repairs: list[str]
+    around_answers: list[str]
+    opposites: list[list[str]]
+    stops: list[str]
+    synonyms: list[str]
+
+
+@cache
+def speech() -> Speech:
+    return Speech(**tomllib.loads((PHRASES / "speech.toml").read_text("utf-8")))
+
+
+@cache
+def phrases(name: str) -> list[str]:
+    return (PHRASES / f"{name}.txt").read_text("utf-8").splitlines()
+
+
+@cache
+def everyday_phrases() -> list[str]:
+    """Side talk, and requests from many domains."""
+    return [
+        *phrases("chatter"),
+        *phrases("requests"),
+        *phrases("commands"),
+        *phrases("controls"),
+        *phrases("overheard"),
+    ]

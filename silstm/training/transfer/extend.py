@@ -1,0 +1,105 @@
+"""Extending a base model with new data, without the base's own corpus."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import torch
+from safetensors.torch import load_file
+
+from silstm.config import Config, load_config, merge, named_settings
+from silstm.correction import Gate
+from silstm.errors import ConfigError, UsageError
+from silstm.files import StrPath
+from silstm.lexicon import Lexicon
+from silstm.lexicon.forms import patterns
+from silstm.networks import Network, build_network
+from silstm.networks.embeddings import CharacterTable
+from silstm.runtime.folder import WEIGHTS, open_folder
+from silstm.runtime.seen import SeenValues
+from silstm.runtime.spec import Spec
+from silstm.runtime.vocabulary import character_rows
+from silstm.text.tokens import split_characters
+from silstm.training.augment.base import Material
+from silstm.training.data.dataset import Dataset
+from silstm.training.data.examples import TrainingExample
+from silstm.training.export.stages import torch_pipeline
+from silstm.training.initialize import Start
+from silstm.training.ngram_svm import extend_vote
+from silstm.training.transfer.replay import replayed
+from silstm.types import Example
+
+_SHAPE = ("features", "network", "classifier", "graph")
+_NOT_SHAPE = ("dropout", "token_dropout", "int8", "word2vec", "seen_values")
+
+
+class Extension(Start):
+    slow_layers = (
+        *Start.slow_layers,
+        *("encoder.context.", "encoder.embedding.sounds.", "encoder.mix.", "encoder.matches."),
+        *("cnn.", "lstm.", "graph.", "boundaries."),
+    )
+
+    def __init__(self, model: StrPath) -> None:
+        self._base = base = open_folder(model)
+        if not (base.path / WEIGHTS).exists() or base.spec.tokens != "characters":
+            raise UsageError(
+                f"{base.path}: only a Chinese model without a Hugging Face encoder can be "
+                "extended; train afresh on the old data and the new together"
+            )
+        self._config = Config.model_validate(base.config)
+        self._weights = load_file(base.path / WEIGHTS)
+        self.spec, self.thesauri, self.memorised = base.spec, base.thesauri, base.memorised
+        self.templates = base.templates
+        seen = base.seen
+        if isinstance(seen, Lexicon):  # as format 1 kept them
+            seen = SeenValues.of({s: patterns(seen.entries(s)).exact for s in seen.slots}, None)
+        self.seen = seen
+
+    def config(
+        self, source: StrPath, overrides: Iterable[str], examples: Sequence[Example]
+    ) -> Config:
+        """The base's config, then `configs/extend.yaml`, then the user's own settings."""
+        inherited = self._base.config | {"out_of_scope": "auto"}
+        config = load_config(source, overrides, beneath=merge(inherited, named_settings("extend")))
+        for section in _SHAPE:
+            for key, value in getattr(self._config, section):
+                if key not in _NOT_SHAPE and getattr(getattr(config, section), key) != value:
+                    raise ConfigError(
+                        f"{section}.{key} must stay the base's, {value!r}: an extended model keeps "
+                        "its shape. Leave the key out, or train without --base"
+                    )
+        return config
+
+    def pseudo_labelled(self, material: Material, seed: int) -> list[TrainingExample]:
+        """What the base's network says alone, uncalibrated, which the new one has to stay like."""
+        base = self._base
+        with torch.random.fork_rng([]):
+            network = build_network(self._config, base.spec).eval()
+        self._copy_weights(network)
+        network.uncalibrate()
+        lexicon = Lexicon.of(base.thesauri or {})
+        nlu = torch_pipeline(network, base.featuriser, lexicon, None, "off")
+        return replayed(nlu, replace(material, lexicon=lexicon), seed)
+
+    def initialise(self, network: Network, material: Material, seed: int) -> None:
+        self._copy_weights(network)
+        # Replay could only blur the vectors of the characters that the new data lacks.
+        table = next(m for m in network.modules() if isinstance(m, CharacterTable)).table.weight
+        free = torch.zeros(len(table), 1)
+        for example in material.examples:
+            free[character_rows(split_characters(example.text).symbols).tolist()] = 1
+        table.register_hook(lambda gradient: gradient * free.to(gradient.device))
+
+    def fit_vote(self, network: Network, dataset: Dataset, seed: int) -> None:
+        extend_vote(network, self._weights, dataset, seed)
+
+    def gate(self, examples: Sequence[Example], spec: Spec, lexicon: Lexicon, seed: int) -> Gate:
+        return self._base.gate
+
+    @torch.no_grad()
+    def _copy_weights(self, network: Network) -> None:
+        """Into the front of each table; new labels keep fresh rows. The vote is fitted later."""
+        own = network.state_dict()
+        for name, weights in self._weights.items():
+            if not name.startswith("ngrams."):
+                own[name][tuple(map(slice, weights.shape))] = weights
