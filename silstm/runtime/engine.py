@@ -243,7 +243,8 @@ class _Passing:
 
 
 def _in_parts(turns: _Requests, parts: dict[int, list[Tokens]]) -> _Requests:
-    owners, tokens, sessions, certainty = [], [], [], {}
+    owners: list[int] = []
+    tokens, sessions, certainty = [], [], {}
     for row, session in enumerate(turns.sessions):
         own = parts.get(row, [turns.tokens[row]])
         certainty[len(owners)] = turns.certainty.get(row, 1.0)

@@ -42,7 +42,7 @@ def choose_intents(
 ) -> tuple[list[Chosen], list[list[float]]]:
     """Each turn's intents and every probability. It updates `cells`; the session None has none.
 
-    `overrule` is given each turn's row, cell and probabilities, and may choose in the network's place.
+    `overrule` gets each turn's row, cell and probabilities, and may choose in the network's place.
     """
     choices: list[Chosen] = [()] * len(sessions)
     probabilities: list[list[float]] = [[]] * len(sessions)

@@ -22,7 +22,8 @@ def cross_validate(data: Data, folds: int, *, seed: int = 0, **options: Any) -> 
     examples, sessions = corpus.examples, shuffled_groups(corpus.examples, seed)
     if not 2 <= folds <= len(sessions):
         raise UsageError(
-            f"folds must be from 2 to the number of sessions or wordings, {len(sessions)}, not {folds}"
+            f"folds must be from 2 to the number of sessions or wordings, {len(sessions)}, "
+            f"not {folds}"
         )
     # Dealt in order of their first intent, so that each fold gets its share of a rare one.
     sessions.sort(key=lambda session: examples[session[0]].intents or ())

@@ -5,6 +5,7 @@ import random
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -74,9 +75,8 @@ def fit_student(texts: Texts, epochs: int, checkpoint: Path, device: torch.devic
     student = Student().to(device)
     tables = [m.weight for m in student.modules() if isinstance(m, nn.Embedding)]
     others = [p for p in student.parameters() if not any(p is table for table in tables)]
-    optimiser = torch.optim.AdamW(
-        [{"params": tables}, {"params": others}], betas=(0.9, 0.99), weight_decay=0.02, fused=True
-    )
+    groups: list[dict[str, Any]] = [{"params": tables}, {"params": others}]
+    optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.99), weight_decay=0.02, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser,
         [_TABLE_RATE, _PEAK_RATE],
