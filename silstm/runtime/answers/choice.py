@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from silstm.runtime.answers.confirmation import Answer, is_non_answer
+from silstm.runtime.answers.measures import by_measure
 from silstm.runtime.answers.names import LIKENESSES, Names
 from silstm.runtime.answers.phrases import PAUSE, clauses, is_asked, word_lists
 from silstm.runtime.answers.places import PLAIN_ORDINAL, at_place
@@ -22,11 +23,16 @@ _RETRACTION = (
     "|不[是要行](?=[,是不])|不(?=[,不第最])"
 )
 # Rules out what comes after it: 不是第一个.
-_EXCLUSION = "不是|不要|不想|不用|不(?=[选去打听放找])|别(?=[选去打听放找给])|除了"
+_EXCLUSION = "不是|不要|不想|不用|[不别](?=[选去打听放找给走])|除了"
 _TURNING = re.compile(f"({_RETRACTION})|({_EXCLUSION})|{PAUSE}")
 # What ends an exclusion where the recogniser wrote no comma.
-_INSTEAD = re.compile("(?<=..)(?=而是|我要|是|要|选|换|去|打给|另)")
-_GIVING_UP = re.compile("算了吧?$")
+_INSTEAD = re.compile("(?<=..)(?=而是|我要|是|要|选|换|去|走|打给|另)")
+_GIVING_UP = re.compile("(?:算|不[打去听找选])了吧?$")
+_WHETHER = re.compile(r"(?<!不)([是要对行打去选])不\1")  # 是不是第一个
+_DENIAL = re.compile("不[是对要行]|错了")
+_AND = re.compile("[和跟与]")
+# 不用打给林小舟 and 不打给林小舟了 may drop the call altogether.
+_DROPPING = re.compile("不[用想]|[了啦]吧?$")
 _NUMBERED = re.compile("[0-9一二两三四五六七八九十]+号|[0-9]+")
 
 
@@ -37,7 +43,8 @@ def read_choice(text: str, choices: Sequence[str]) -> Answer | None:
         return None
     chooser = _Chooser(choices)
     found = chooser.names.whole(tokens.symbols, str.__eq__) or None
-    if found is None and len(tokens.symbols) <= _LONGEST and not is_asked(text):
+    is_question = is_asked(text) or _WHETHER.search(text)
+    if found is None and len(tokens.symbols) <= _LONGEST and not is_question:
         found = chooser.select(tokens.symbols, by_part=not is_non_answer(text))
         if not found:
             parts = (tokens.symbols[part.start : part.stop] for part in clauses(text, tokens))
@@ -48,6 +55,7 @@ def read_choice(text: str, choices: Sequence[str]) -> Answer | None:
 class _Chooser:
     def __init__(self, choices: Sequence[str]) -> None:
         self.names = Names(choices)
+        self._choices = choices
         self._count = len(choices)
         self._excluded: set[int] = set()
 
@@ -55,35 +63,42 @@ class _Chooser:
         """Follow a turn that repeats itself, changes its mind, or rules a choice out."""
         chosen: set[int] | None = None
         is_ruled_out = False
+        wants_the_rest = False  # the last thing said was to rule a choice out
         for role, part in _parts(said):
-            if role == "retract":
+            is_empty = "" in _cores(part)
+            # An exclusion with no object speaks of what came before it: 第一个不要了.
+            if role in ("retract", "deny") or (role == "exclude" and is_empty):
                 is_ruled_out |= chosen is not None
+                wants_the_rest = role == "deny" and bool(chosen)
                 self._excluded |= chosen or set()
                 chosen = None
                 continue
-            if "" in _cores(part):
+            if is_empty:
                 continue
             if is_non_answer(part) and self.select(part, by_part=False) is None:
                 if chosen:
                     return None  # 第二个，我再想想
+                wants_the_rest = False
                 continue
-            found = self.select(part, by_part=True)
+            found = self._several(part) if role == "choose" else None
+            found = found or self.select(part, by_part=True)
             if found is None:
                 return None
             if role == "exclude":
                 is_ruled_out = True
+                wants_the_rest = not _DROPPING.search(said)
                 self._excluded |= found
                 chosen = chosen and chosen - found
             else:
                 found = found - self._excluded if len(found) > 1 else found
                 chosen = found if chosen is None else chosen & found
-        if chosen is None and len(self._excluded) > 1 and not _GIVING_UP.search(said):
-            chosen = set(range(self._count)) - self._excluded  # 不是前两个
+        if chosen is None and wants_the_rest:
+            chosen = set(range(self._count)) - self._excluded
         if chosen and len(chosen) == 1:
             return Answer(choice=min(chosen))
         if len(self._excluded) == self._count or _GIVING_UP.search(said):
             return Answer(confirmed=False)
-        # 不是林小舟 picks nobody, and must not reach the model as a call to 林小舟.
+        # 不是林小舟 may leave several, and must not reach the model as a call to 林小舟.
         return Answer() if is_ruled_out else None
 
     def select(self, said: str, by_part: bool) -> set[int] | None:
@@ -108,7 +123,14 @@ class _Chooser:
             for way in (names.whole, names.described, names.containing, names.abbreviated):
                 if found := _first(partial(way, alike=alike), cores):
                     return found
-        return self._said_twice(said)
+        return _first(partial(by_measure, choices=self._choices), cores) or self._said_twice(said)
+
+    def _several(self, said: str) -> set[int] | None:
+        """第一个和第二个都, 前三个都: all that are named, if each is understood."""
+        if not said.endswith("都"):
+            return None
+        found = [self.select(one, by_part=True) or set() for one in _AND.split(said[:-1])]
+        return set().union(*found) if all(found) else None
 
     def _said_twice(self, said: str) -> set[int] | None:
         """第二个林小周, 林小周林小周: both halves have to agree."""
@@ -129,7 +151,10 @@ def _first(find: Callable[[str], set[int]], cores: Sequence[str]) -> set[int] | 
 
 
 def _parts(said: str) -> Iterator[tuple[str, str]]:
-    """The stretches between pauses and turning words, each to "choose" or to "exclude"."""
+    """The stretches between pauses and turning words, each to "choose" or to "exclude".
+
+    A word that takes back a choice is a "deny" in 第一个不对, and a "retract" in 第一个，算了.
+    """
     start, is_excluded = 0, False
     for turning in _TURNING.finditer(said + PAUSE):
         part = said[start : turning.start()]
@@ -139,7 +164,7 @@ def _parts(said: str) -> Iterator[tuple[str, str]]:
             part = "".join(instead)
         yield "choose", part
         if turning[1]:
-            yield "retract", ""
+            yield "deny" if part and _DENIAL.fullmatch(turning[1]) else "retract", ""
         start, is_excluded = turning.end(), bool(turning[2])
 
 

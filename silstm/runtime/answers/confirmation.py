@@ -21,8 +21,15 @@ _RESERVATION = re.compile(
 )
 _ANOTHER_REQUEST = re.compile("然后|顺便|另外|还有")
 _NEGATED_VERB = re.compile(f"(?:不|别|甭|不要|不用|不想).{{1,2}}{_PARTICLES}")
-_CLOSING_NO = re.compile(f"(?:不对|错了|算了|不[用要]了|[别不].{{1,2}}了){_PARTICLES}$")
+_CLOSING_NO = re.compile(
+    f"(?:不对|错了|算了|不[用要]了|[都也]不[是对要行]|[别不].{{1,2}}了){_PARTICLES}$"
+)
+_PUT_OFF = re.compile(
+    f"(?:^等.+|完.{{0,2}}|[后了会儿天上午候])再.{{1,2}}{_PARTICLES}$"
+)  # 等我到家再打
 _OR_NOT = re.compile("(?:[行好是对中成要]|可以)[不没]$")
+_UNDECIDED = re.compile(r"(.{1,2})呢?还是不\1[呢啊呀好]*$")  # 打还是不打呢
+_POLITE_REFUSAL = re.compile("(?:可以|能)先?[不别].+[吗么]$")  # 可以不打吗
 # With no plain yes, these make a verb something other than "go ahead": 我走了, 开快点, 来一首.
 _NOT_GOING_AHEAD = re.compile("(?<![帮给替])我|.还是|[家个首都了点]$")
 _SELF_CORRECTION = re.compile("是.+是")
@@ -79,6 +86,10 @@ def _joined(phrases: Sequence[Phrase]) -> str:
 
 def _is_question(text: str, phrases: Sequence[Phrase]) -> bool:
     """A question that no later no settles: 是吗 and 行不, but neither 什么，不对 nor 别打了好吗."""
+    if _UNDECIDED.search(_joined(phrases)):
+        return True
+    if _POLITE_REFUSAL.search(_joined(phrases)):
+        return False
     meant = [phrase for phrase in phrases if phrase.kind not in _IDLE]
     if meant and meant[-1].kind == "tag":
         return not _has(meant, _NO)
@@ -134,7 +145,11 @@ def _before_other_words(text: str, phrases: Sequence[Phrase]) -> Answer | None:
             earlier = phrases[: len(phrases) - len(rest)]
             return refusal if _is_understood(earlier) else Answer(False, rest=0)
         rest = later
-    if is_asked(text) or _has(phrases, {"question", "tag", "hedge", "wait"}):
+    if is_asked(text) or _has(phrases, {"question", "tag"}):
+        return None
+    if _PUT_OFF.search(_joined(phrases)):
+        return Answer(False, rest=0)
+    if _has(phrases, {"hedge", "wait"}):
         return None
     if _CLOSING_NO.search(_joined(phrases)):
         return Answer(False, rest=0)

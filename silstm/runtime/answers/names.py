@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from silstm.runtime.answers.phrases import word_lists
+from silstm.runtime.answers.phrases import PAUSE, word_lists
 from silstm.text.numerals import read_digits, read_integer
 from silstm.text.pinyin import tables
 from silstm.text.tokens import split_characters
@@ -14,7 +14,8 @@ _ENDING = re.compile(
     "(?:尾号|尾数|结尾|末尾|[最后末]+[0-9]?位|最后)[是为]?([0-9]+)|(.+?)(?:结尾|尾号|尾)"
 )
 _OPENING = re.compile("(?:开头|前[0-9]位)[是为]?([0-9]+)|(.+?)(?:开头|打头)")
-_CHARACTER_IN_WORD = re.compile("(.{2,})的(?:那个)?(.)")
+_CHARACTER_IN_WORD = re.compile("(?!.*(?:不[是要对]|除了))(.{2,}?)(?:的那个|那个|的)(.)")
+_AVOIDED = re.compile("(?:不走|不上|躲避|避开|避免)..")
 _BETWEEN_PARTS = re.compile("(?:的|那个|那家|那首|那边|唱)+")
 
 Alike = Callable[[str, str], bool]  # compares two characters
@@ -80,14 +81,18 @@ class Names:
         parts = [part for part in _BETWEEN_PARTS.split(_with_digits(said)) if part]
         if not parts or (alike is not str.__eq__ and min(map(len, parts)) < 2):
             return set()
-        return self._where(lambda name: all(_contains(name, part, alike) for part in parts))
+        return self._where(
+            lambda name: all(_contains(_offered(name, said), part, alike) for part in parts)
+        )
 
     def abbreviated(self, said: str, alike: Alike) -> set[int]:
         """浙大 for 浙江大学. A number is never abbreviated."""
         pieces = re.findall("[0-9]+|.", _with_digits(said))
         if len(pieces) < (2 if alike is str.__eq__ else 4):  # a few sounds are in any long name
             return set()
-        return self._where(lambda name: _in_order(pieces, re.findall("[0-9]+|.", name), alike))
+        return self._where(
+            lambda name: _in_order(pieces, re.findall("[0-9]+|.", _offered(name, said)), alike)
+        )
 
     def _where(self, fits: Callable[[str], bool]) -> set[int]:
         return {n for n, name in enumerate(self._names) if fits(name)}
@@ -96,6 +101,11 @@ class Names:
 def _group(pattern: re.Pattern[str], said: str) -> str:
     match = pattern.fullmatch(said)
     return "".join(match.groups("")) if match else ""
+
+
+def _offered(name: str, said: str) -> str:
+    """A name without what it avoids, since 走高速 does not ask for 不走高速."""
+    return name if _AVOIDED.search(said) else _AVOIDED.sub(PAUSE, name)
 
 
 def _number_or_name(part: str, name: str) -> str:

@@ -10,6 +10,7 @@ from silstm.text.tokens import Tokens, split_characters
 
 PAUSE = ","  # stands between symbols for any punctuation; no token has this symbol
 UNKNOWN = "unknown"
+_DONE_ALREADY = ("{}过了", "{}完了", "已经{}了")
 _LONGEST = 8  # tokens in a phrase
 
 
@@ -68,7 +69,12 @@ def _longest(ahead: str, by_sound: bool) -> tuple[str, str]:
 
 @cache
 def _kinds() -> dict[str, str]:
-    return {phrase: kind for kind, found in word_lists("confirmation").items() for phrase in found}
+    lists = word_lists("confirmation")
+    # A yes that is thrown back is a no: 打什么打, 好啥好.
+    consents = lists["affirm"] | lists["yes"] | lists["action"]
+    scornful = {f"{word}{what}{word}": "no" for word in consents for what in ("什么", "啥")}
+    done = {form.format(verb): "no" for verb in lists["action"] for form in _DONE_ALREADY}
+    return scornful | done | {phrase: kind for kind, found in lists.items() for phrase in found}
 
 
 @cache

@@ -7,8 +7,9 @@ from silstm.text.numerals import read_integer
 from silstm.text.tokens import split_characters
 
 _NUMBER = "[0-9]{1,3}|[一二两三四五六七八九十百]{1,4}"
-_COUNTER = "[个位条项首家名行种款只张间班趟]"
-_ORDINAL = re.compile(f"(倒数第?|从?[后下]往[前上]数?第|最后第)?(?:第|选项|序号|编号)?({_NUMBER})")
+_COUNTER = "(?:条[路线道]|[个种套]方案|[个位条项首家名行种款只张间班趟])"
+_LABEL = "第|选项|序号|编号|方案|路线|线路"
+_ORDINAL = re.compile(f"(倒数第?|从?[后下]往[前上]数?第|最后第)?(?:{_LABEL})?({_NUMBER})")
 _RUN = re.compile("最?([前后])[面边]?([2-9两三四五六七八九])")  # 前两个
 # A recogniser's spellings of 第, and of the numbers after it.
 _MISHEARD = re.compile("[第地弟低滴的帝递][一二三四五六七八九衣依医儿而耳尔山伞是事寺舞午无]")
