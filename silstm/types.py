@@ -1,9 +1,11 @@
 """The values that every package shares: parses going out, and labelled examples coming in."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, Literal, NamedTuple
+
+from silstm.tool_calls import tool_calls
 
 MAX_TURN_CHARACTERS = 512
 MAX_SESSION_ENTRIES = 20_000
@@ -148,6 +150,16 @@ class Turn:
         if self.error is not None:
             fields["error"] = self.error
         return fields
+
+    def to_tool_calls(
+        self, *, names: Mapping[str, str] | None = None, out_of_scope: str | None = "auto"
+    ) -> list[dict[str, Any]]:
+        """OpenAI's `tool_calls`: one for each request that is in scope.
+
+        `names` gives intents other function names than `tool_calls.function_name` does.
+        Pass the pipeline's `out_of_scope` if its config named that intent.
+        """
+        return tool_calls(self.intents, names or {}, out_of_scope)
 
 
 class Relevance(NamedTuple):
