@@ -16,7 +16,18 @@ from silstm.cli.display import reporting
 from silstm.files import text_encoding
 
 # Each names a module here, and the function in it.
-COMMANDS = ("parse", "chat", "train", "evaluate", "score", "compare", "relevance", "fetch", "serve")
+COMMANDS = (
+    "parse",
+    "chat",
+    "train",
+    "evaluate",
+    "score",
+    "compare",
+    "suggest",
+    "relevance",
+    "fetch",
+    "serve",
+)
 _READS_NO_TEXT = {"fetch"}
 
 

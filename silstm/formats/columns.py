@@ -10,6 +10,7 @@ from itertools import takewhile
 from silstm.errors import DataError
 from silstm.formats.fields import TURN_FIELDS, roles
 from silstm.formats.notes import Notes, quoted
+from silstm.formats.sheets import HINT_COLUMNS
 from silstm.formats.tables import Row, filled
 
 __all__ = ["ABSENT", "ID", "Layout", "find_header", "find_layout", "header_layout", "roles"]
@@ -149,6 +150,7 @@ def _by_position(head: Sequence[Row], path: str) -> Layout:
 def header_layout(line: int, cells: list[str], notes: Notes) -> Layout:
     columns = roles(cells)
     unread = [name.strip() for at, name in enumerate(cells) if at not in columns.values()]
+    unread = [name for name in unread if name not in HINT_COLUMNS]
     if not columns.keys() & TURN_FIELDS:
         message = (
             f"the header has no text column; rename the one with the turns {quoted(unread)} to text"

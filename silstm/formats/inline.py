@@ -19,7 +19,7 @@ _ESCAPE_TABLE = str.maketrans(_ESCAPES)
 _LETTERS = {"t": "\t", "n": "\n", "r": "\r"}
 _needs_escapes = re.compile(r"[\\\t\n\r<|]").search
 
-_ESCAPED = re.compile(rf"\\[\\tnr<|]|\A\\{_FORMULA_START}.")
+_ESCAPED = re.compile(rf"\\[\\tnr<|]|\A\\(?:{_FORMULA_START}.|[0-9])")
 TAG = (
     r"<(?P<closing>/?)(?P<tag>[^\s<>/\\|][^\s<>\\|]{0,255}(?<!/))"
     r'(?: role="?(?P<role>[^\s<>"]+)"?)?(?: request="?(?P<request>[1-9][0-9]?)"?)?>'

@@ -11,6 +11,7 @@ from silstm.formats.offsets import spans_at
 from silstm.types import Span
 
 UNPARSED = "!unparsed"
+NONE = "(none)"  # as an intent, out of scope; as a session id, a turn that stands alone
 
 _RASA_ENTITY = re.compile(
     r"\[(?P<text>[^\[\]]+)\]"

@@ -43,6 +43,11 @@ class Notes:
     _named: set[str] = field(default_factory=set)
     _counts: dict[str, tuple[int, int]] = field(default_factory=dict)
 
+    def empty_intent(self, line: int) -> None:
+        """Count an intent that is left empty, where it may have been forgotten."""
+        if self.labelled_only and self.mode is not Markup.LENIENT:
+            self.count("an empty intent counts as out of scope", line)
+
     def unread(self, names: Iterable[str], what: str = "keys", *, has_session: bool = True) -> None:
         """Name, once each, the keys or columns that are not read."""
         new = [name for name in dict.fromkeys(names) if name and name not in self._named]

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from silstm.errors import DataError, UsageError
 from silstm.files import StrPath, read_bytes
+from silstm.formats.labels import NONE
 from silstm.formats.notes import Markup
 from silstm.formats.rasa_markdown import is_rasa_markdown
 from silstm.formats.recognising import Reader, apart
@@ -30,11 +31,13 @@ def _in_sessions(items: Items) -> Generator[Example, None, None]:
     """Number the sessions that have no id."""
     count = 0
     current = None
-    for example in items:
+    for number, example in enumerate(items):
         if example is None:
             current = None
             continue
-        if example.session is None:
+        if example.session == NONE:
+            example.session = f"{NONE}{number}"
+        elif example.session is None:
             if current is None:
                 count += 1
                 current = str(count)
@@ -119,10 +122,11 @@ def _files(path: Path) -> list[Path]:
     ]
 
 
-def _labelled(items: Items, *, lenient: bool) -> list[Example]:
+def _labelled(items: Items) -> list[Example]:
     """One file's examples, with sessions only if it shows any."""
     everything = list(items)
     has_sessions = _shows_sessions(everything)
+    alone = [example for example in everything if example and example.session == NONE]
     examples = list(_in_sessions(iter(everything)))
     for example in examples:
         if example.intents is None:
@@ -131,14 +135,11 @@ def _labelled(items: Items, *, lenient: bool) -> list[Example]:
                 "tabs, or add a header that names a text and an intent column"
             )
             raise DataError.at(example.path, example.line, message)
-    if not lenient and (empty := [example for example in examples if not example.intents]):
-        message = "%s, line %d: an empty intent counts as out of scope (%d in this file)"
-        log.warning(message, empty[0].path, empty[0].line, len(empty))
     count = len({(example.path, example.session) for example in examples})
     # Ids that never repeat number the rows; they say nothing of what follows what.
-    if 1 < count == len(examples) or not has_sessions:
-        for example in examples:
-            example.session = None
+    is_numbered = 1 < count == len(examples) and not alone
+    for example in examples if is_numbered or not has_sessions else alone:
+        example.session = None
     return examples
 
 
@@ -178,7 +179,7 @@ def _read_folder(found: list[Path], reader: Reader) -> list[list[Example]]:
     read = {}
     for file in sorted(found, key=lambda file: file.suffix.lower() == ".txt"):
         if not (file.suffix.lower() == ".txt" and _is_lookup_table(file, reader)):
-            read[file] = _labelled(reader.items(file), lenient=reader.mode is Markup.LENIENT)
+            read[file] = _labelled(reader.items(file))
     return [read[file] for file in found if file in read]
 
 

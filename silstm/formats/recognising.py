@@ -46,6 +46,13 @@ def apart(examples: Iterable[Example]) -> Items:
         yield None
 
 
+def _noted(examples: Iterable[Example], notes: Notes) -> Iterator[Example]:
+    for example in examples:
+        if example.intents == ():
+            notes.empty_intent(example.line)
+        yield example
+
+
 def _outline(node: "Node", depth: int = 3) -> dict[str, Any] | None:
     """The keys of a YAML mapping, and of the mappings in it."""
     if not depth or not node.tag.endswith(":map"):
@@ -90,50 +97,51 @@ class Reader:
     def items(self, path: StrPath) -> Generator[Example | None, None, None]:
         notes = Notes(source_name(path), self.mode, labelled_only=not self.only_file)
         if path != STDIN and Path(path, SEQ_FILES[0]).is_file():
-            yield from self._tagged_items(read_seq_folder(Path(path)))
-            return
-        with open_source(path) as stream:
-            if stream.peek().startswith(SIGNATURES):
-                yield from read_workbook(stream.read(), notes.path, self.mode)
-            else:
-                yield from self._text_items(*read_lines(stream, path), notes)
+            yield from self._tagged_items(read_seq_folder(Path(path)), notes)
+        else:
+            with open_source(path) as stream:
+                if stream.peek().startswith(SIGNATURES):
+                    yield from read_workbook(stream.read(), notes)
+                else:
+                    yield from self._text_items(*read_lines(stream, path), notes)
         notes.finish()
 
     def _text_items(self, head: list[str], lines: Iterator[str], notes: Notes) -> Items:
         first = next(filter(None, map(str.strip, head)), "")
         name, suffix = notes.path, Path(notes.path).suffix.lower()
         if suffix in (".yml", ".yaml") or any(line.rstrip() in _YAML_SECTIONS for line in head):
-            return self._yaml_items("".join(lines), name)
+            return self._yaml_items("".join(lines), notes)
         if _opens_json(first) and _opens_document(first):
             return self._json_items("".join(lines), notes)
         if _opens_json(first) or suffix in (".json", ".jsonl", ".ndjson"):
             return read_jsonl(lines, notes)
         if is_rasa_markdown(head):
-            return self._rasa_items(read_rasa_markdown("".join(lines), name, self.rasa))
+            return self._rasa_items(read_rasa_markdown("".join(lines), name, self.rasa), notes)
         if _has_header(head):  # a table's column of tags is not a tagged corpus
             return read_delimited(head, lines, notes)
         if is_conll(head):
-            return self._tagged_items(read_conll(lines, name))
+            return self._tagged_items(read_conll(lines, name), notes)
         if is_tagged(head):
-            return self._tagged_items(read_tagged(lines, name))
+            return self._tagged_items(read_tagged(lines, name), notes)
         return read_delimited(head, lines, notes)
 
-    def _tagged_items(self, examples: Iterable[Example]) -> Items:
+    def _tagged_items(self, examples: Iterable[Example], notes: Notes) -> Items:
         self.tagged += 1
-        return apart(examples)
+        return apart(_noted(examples, notes))
 
-    def _rasa_items(self, examples: Iterable[Example]) -> Items:
+    def _rasa_items(self, examples: Iterable[Example], notes: Notes) -> Items:
         examples = list(examples)
         if self.only_file:
             self.rasa.finish()
-        return apart(examples)
+        return apart(_noted(examples, notes))
 
-    def _yaml_items(self, source: str, name: str) -> Items:
+    def _yaml_items(self, source: str, notes: Notes) -> Items:
+        name = notes.path
         documents = yaml_documents(source, name)
         if any(_holds_templates(_outline(document)) for document in documents):
             self.templates.append(name)
             return iter(())
-        return self._rasa_items(read_rasa_yaml(documents, name, self.rasa))
+        return self._rasa_items(read_rasa_yaml(documents, name, self.rasa), notes)
 
     def _json_items(self, source: str, notes: Notes) -> Items:
         document = load_json(source, notes.path)
@@ -142,5 +150,5 @@ class Reader:
             return iter(())
         if isinstance(document, dict) and "rasa_nlu_data" in document:
             data = document["rasa_nlu_data"]
-            return self._rasa_items(read_rasa_json(data, source, notes.path, self.rasa))
+            return self._rasa_items(read_rasa_json(data, source, notes.path, self.rasa), notes)
         return read_document(document, notes)

@@ -11,7 +11,7 @@ import orjson
 from silstm.errors import DataError
 from silstm.formats.fields import LOOSE_FIELDS
 from silstm.formats.inline import Labels, MarkupError, split_intents
-from silstm.formats.labels import UNPARSED, has_markup, read_slots
+from silstm.formats.labels import NONE, UNPARSED, has_markup, read_slots
 from silstm.formats.locating import locate
 from silstm.formats.notes import Markup, Notes, quoted
 from silstm.formats.offsets import Given, given_slots, placed_spans
@@ -222,6 +222,10 @@ def read_record(record: Record, line: int, notes: Notes, names: Mapping[str, str
         labels = _labels(record, line, notes)
         if record.get("requests") or (intents is None and "requests" in record):
             intents, labels = _with_requests(labels, record["requests"], line, notes)
+        if intents == (NONE,):
+            intents = ()
+        elif intents == () and "requests" not in record:
+            notes.empty_intent(line)
         if intents is not None and (labels.spans or labels.parts) and notes.mode is Markup.STRICT:
             _check_requests(intents, labels)
     except MarkupError as error:

@@ -10,6 +10,7 @@ from silstm.formats.fields import LABEL_FIELDS, TEXT_NAMES, TURN_FIELDS, roles
 from silstm.formats.inline import unescape
 from silstm.formats.notes import Notes, quoted
 from silstm.formats.records import Record, read_record
+from silstm.formats.sheets import HINT_COLUMNS
 from silstm.formats.tables import Row
 from silstm.types import Example
 
@@ -62,6 +63,7 @@ def _section(
     names = {role: layout.header[at] for role, at in columns.items()} if layout.header else {}
     intent_field = "intent" if "intent" in columns else "label"
     header_names = TEXT_NAMES | set(layout.header or ())
+    escaped = escaped or not header_names.isdisjoint(HINT_COLUMNS)
     above = None
     warned = False
     for line, cells in rows:

@@ -10,7 +10,7 @@ from typing import IO
 
 from silstm.errors import DataError
 from silstm.formats.columns import find_header, find_layout
-from silstm.formats.notes import Markup, Notes
+from silstm.formats.notes import Notes
 from silstm.formats.rows import Items, read_rows
 from silstm.formats.source import HEAD_LINES
 from silstm.formats.tables import Row
@@ -92,7 +92,8 @@ def _sheets(raw: bytes, path: str) -> dict[str, list[Row]]:
     return sheets
 
 
-def read_workbook(raw: bytes, path: str, mode: Markup) -> Items:
+def read_workbook(raw: bytes, book: Notes) -> Items:
+    path = book.path
     sheets = _sheets(raw, path)
     headed = [name for name, rows in sheets.items() if find_header(rows[:HEAD_LINES], sheet=True)]
     chosen = headed or list(sheets)[:1]
@@ -101,7 +102,7 @@ def read_workbook(raw: bytes, path: str, mode: Markup) -> Items:
     for name in chosen:
         place = f"{path}[{name}]" if len(sheets) > 1 else path
         head = sheets[name][:HEAD_LINES]
-        notes = Notes(place, mode)
+        notes = Notes(place, book.mode, book.labelled_only)
         yield from read_rows(sheets[name], head, find_layout(head, notes, sheet=True), notes)
         notes.finish()
         yield None
