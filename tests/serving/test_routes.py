@@ -73,6 +73,14 @@ def test_hints_mean_what_they_do_in_the_library(server, nlu, hints):
     assert server.parse("西胡", **sent) == nlu.parse("西胡", **hints).to_dict()
 
 
+def test_an_answer_to_a_question_leaves_the_memory_alone(server):
+    state = server.parse(ROUTE, "asked")["session"]["state"]
+    assert server.parse("嗯对", "asked", confirm=True)["confirmed"] is True
+    with connect(f"{server.stream_url}?session_id=asked", proxy=None) as socket:
+        answer = ask(socket, "后面那个", choices=["林小舟", "林小周"])
+    assert (answer["choice"], answer["session"]["state"]) == (1, state)
+
+
 def test_wake_words_are_passed_over(start):
     server = start("--wake-word", "小迪小迪", "--wake-word", "林小周")
     (slot,) = server.parse("小迪小迪打电话给10086林小周", "a")["slots"]
