@@ -43,6 +43,12 @@ def examples():
     return Path(__file__).parents[1] / "examples"
 
 
+@pytest.fixture(scope="session")
+def car_rules():
+    """Rules for the built-in model, with intents and slots that it has and that it lacks."""
+    return Path(__file__).parent / "runtime" / "car_rules.yaml"
+
+
 @pytest.fixture(params=["automata", "tries"])
 def any_size(request, monkeypatch):
     """Runs a test as it is, then with every list stored as a large one would be."""

@@ -24,6 +24,7 @@ COMMANDS = (
     "score",
     "compare",
     "suggest",
+    "explain",
     "relevance",
     "fetch",
     "serve",

@@ -29,11 +29,21 @@ def _typed_lines() -> Iterator[str]:
 def chat(
     model: options.Model = None,
     thesauri: options.Thesauri = None,
+    rules: options.Rules = None,
+    wake_word: options.WakeWords = None,
     corrector: options.Corrector = None,
     device: options.ParseDevice = "cpu",
 ) -> None:
     """Type turns and see their parses."""
-    session = silstm.load(model, thesauri=thesauri, corrector=corrector, device=device).session()
+    nlu = silstm.load(
+        model,
+        thesauri=thesauri,
+        corrector=corrector,
+        rules=rules or (),
+        wake_words=wake_word or (),
+        device=device,
+    )
+    session = nlu.session()
     for text in map(str.strip, _typed_lines()):
         if text in ("/quit", "/exit"):
             break

@@ -17,9 +17,8 @@ def evaluate(
     data: options.Data,
     model: options.Model = None,
     thesauri: options.Thesauri = None,
-    wake_word: Annotated[
-        list[str] | None, Option(metavar="TEXT", help="Words to pass over in a turn. Repeatable.")
-    ] = None,
+    rules: options.Rules = None,
+    wake_word: options.WakeWords = None,
     report: options.Report = None,
     corrector: options.Corrector = None,
     device: options.Device = "auto",
@@ -43,10 +42,10 @@ def evaluate(
 
     floors = [Floor.parse(given) for given in fail_under or ()]
     check_report(report)
-    if folds and (model or corrector or wake_word):
+    if folds and (model or corrector or rules or wake_word):
         raise UsageError(
-            "--folds trains models of its own, so --model, --corrector and --wake-word do not "
-            "apply; choose them with --config, or extend a model with --base"
+            "--folds trains models of its own, so --model, --corrector, --rules and --wake-word "
+            "do not apply; choose them with --config, or extend a model with --base"
         )
     if folds:
         evaluation = silstm.cross_validate(
@@ -59,7 +58,12 @@ def evaluate(
     else:
         where = "cpu" if device == "auto" else device
         nlu = silstm.load(
-            model, thesauri=thesauri, corrector=corrector, wake_words=wake_word or (), device=where
+            model,
+            thesauri=thesauri,
+            corrector=corrector,
+            rules=rules or (),
+            wake_words=wake_word or (),
+            device=where,
         )
         evaluation = silstm.evaluate(nlu, data)
     show_scores(evaluation, report)

@@ -14,6 +14,13 @@ Thesauri = Annotated[
     Path | None,
     Option(metavar="DIR", help="A folder of <slot>.txt lists, which replace those of their names."),
 ]
+Rules = Annotated[
+    list[Path] | None,
+    Option(metavar="FILE", help="Templates that win over the model. Repeatable."),
+]
+WakeWords = Annotated[
+    list[str] | None, Option(metavar="TEXT", help="Words to pass over in a turn. Repeatable.")
+]
 Corrector = Annotated[
     Rule | None, Option(help="How slot values are corrected.  [default: as the model says]")
 ]
@@ -29,7 +36,8 @@ Base = Annotated[
     str | None, Option(metavar="builtin|DIR", help="A model to extend with the new data.")
 ]
 Config = Annotated[
-    str, Option(metavar="NAME|FILE", help="default, paper, dgm, dgm-paper, accurate, or a file.")
+    str,
+    Option(metavar="NAME|FILE", help="default, tiny, paper, dgm, dgm-paper, accurate, or a file."),
 ]
 Encoding = Annotated[
     str | None,

@@ -5,6 +5,7 @@ import stat
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import closing
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated, Literal, TextIO
@@ -49,18 +50,21 @@ def _write(
 ) -> tuple[list[tuple[Example, Turn]], int]:
     """Return the labelled turns, or none past `keep` turns, and the number of turns refused."""
     labelled: list[tuple[Example, Turn]] = []
-    done = refused = 0
+    done = refused = by_rule = 0
     for chunk in chunks:
-        out.write("".join(chunk.lines))
+        out.write(chunk.header + "".join(chunk.lines))
         out.flush()
         for _, message in sorted(chunk.refused.items()):
             log.warning("%s", message)
         labelled += [chunk.labelled[place] for place in sorted(chunk.labelled)]
         refused += len(chunk.refused)
+        by_rule += chunk.by_rule
         done += len(chunk.lines)
         if done > keep:
             labelled.clear()
         count(done)
+    if by_rule:
+        log.info("Rules answered %s of %s turns.", f"{by_rule:,}", f"{done:,}")
     return labelled, refused
 
 
@@ -84,6 +88,8 @@ def parse(
     ] = None,
     model: options.Model = None,
     thesauri: options.Thesauri = None,
+    rules: options.Rules = None,
+    wake_word: options.WakeWords = None,
     output: Annotated[
         Path | None, Option(metavar="FILE", help="Write here, not to standard output.")
     ] = None,
@@ -113,14 +119,17 @@ def parse(
         raise UsageError(
             "give one session file, as FILE or --session-file FILE; - is standard input"
         )
-    check_output(output, Path("/dev/stdin" if path == STDIN else path), model, thesauri=thesauri)
+    source = Path("/dev/stdin" if path == STDIN else path)
+    check_output(output, source, model, *(rules or ()), thesauri=thesauri)
     check_report(report)
     on_terminal = is_stdout(output) and sys.stdout.isatty()
     name = output_format(format, output)
+    job = Job(
+        path, model, thesauri, corrector, device, name, tuple(rules or ()), tuple(wake_word or ())
+    )
     if ray:
         if report or path == STDIN:
             raise UsageError("--ray takes a named file, and no --report; score with `silstm score`")
-        job = Job(path, model, thesauri, corrector, device, name)
         _parse_on_ray(job, ray, order, workers, output)
         return
     if order:
@@ -135,8 +144,7 @@ def parse(
         if report and not has_labels:
             message = "has no labels to score; add the intent and markup columns, or drop --report"
             raise DataError.at(source_name(path), None, message)
-        scored = has_labels and scorable
-        job = Job(path, model, thesauri, corrector, device, name, scored, chunk_turns)
+        job = replace(job, scored=has_labels and scorable, chunk_turns=chunk_turns)
         nlu = None
         if (count := _worker_count(workers, job, size)) > 1:
             from silstm.distributed.workers import parse_in_workers

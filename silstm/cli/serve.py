@@ -13,9 +13,8 @@ def serve(
     model: options.Model = None,
     thesauri: options.Thesauri = None,
     corrector: options.Corrector = None,
-    wake_word: Annotated[
-        list[str] | None, Option(metavar="TEXT", help="Words to pass over in a turn. Repeatable.")
-    ] = None,
+    rules: options.Rules = None,
+    wake_word: options.WakeWords = None,
     device: options.ParseDevice = "cpu",
     host: Annotated[
         str, Option(metavar="H", help="Any address but loopback needs a token.")
@@ -48,6 +47,7 @@ def serve(
         model=model,
         thesauri=thesauri,
         corrector=corrector,
+        rules=tuple(rules or ()),
         wake_words=tuple(wake_word or ()),
         device=device,
         host=host,

@@ -25,12 +25,19 @@ class Job:
     corrector: Rule | None
     device: str
     format: str
+    rules: tuple[Path, ...] = ()
+    wake_words: tuple[str, ...] = ()
     scored: bool = False
     chunk_turns: int = CHUNK_TURNS
 
     def load(self) -> "Pipeline":
         return silstm.load(
-            self.model, thesauri=self.thesauri, corrector=self.corrector, device=self.device
+            self.model,
+            thesauri=self.thesauri,
+            corrector=self.corrector,
+            rules=self.rules,
+            wake_words=self.wake_words,
+            device=self.device,
         )
 
 
@@ -43,6 +50,8 @@ class Chunk:
     labelled: dict[int, tuple[Example, Turn]] = field(default_factory=dict)
     # For a share of the sessions: each line's position in the chunk of the whole file.
     places: list[int] = field(default_factory=list)
+    header: str = ""  # what comes before the first turn
+    by_rule: int = 0  # the turns that rules answered
 
 
 def parse_chunks(
@@ -73,6 +82,7 @@ def parse_chunks(
         place = index - start
         chunk.lines.append(before + line(session, turn))
         chunk.places.append(place)
+        chunk.by_rule += turn.source == "rule"
         if turn.error is not None:
             chunk.refused[place] = f"{example.path}, line {example.line}: {turn.error}"
         if job.scored and example.intents is not None:
@@ -91,6 +101,7 @@ def merge(parts: Iterable[Chunk], size: int) -> Chunk:
         for place, line in zip(part.places, part.lines, strict=True):
             lines[place] = line
         count += len(part.lines)
+        whole.by_rule += part.by_rule
         whole.refused |= part.refused
         whole.labelled |= part.labelled
     del lines[count:]

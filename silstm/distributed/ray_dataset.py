@@ -1,9 +1,10 @@
 """Parsing a Ray dataset: sessions are shuffled into buckets, and each bucket is one stream."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import accumulate
+from os import PathLike
 from pathlib import Path
 from typing import Any
 from uuid import UUID, uuid4
@@ -68,6 +69,7 @@ def _parsed(
         table,
         intent=pa.array([turn.intent for turn in turns], pa.string()),
         confidence=pa.array([turn.confidence for turn in turns], pa.float64()),
+        by_rule=pa.array([turn.source == "rule" for turn in turns], pa.bool_()),
         parse=pa.array(list(map(writer(format).line, sessions, turns)), pa.string()),
         error=pa.array([turn.error for turn in turns], pa.string()),
     )
@@ -103,6 +105,7 @@ def parse_dataset(
     *,
     thesauri: StrPath | Thesauri | None = None,
     corrector: Rule | None = None,
+    rules: StrPath | Iterable[StrPath] = (),
     wake_words: Sequence[str] = (),
     device: str = "cpu",
     session: str = "session_id",
@@ -113,13 +116,16 @@ def parse_dataset(
 ) -> ray.data.Dataset:
     """Parse each session's turns in the order of the column `order`, or else of the rows.
 
-    The rows come back in no order, with `row`, `intent`, `confidence`, `parse` (the turn's line in
-    `format`) and `error` added. Every worker must see the folders `model` and `thesauri`.
+    The rows come back in no order, with `row`, `intent`, `confidence`, `by_rule`, `parse` (the
+    turn's line in `format`) and `error` added. Every worker must see the files that are named.
     """
     loading = {
         "model": _absolute(model),
         "thesauri": _absolute(thesauri),
         "corrector": corrector,
+        "rules": list(
+            map(_absolute, [rules] if isinstance(rules, str | PathLike) else rules or ())
+        ),
         "wake_words": wake_words,
     }
     load(**loading)  # a bad folder is named here, and not in a worker's traceback

@@ -37,6 +37,8 @@ def _chunks(job: Job, order: str | None, workers: int | None) -> Iterator[Chunk]
         job.model,
         thesauri=job.thesauri,
         corrector=job.corrector,
+        rules=job.rules,
+        wake_words=job.wake_words,
         device=job.device,
         session=session,
         text=text,
@@ -45,13 +47,13 @@ def _chunks(job: Job, order: str | None, workers: int | None) -> Iterator[Chunk]
         format=job.format,
     ).materialize()
     header, _, gap = writer(job.format)
-    yield Chunk([header])
+    yield Chunk(header=header)
     if not parsed.count():
         return
     last, number = None, 0
-    ordered = parsed.select_columns([ROW, session, "parse", "error"]).sort(ROW)
+    ordered = parsed.select_columns([ROW, session, "parse", "error", "by_rule"]).sort(ROW)
     for table in ordered.iter_batches(batch_size=CHUNK_TURNS, batch_format="pyarrow"):
-        chunk = Chunk()
+        chunk = Chunk(by_rule=sum(table["by_rule"].to_pylist()))
         columns = (strings(table, name) for name in (session, "parse", "error"))
         for name, line, error in zip(*columns, strict=True):
             chunk.lines.append(line if last in (None, name) else gap + line)

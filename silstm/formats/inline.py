@@ -65,7 +65,7 @@ def unescape(cell: str) -> str:
 def _marked_slots(text: str, slots: Iterable[Slot | Span], part: Part, request: int | None) -> str:
     marked = ""
     done, end = part
-    for slot in slots:
+    for slot in sorted(slots, key=lambda slot: (slot.start, slot.end)):
         heard = text[slot.start : slot.end]
         inside = _escape_inside(heard)
         if slot.value != heard:
@@ -81,7 +81,7 @@ def _marked_slots(text: str, slots: Iterable[Slot | Span], part: Part, request: 
 
 
 def markup(text: str, slots: Iterable[Slot | Span], parts: Sequence[Part] = ()) -> str:
-    """The escaped text with its slots, which must be in order, marked in it.
+    """The escaped text with its slots marked in it.
 
     `parts` are marked too if there are several, in order, and none of them cuts a slot.
     """
@@ -141,7 +141,7 @@ class _Parser:
             raise MarkupError(f"<{name}> is closed by </{tag}>; write </{name}>")
         value = self.text[self.slot_start if self.heard_end is None else self.heard_end :]
         self.text = self.text[: self.heard_end]
-        if not value or len(self.text) == self.slot_start:
+        if not value:  # a rule's fixed slot has a value and no text
             raise MarkupError(f"<{tag}> is empty; write <{tag}>heard||value</{tag}>")
         request = None if self.part_start is None else len(self.parts)
         if opening["request"]:

@@ -110,7 +110,8 @@ def _span(text: str, slot: Given) -> Span:
             raise MarkupError(f"{quoted(heard)} is not in {quoted(text)}; fix the slot's text")
         start = min(places, key=lambda at: abs(at - slot.start))
         end = start + len(heard)
-    if not 0 <= start < end <= len(text):
+    is_fixed = start == end and bool(value)  # a rule's fixed slot has a value and no text
+    if not 0 <= start <= end <= len(text) or (start == end and not is_fixed):
         raise MarkupError(
             f"{name:.80} runs from {start} to {end}, outside {quoted(text)}; fix the offsets"
         )
@@ -119,7 +120,7 @@ def _span(text: str, slot: Given) -> Span:
 
 def placed_spans(text: str, slots: list[Given]) -> tuple[Span, ...]:
     """The spans of slots that have offsets, in order."""
-    spans = sorted((_span(text, slot) for slot in slots), key=lambda span: span.start)
+    spans = sorted((_span(text, slot) for slot in slots), key=lambda span: (span.start, span.end))
     for left, right in pairwise(spans):
         if right.start < left.end:
             raise MarkupError(

@@ -54,7 +54,8 @@ def _jsonl_line(session: str, turn: Turn) -> str:
 
 def _slot(slot: Slot) -> str:
     name = f"{slot.name}:{slot.role}" if slot.role else slot.name
-    shown = f"{name}={slot.text}" + (f"→{slot.value}" if slot.value != slot.text else "")
+    heard = slot.text or slot.value  # a rule's fixed slot has no text
+    shown = f"{name}={heard}" + (f"→{slot.value}" if slot.value != heard else "")
     if slot.resolved is None or slot.resolved.value == slot.value:
         return shown
     return (
@@ -65,6 +66,8 @@ def _slot(slot: Slot) -> str:
 def describe(turn: Turn) -> tuple[str, str, str]:
     """A turn's intents, confidence and slots, as a person reads them."""
     confidence = "" if turn.error else f"{turn.confidence:.2f}"
+    if turn.source == "rule":
+        confidence = "rule"
     groups = [intent.slots for intent in turn.intents]
     if sum(map(len, groups)) != len(turn.slots):
         groups = [turn.slots]

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
+from typing import NamedTuple
 
 from silstm.errors import UsageError
 from silstm.lexicon import Lexicon
@@ -30,6 +31,15 @@ class _Requests:
     sessions: Sequence[Hashable]
     turns: Sequence[int]  # the turn that each belongs to
     certainty: dict[int, float] = field(default_factory=dict)  # by row: that the cuts are right
+
+
+class Step(NamedTuple):
+    """How one part of a turn was decided."""
+
+    tokens: Tokens
+    cell: int  # the memory before it
+    probabilities: list[float]
+    explicit: Explicit | None
 
 
 class Engine:
@@ -88,6 +98,21 @@ class Engine:
         turn = self._build.predicted(text, tokens, (intent,), scores, tags, corrector, hints)
         return turn, after(cell, intent)
 
+    def trace(
+        self, text: str, cell: int, catalogue: Catalogue, hints: Hints
+    ) -> tuple[Turn, list[Step]]:
+        """One turn, and how each of its parts was decided."""
+        tokens = self.split(text)
+        if not tokens.symbols:
+            return self._build.passed_over(text, hints), []
+        steps: list[Step] = []
+        turns = _Requests([text], [tokens], [0], [0])
+        return self._parse(turns, {0: cell}, catalogue, hints, steps)[0], steps
+
+    def network_only(self) -> "Engine":
+        """The same model with no rules and no memorised examples."""
+        return Engine(self._predictor, ExplicitAnswers(self.spec))
+
     def answer(self, turn: Turn, intent: int, catalogue: Catalogue, hints: Hints) -> Turn:
         """The whole of a turn as the value of the slot that was asked for."""
         assert hints.expect
@@ -117,7 +142,12 @@ class Engine:
         return Relevance(words_of(turn.text, tokens), names, weights[0][0, : len(names)].tolist())
 
     def _parse(
-        self, turns: _Requests, cells: dict[Hashable, int], catalogue: Catalogue, hints: Hints
+        self,
+        turns: _Requests,
+        cells: dict[Hashable, int],
+        catalogue: Catalogue,
+        hints: Hints,
+        steps: list[Step] | None = None,
     ) -> list[Turn]:
         predictor, (lexicon, corrector) = self._predictor, catalogue
         summaries, groups = predictor.encode(turns.texts, turns.tokens, lexicon, hints.expect)
@@ -129,10 +159,15 @@ class Engine:
             )
         texts, tokens = requests.texts, requests.tokens
         explicit: dict[int, Explicit] = {}
+        among = self._allowed_rules(hints)
 
         def overrule(row: int, cell: int, probabilities: list[float]) -> Chosen | None:
-            found = self.explicit.find(texts[row], tokens[row], cell, probabilities, lexicon)
-            if found is None or not self._is_allowed(found, hints):
+            found = self.explicit.find(texts[row], tokens[row], cell, probabilities, lexicon, among)
+            if found and found.match is None and not self._is_allowed(found, hints):
+                found = None
+            if steps is not None:
+                steps.append(Step(tokens[row], cell, probabilities, found))
+            if found is None:
                 return None
             explicit[row] = found
             return self._intents_of(found)[-1:]
@@ -143,7 +178,7 @@ class Engine:
             requests.sessions,
             cells,
             hints.limit,
-            overrule if self.explicit else None,
+            overrule if self.explicit or steps is not None else None,
         )
         for row in explicit:
             choices[row] = (0,)  # which needs no tags
@@ -217,13 +252,20 @@ class Engine:
         names = self.spec.intents
         return (names.index(found.match.intent) if found.match.intent in names else 0,)
 
+    def _allowed_rules(self, hints: Hints) -> list[str] | None:
+        """The intents whose rules may answer, or None for all."""
+        limit = hints.limit
+        if limit is None or limit.asking:
+            return None
+        allowed = limit.of_rules | {self.spec.intents[number] for number in limit.intents}
+        return [n for n in self.explicit.intents if n in allowed or self.spec.is_out_of_scope(n)]
+
     def _is_allowed(self, found: Explicit, hints: Hints) -> bool:
-        if hints.expect and found.match is None and not found.requests[0].intent:
+        """Whether an example's labels may answer."""
+        if hints.expect and not found.requests[0].intent:
             return False  # a bare name that was labelled as nothing may well be the answer now
         if hints.limit is None or hints.limit.asking:
             return True
-        if found.match and found.match.intent in self.explicit.new_intents:
-            return found.match.intent in hints.limit.of_rules
         return hints.limit.intents.issuperset(filter(None, self._intents_of(found)))
 
     def _explicit_turn(

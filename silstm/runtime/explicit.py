@@ -33,6 +33,7 @@ class ExplicitAnswers:
         self._spec, self._own, self._memorised, self._trained = spec, rules, memorised, templates
         self.rules = [each for each in (rules, templates) if each]
         named = {intent: None for each in self.rules for intent in each.templates.intents}
+        self.intents = list(named)
         self.new_intents = [
             intent
             for intent in named
@@ -42,6 +43,12 @@ class ExplicitAnswers:
             name
             for each in self.rules
             for names in (each.templates.open_lists, *each.templates.slots.values())
+            for name in names
+        }
+        self.slots = {
+            name
+            for each in self.rules
+            for names in (*each.templates.slots.values(), *each.templates.fixed_slots.values())
             for name in names
         }
 
@@ -62,21 +69,35 @@ class ExplicitAnswers:
         return match is not None and not match.wildcards
 
     def find(
-        self, text: str, tokens: Tokens, cell: int, probabilities: list[float], lexicon: Lexicon
+        self,
+        text: str,
+        tokens: Tokens,
+        cell: int,
+        probabilities: list[float],
+        lexicon: Lexicon,
+        among: Sequence[str] | None = None,
     ) -> Explicit | None:
+        """Only the rules of the intents `among` are tried, if those are given."""
         likeliest: list[str | None] = []
         if self.rules:
             order = sorted(range(len(probabilities)), key=probabilities.__getitem__, reverse=True)
             likeliest = [self._spec.intents[number] for number in order]
-        if self._own and (match := self._own.match(text, tokens, lexicon, likeliest)):
+        if self._own and (match := self._own.match(text, tokens, lexicon, likeliest, among)):
             return Explicit(match)
         labels = self._memorised.get(tokens.symbols) if self._memorised else {}
         if requests := labels.get(cell) or labels.get(None):
             return Explicit(requests=requests)
-        if self._trained and (match := self._trained.match(text, tokens, lexicon, likeliest)):
+        if self._trained and (
+            match := self._trained.match(text, tokens, lexicon, likeliest, among)
+        ):
             return Explicit(match)
-        near = [*likeliest[:_NEAR_INTENTS], *self.new_intents]
+        is_refused = likeliest[:1] == self._spec.intents[:1]
         for rules in self.rules:
+            # The network never learnt the user's own rules, so its refusal ranks none of them.
+            count = None if is_refused and rules is self._own else _NEAR_INTENTS
+            near = [
+                n for n in (*likeliest[:count], *self.new_intents) if among is None or n in among
+            ]
             if match := rules.match_near(text, tokens, lexicon, near):
                 return Explicit(match)
         return None

@@ -13,6 +13,7 @@ from silstm.lexicon import Lexicon, Thesauri
 from silstm.runtime.arguments import check_texts, iterable
 from silstm.runtime.catalogue import Catalogue, SharedCatalogue
 from silstm.runtime.engine import Engine
+from silstm.runtime.explanations import Explanation
 from silstm.runtime.explicit import ExplicitAnswers
 from silstm.runtime.features import Featuriser
 from silstm.runtime.folder import open_folder
@@ -72,7 +73,12 @@ class Pipeline:
 
     @property
     def slots(self) -> list[str]:
-        return sorted(set(self.spec.slots) - set(self.spec.roles))
+        return sorted({*self.spec.slots, *self._engine.explicit.slots} - set(self.spec.roles))
+
+    @property
+    def lists(self) -> list[str]:
+        """The names that a thesaurus may have: the model's slots, and the lists that rules read."""
+        return sorted({*self.spec.slots, *self._engine.explicit.lists} - set(self.spec.roles))
 
     @property
     def out_of_scope(self) -> str | None:
@@ -87,6 +93,10 @@ class Pipeline:
     def parse(self, text: str, **hints: Any) -> Turn:
         """Parse one turn with no memory. It takes the options of `Session.parse`."""
         return self.session().parse(text, **hints)
+
+    def explain(self, text: str, **options: Any) -> Explanation:
+        """Why a turn with no memory parses as it does. It takes `Session.explain`'s options."""
+        return self.session().explain(text, **options)
 
     def parse_stream(
         self,

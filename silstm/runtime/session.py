@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, NoReturn
 
 from silstm.errors import LimitError, UsageError
+from silstm.files import StrPath
 from silstm.lexicon import Lexicon, Thesauri
 from silstm.runtime import memory
 from silstm.runtime.alternatives import vote
@@ -12,6 +13,7 @@ from silstm.runtime.answers import MAX_CHOICES, Answer, is_non_answer, is_stop, 
 from silstm.runtime.arguments import bounded_texts, check_texts, iterable
 from silstm.runtime.catalogue import Catalogue, SharedCatalogue
 from silstm.runtime.engine import Engine
+from silstm.runtime.explanations import Explanation, explain
 from silstm.runtime.intents import Limit
 from silstm.runtime.turns import Hints
 from silstm.runtime.wake import WakeWords, restore
@@ -57,7 +59,7 @@ class Session:
 
     def remember(self, intent: str | None) -> None:
         """Set the memory cell as if a turn had had this intent."""
-        self._cell = memory.after(self._cell, self._spec.intent_number(intent))
+        self._cell = memory.after(self._cell, self._intent_number(intent))
 
     def update_thesauri(
         self,
@@ -106,6 +108,22 @@ class Session:
         """Parse a partial transcript, and remember nothing."""
         hints = self._hints(intents, expect, now, partial=True)
         return self._parse(text, hints, confirm, choices, alternatives)[0]
+
+    def explain(
+        self,
+        text: str,
+        *,
+        data: StrPath | Iterable[StrPath] = (),
+        now: datetime | None = None,
+    ) -> Explanation:
+        """Why the next turn would parse as it does. Nothing is remembered.
+
+        `data` is labelled files or folders, in which the nearest examples are found.
+        """
+        check_texts([text])
+        catalogue, hints = self._catalogue(), self._hints(None, None, now, partial=False)
+        heard = self._wake_words.blank(text, catalogue.lexicon)
+        return explain(self._engine, catalogue, text, heard, self._cell, hints, data)
 
     def _parse(
         self,
@@ -200,6 +218,11 @@ class Session:
         now: datetime | None,
         partial: bool,
     ) -> Hints:
+        is_asking = expect is not None
+        if isinstance(expect, str) and expect in self._engine.explicit.slots - set(
+            self._spec.slots
+        ):
+            expect = None  # only a rule can fill it, and the network knows nothing of it
         if expect is not None:
             self._spec.slot_number(expect)
         if now is not None and not isinstance(now, datetime):
@@ -209,7 +232,7 @@ class Session:
             names, new = list(iterable(intents, "intents")), self._engine.explicit.new_intents
             numbers = (self._spec.intent_number(name) for name in names if name not in new)
             of_rules = frozenset(name for name in new if name in names)
-            limit = Limit(frozenset(numbers), expect is not None, of_rules)
+            limit = Limit(frozenset(numbers), is_asking, of_rules)
         return Hints(limit, expect, partial, now)
 
     def _asking(self, slot: str, limit: Limit | None) -> int:
@@ -224,9 +247,13 @@ class Session:
         spec, names = self._spec, {slot.name for slot in turn.slots}
         if not names or not spec.slot_types.keys().isdisjoint({expect, *names}):
             return False
-        is_foreign = expect not in spec.allowed[spec.intent_number(turn.intent)]
+        is_foreign = expect not in spec.allowed[self._intent_number(turn.intent)]
         heard = match_key("".join(slot.text for slot in turn.slots))
         return (is_foreign or names == {expect}) and heard == match_key(turn.text)
+
+    def _intent_number(self, name: str | None) -> int:
+        """An intent that only a rule has is out of scope to the network and its memory."""
+        return 0 if name in self._engine.explicit.new_intents else self._spec.intent_number(name)
 
     def _catalogue(self) -> Catalogue:
         shared, own, view = self._shared.current, self._own, self._view

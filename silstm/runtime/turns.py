@@ -98,6 +98,9 @@ class TurnBuilder:
         if self._spec.is_out_of_scope(match.intent):
             name = self._names[0]
         slots = tuple(self._fill.of_rule(s, text, name, corrector, hints.now) for s in match.slots)
+        for slot in slots:
+            if not slot.text:  # a fixed slot lies at the start of its own request
+                slot.start = slot.end = tokens.starts[0]
         intents, ranking = (_request(name, 1.0, tokens, slots),), [Ranked(name, 1.0)]
         return Turn(text, intents, slots, hints.partial, ranking=ranking, source="rule")
 
@@ -118,6 +121,7 @@ def _request(
     name: str | None, confidence: float, tokens: Tokens, slots: tuple[Slot, ...]
 ) -> Intent:
     end = tokens.ends[-1]
-    if slots and slots[-1].end > end:  # it took in a closing bracket
-        end = slots[-1].end
+    for slot in slots:
+        if slot.end > end:  # it took in a closing bracket
+            end = slot.end
     return Intent(name, confidence, tokens.starts[0], end, slots)

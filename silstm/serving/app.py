@@ -77,6 +77,7 @@ def _add_status(app: FastAPI, service: SessionService) -> None:
         return Labels(
             intents=model.nlu.intents,
             slots=model.nlu.slots,
+            lists=model.nlu.lists,
             out_of_scope=model.nlu.out_of_scope,
             relevance=model.has_relevance,
         )

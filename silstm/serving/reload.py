@@ -6,7 +6,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from silstm.errors import SilstmError, UsageError
+from silstm.errors import DataError, SilstmError, UsageError
+from silstm.files import read_bytes
 from silstm.lexicon import Lexicon
 from silstm.runtime import Pipeline, load
 from silstm.serving.metrics import Metrics
@@ -20,6 +21,7 @@ _EMPTIED = (
     "Not reloaded: the thesaurus %s is now empty, so its old entries stay. Any other change is "
     "loaded. To drop the list, delete its file."
 )
+_NO_RULES = "is now empty, as after a failed export; to drop its rules, write `intents: {}` in it"
 
 Stamp = list[tuple[Path, int, int, int]]
 
@@ -36,7 +38,7 @@ def warm(nlu: Pipeline, lexicon: Lexicon) -> None:
 def _empty_lists(nlu: Pipeline) -> list[str]:
     """The slots whose files are there, but hold no entry."""
     lexicon = nlu.catalogue.lexicon
-    return [slot for slot in nlu.slots if slot in lexicon.thesauri and slot not in lexicon.slots]
+    return [slot for slot in nlu.lists if slot in lexicon.thesauri and slot not in lexicon.slots]
 
 
 class Model:
@@ -65,6 +67,7 @@ class Models:
         self._settings = settings
         self._loaded = self._stamp()
         self.current = Model(self._load())
+        self._blank_rules = self._blank_rule_files()
         for slot in _empty_lists(self.current.nlu):
             log.warning("The thesaurus %s is empty, so that slot is not corrected.", slot)
 
@@ -85,13 +88,16 @@ class Models:
                 self.current, emptied = await asyncio.to_thread(self._load_again)
             except Exception as error:
                 cause = error if isinstance(error, SilstmError) else repr(error)
-                log.error("Not reloaded, and the old model still serves: %s", cause)
+                log.error(
+                    "Not reloaded, and the old model still serves with its lists and rules: %s",
+                    cause,
+                )
                 metrics.reloads.labels("failed").inc()
                 continue
             for slot in emptied:
                 log.error(_EMPTIED, slot)
             if not emptied:
-                log.info("Reloaded the model and thesauri.")
+                log.info("Reloaded the model, thesauri and rules.")
             metrics.reloads.labels("failed" if emptied else "loaded").inc()
 
     def _load(self) -> Pipeline:
@@ -101,22 +107,31 @@ class Models:
             given.model,
             thesauri=given.thesauri,
             corrector=given.corrector,
+            rules=given.rules,
             wake_words=given.wake_words,
             device=given.device,
         )
 
     def _watched(self) -> list[Path]:
         """The files, and the folders of files, whose change causes a reload."""
-        return list(filter(None, [self._settings.model, self._settings.thesauri]))
+        given = self._settings
+        return list(filter(None, [given.model, given.thesauri, *given.rules]))
+
+    def _blank_rule_files(self) -> set[Path]:
+        return {path for path in self._settings.rules if not read_bytes(path).strip()}
 
     def _load_again(self) -> tuple[Model, list[str]]:
         """The new model, and the slots that keep their old lists because the new ones are empty.
 
-        An export that fails leaves an empty file, and that must not end correction.
+        An export that fails leaves an empty file, and that must not end correction, or rules.
         """
+        blank = self._blank_rule_files()
+        if blank - self._blank_rules:
+            raise DataError.at(min(blank - self._blank_rules), None, _NO_RULES)
         nlu = self._load()
+        self._blank_rules = blank
         old, new = self.current.nlu.catalogue.lexicon, nlu.catalogue.lexicon
-        lost = [slot for slot in old.slots if slot in nlu.slots and slot not in new.slots]
+        lost = [slot for slot in old.slots if slot in nlu.lists and slot not in new.slots]
         emptied = [slot for slot in _empty_lists(nlu) if slot in lost]
         if emptied:
             nlu.update_thesauri(replace={slot: list(old.entries(slot)) for slot in emptied})

@@ -11,14 +11,20 @@ from silstm.serving.batches import answer_batch
 from silstm.serving.microbatch import aside
 from silstm.serving.middleware import answer, read, takes
 from silstm.serving.rasa import RasaParse, RasaRequest, parse_as_rasa
-from silstm.serving.schemas import BatchRequest, ParseRequest, RelevanceRequest, checked_id
+from silstm.serving.schemas import (
+    BatchRequest,
+    ParseRequest,
+    RelevanceRequest,
+    TurnRequest,
+    checked_id,
+)
 from silstm.serving.sessions.service import SessionService
 from silstm.serving.stream import Stream
 from silstm.types import Intent, Turn
 
 SessionId = Annotated[str, Path(openapi_examples={"car-17": {"value": "car-17"}})]
 
-BODIES = (ParseRequest, BatchRequest, RelevanceRequest, RasaRequest)
+BODIES = (ParseRequest, TurnRequest, BatchRequest, RelevanceRequest, RasaRequest)
 
 
 def add_parsing(router: APIRouter, service: SessionService) -> None:
@@ -29,6 +35,14 @@ def add_parsing(router: APIRouter, service: SessionService) -> None:
         """Parse one turn, and with a `session_id` remember it."""
         parsed = await service.parse(await read(request, ParseRequest))
         return answer(parsed.to_dict())
+
+    @router.post(
+        "/v1/explain", response_model=schemas.Explanation, openapi_extra=takes(TurnRequest)
+    )
+    async def explain(request: Request) -> Response:
+        """Why a turn would be parsed as it is, if it were its session's next. Nothing is stored."""
+        explanation = await service.explain(await read(request, TurnRequest))
+        return answer(explanation.to_dict())
 
     @router.post(
         "/v1/batch", response_model=list[list[schemas.Turn]], openapi_extra=takes(BatchRequest)

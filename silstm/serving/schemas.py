@@ -18,6 +18,7 @@ from pydantic import (
 from typing_extensions import TypedDict  # pydantic refuses typing's before Python 3.12
 
 from silstm.errors import UsageError
+from silstm.runtime import explanations
 from silstm.types import MAX_ALTERNATIVES, MAX_SESSION_ENTRIES, MAX_TURN_CHARACTERS
 
 Body = TypeVar("Body", bound=BaseModel)
@@ -62,7 +63,9 @@ class SessionState(TypedDict):
     interrupted: bool
 
 
-class ParseRequest(BaseModel):
+class TurnRequest(BaseModel):
+    """A turn, and the session in which it is said."""
+
     # A misspelt `session_id` must not pass for a turn without memory.
     model_config = ConfigDict(
         extra="forbid",
@@ -74,21 +77,23 @@ class ParseRequest(BaseModel):
     thesauri: dict[str, Entries] | None = Field(
         None, description="The session's own lists, by slot. They stay until they are replaced."
     )
+    state: SessionState | None = Field(
+        None, description="An earlier answer's `session.state`, which replaces the memory."
+    )
+    now: Annotated[datetime, AfterValidator(_in_the_calendar)] | None = Field(
+        None, description="The speaker's clock, for typed slots."
+    )
+
+
+class ParseRequest(TurnRequest):
     partial: bool = Field(False, description="A partial transcript is parsed but not remembered.")
     intents: Intents | None = Field(None, description="The only intents to choose from.")
     expect: Text | None = Field(None, description="The slot that was just asked for.")
     alternatives: Annotated[Texts, Field(max_length=MAX_ALTERNATIVES)] | None = Field(
         None, description="The recogniser's other hypotheses, best first."
     )
-    now: Annotated[datetime, AfterValidator(_in_the_calendar)] | None = Field(
-        None, description="The speaker's clock, for typed slots."
-    )
     remember: Text | None = Field(
         None, description="An intent that the application has acted on since the last turn."
-    )
-
-    state: SessionState | None = Field(
-        None, description="An earlier answer's `session.state`, which replaces the memory."
     )
     confirm: bool = Field(False, description="A yes-or-no question was just asked.")
     choices: Annotated[Texts, Field(max_length=MAX_CHOICES)] | None = Field(
@@ -200,6 +205,30 @@ class SessionTurn(Turn):
     )
 
 
+class ExplainedRequest(BaseModel):
+    intent: str | None
+    text: str
+    start: int
+    end: int
+    decided_by: explanations.Decider
+    rule: explanations.RulePlace | None
+    ranking: list[Ranked] = Field(description="The network's own, whatever decided.")
+    words: list[explanations.Word]
+    with_memory: float | None = Field(description="The network's probability of the intent.")
+    without_memory: float | None = Field(description="The same, with an empty memory cell.")
+
+
+class Explanation(BaseModel):
+    turn: Turn
+    requests: list[ExplainedRequest]
+    state: SessionState = Field(description="The memory before the turn.")
+    without_memory: Turn | None = Field(description="Null if the memory was empty.")
+    matches: list[explanations.ThesaurusMatch]
+    nearest: list[explanations.NearExample] = Field(
+        description="Always empty: a server has no data."
+    )
+
+
 class Relevance(BaseModel):
     tokens: list[str]
     intents: list[str | None]
@@ -209,6 +238,7 @@ class Relevance(BaseModel):
 class Labels(BaseModel):
     intents: list[str]
     slots: list[str]
+    lists: list[str] = Field(description="The names that a thesaurus may have.")
     out_of_scope: str | None
     relevance: bool = Field(description="Whether `/v1/relevance` works with this model.")
 

@@ -24,6 +24,7 @@ class Settings:
     model: Path | None = None
     thesauri: Path | None = None
     corrector: Rule | None = None
+    rules: tuple[Path, ...] = ()
     wake_words: tuple[str, ...] = ()
     device: str = "cpu"
     host: str = "127.0.0.1"

@@ -64,14 +64,22 @@ class Rules:
                 self._with_lists.add(template.intent)
 
     def match(
-        self, text: str, tokens: Tokens, lexicon: Lexicon, prefer: Sequence[str | None] = ()
+        self,
+        text: str,
+        tokens: Tokens,
+        lexicon: Lexicon,
+        prefer: Sequence[str | None] = (),
+        among: Sequence[str] | None = None,
     ) -> RuleMatch | None:
         """The best rule that matches all the tokens.
 
         `prefer` has intents, the likeliest first, to decide what the templates leave open.
+        If `among` is given, only its intents' rules are tried.
         """
         key = spell(text, tokens)
         candidates = self._index.by_characters(key)
+        if among is not None:
+            candidates &= self._of_intents(among)
         if not candidates or not key:
             return None
         found = self._best(Lattice(text, tokens, key), candidates, lexicon, prefer)
@@ -91,7 +99,7 @@ class Rules:
         """
         key, candidates = spell(text, tokens), self._index.everything
         if intents is not None:
-            candidates = sum({self._by_intent.get(intent or "", 0) for intent in intents})
+            candidates = self._of_intents(intents)
         if not candidates or not key:
             return None
         characters = list(map(self._builder.homophones.of, key))
@@ -101,6 +109,9 @@ class Rules:
         lattice = Lattice(text, tokens, key)
         lattice.characters, lattice.is_near = characters, True
         return self._best(lattice, candidates, lexicon, intents or ())
+
+    def _of_intents(self, intents: Sequence[str | None]) -> int:
+        return sum({self._by_intent.get(intent or "", 0) for intent in intents})
 
     def _best(
         self, lattice: Lattice, candidates: int, lexicon: Lexicon, prefer: Sequence[str | None]

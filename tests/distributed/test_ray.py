@@ -98,3 +98,13 @@ def test_damaged_data_gives_one_message(parse, tmp_path):
     (tmp_path / "log.parquet").write_text("not Parquet")
     result = parse(tmp_path / "log.parquet", "--ray", "local")
     assert (result.exit_code, len(result.stderr.splitlines())) == (2, 1)
+
+
+def test_workers_apply_rules_and_wake_words(parse, car_rules, tmp_path, monkeypatch):
+    log = tmp_path / "log.txt"
+    log.write_text("a\t小迪小迪老规矩\na\t取消\n", "utf-8")
+    monkeypatch.chdir(car_rules.parent)
+    given = log, "--rules", car_rules.name, "--wake-word", "小迪小迪"
+    result = parse(*given, "--ray", "local")
+    assert result.stdout == parse(*given).stdout and "||公司" in result.stdout
+    assert "Rules answered 1 of 2 turns" in result.stderr

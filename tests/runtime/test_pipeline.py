@@ -135,19 +135,19 @@ def test_a_batch_moves_the_cells_that_its_caller_keeps(nlu):
     assert last == {"a": "music.pause", "b": "navigation.navigation"}
 
 
-def test_scored_turns_have_every_intents_probability_under_their_own_memory(nlu):
+def test_a_batchs_turns_are_ranked_under_their_own_memory(nlu):
     before = ["music.play", "music.play", "navigation.navigation"]
     cells = [memory.cell_of(nlu.spec.intent_number(name)) for name in before]
-    turns, scores = nlu.scored(["取消", "", "取消"], cells)
+    turns = nlu.parse_batch(["取消", "", "取消"], range(3), dict(enumerate(cells)))
     expected = ["music.pause", "OTHERS", "navigation.cancel_navigation"]
     assert [turn.intent for turn in turns] == expected
-    assert [nlu.spec.intents[best] for best in scores.argmax(1)] == expected
+    assert [turn.ranking[0].name for turn in turns] == expected
 
 
 def test_a_pipeline_built_from_stages_parses_as_the_loaded_one(nlu):
     folder = open_folder(None)
     built = silstm.Pipeline.from_stages(
-        folder.spec, open_stages(BUILTIN), nlu.catalogue.lexicon, folder=BUILTIN, gate=folder.gate
+        open_stages(BUILTIN), folder.featuriser, nlu.catalogue.lexicon, gate=folder.gate
     )
     assert built.parse("我想听周杰伦的青花词") == nlu.parse("我想听周杰伦的青花词")
 

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import silstm
-from silstm.runtime.folder import BUILTIN
+from silstm.runtime.folder import BUILTIN, open_folder
 from silstm.runtime.stages import open_stages
 
 CANCELS = {
@@ -131,7 +131,9 @@ def test_a_bare_answer_has_the_confidence_of_the_intent_that_is_reported(nlu, an
         return seen[-1]
 
     watched = stages._replace(intents=intents, whole=None)
-    built = silstm.Pipeline.from_stages(nlu.spec, watched, nlu.catalogue.lexicon, folder=BUILTIN)
+    built = silstm.Pipeline.from_stages(
+        watched, open_folder(None).featuriser, nlu.catalogue.lexicon
+    )
     turn = built.parse(answer, expect="destination")
     assert slots(turn) == [("destination", answer)]
     assert turn.confidence == pytest.approx(seen[0][0][0, nlu.spec.intent_number(turn.intent)])

@@ -1,10 +1,11 @@
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 import pytest
 import torch
 
 from silstm.networks.crf import ConstrainedCRF, LearnedCRF
+from silstm.runtime import tags
 from silstm.runtime.tags import TagDecoder, bio_transitions, to_spans, to_tags, viterbi
 
 SLOTS, TAGS = 2, 5
@@ -40,6 +41,30 @@ def test_decoding_equals_brute_force(length, learned):
     assert decode(scores.argmax(-1), scores) == list(map(to_spans, best))
 
 
+def penalty(path, in_word):
+    spans = to_spans(path)
+    edges = {edge for _, start, end in spans for edge in (start, end) if edge < len(path)}
+    touching = sum(left[2] == right[1] for left, right in pairwise(spans))
+    return tags._CUT_WORD * sum(in_word[edge] for edge in edges) + tags._TOUCHING * touching
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("learned", [False, True])
+def test_the_word_and_touching_penalties_equal_brute_force(seed, learned):
+    scores, rng, paths = emissions(seed, 5), np.random.default_rng(seed), well_formed(5)
+    in_word = rng.random((len(scores), 5)) < 0.4
+    in_word[:, 0] = False
+    transitions = rng.normal(size=(TAGS + 1, TAGS + 1)) * learned
+    decode = TagDecoder(SLOTS, transitions.tolist() if learned else None)
+    best = [
+        max(paths, key=lambda path: score(path, row, transitions) + penalty(path, inner))
+        for row, inner in zip(scores, in_word, strict=True)
+    ]
+    found = decode(scores.argmax(-1), scores, in_word)
+    assert found == list(map(to_spans, best))
+    assert found != decode(scores.argmax(-1), scores)
+
+
 def test_mending_the_broken_stretches_equals_viterbi_over_a_long_turn():
     scores = emissions(3, 300)
     scores[..., 0] += 2
@@ -68,9 +93,9 @@ def test_the_loop_free_crf_equals_pytorch_crf_with_the_same_constraints():
         }
     )
     scores = torch.from_numpy(emissions(2, 12)).requires_grad_()
-    tags = torch.tensor([to_tags([(0, 0, 3), (1, 4, 9)], 12)] * 6)
+    gold = torch.tensor([to_tags([(0, 0, 3), (1, 4, 9)], 12)] * 6)
     mask = torch.arange(12) < torch.tensor([[1], [2], [5], [8], [12], [12]])
-    losses = [loss(scores, tags, mask) for loss in (ConstrainedCRF(share=1), oracle)]
+    losses = [loss(scores, gold, mask) for loss in (ConstrainedCRF(share=1), oracle)]
     torch.testing.assert_close(*losses, atol=1e-4, rtol=1e-4)
     gradients = [torch.autograd.grad(loss.sum(), scores)[0] for loss in losses]
     torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4)

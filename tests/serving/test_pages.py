@@ -194,3 +194,17 @@ def test_the_api_pages_need_no_other_host(page, server):
     page.goto(f"{server.url}/docs")
     page.get_by_text("/v1/parse", exact=True).last.click()
     expect(page.locator(".opblock-body")).to_contain_text("car-17")
+
+
+def test_the_playground_explains_a_turn_with_the_memory_that_it_had(page, start, car_rules):
+    page.goto(start("--rules", car_rules).url)
+    turn = say(page, "打开副驾车窗")
+    expect(turn.locator(".verdict")).to_contain_text("Answered by a rule")
+    turn.get_by_text("Why?").click()
+    expect(turn.locator(".why")).to_contain_text("car_rules.yaml, line 5")
+    for text in (ROUTE, "取消", "我想听周杰伦的青花词"):
+        say(page, text)
+    turn = page.locator(".turn").nth(1)
+    turn.get_by_text("Why?").click()
+    expect(turn.locator(".why")).to_contain_text("After navigation.navigation")
+    expect(turn.locator(".why .word")).to_contain_text("取消")

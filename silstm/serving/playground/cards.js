@@ -7,18 +7,19 @@ export function element(tag, className, ...children) {
   return made;
 }
 
-const percent = (share) => `${Math.round(100 * share)}%`;
+export const percent = (share) => `${Math.round(100 * share)}%`;
 export const intentName = (name) => name ?? "out of scope";
 
 // Slots keep their colour wherever they are shown: it follows their place in the turn.
-const tone = (turn, slot) => `tone${turn.slots.findIndex((s) => s.start === slot.start) % 4}`;
+const tone = (turn, slot) => `tone${turn.slots.findIndex((s) => s.start === slot.start && s.name === slot.name) % 4}`;
 
 export function highlighted(turn, { start, end, slots } = { start: 0, slots: turn.slots }) {
   const characters = [...turn.text]; // offsets count code points, not UTF-16 units
   const line = element("span", "said");
   line.lang = "zh";
   let done = start;
-  for (const slot of slots) {
+  // A rule's fixed slot has no text.
+  for (const slot of slots.filter(({ text }) => text)) {
     const mark = element("mark", tone(turn, slot), slot.text);
     mark.title = slot.name;
     line.append(characters.slice(done, slot.start).join(""), mark);
@@ -35,8 +36,9 @@ function intentBadge({ name, confidence }, outOfScope) {
 
 function slotRow(turn, slot) {
   const value = element("td", "value", element("b", "", slot.value));
-  if (slot.value !== slot.text) value.prepend(element("del", "", slot.text), " → ");
+  if (slot.text && slot.value !== slot.text) value.prepend(element("del", "", slot.text), " → ");
   const notes = element("td", "notes", element("span", "", percent(slot.confidence)));
+  if (!slot.text) notes.append(element("span", "", "fixed by the rule"));
   if (slot.role) notes.append(element("span", "role", `role: ${slot.role}`));
   if (slot.listed) notes.append(element("span", "listed", "listed"));
   if (slot.resolved) {
@@ -83,7 +85,7 @@ function verdict(turn) {
   return element("p", "verdict", element("span", turn.source, source), ` · ${sure}`);
 }
 
-export function card(turn, relevance, outOfScope) {
+export function card(turn, relevance, outOfScope, reasons) {
   const made = element("li", "turn");
   if (turn.intents.length > 1) {
     made.classList.add("several");
@@ -93,6 +95,6 @@ export function card(turn, relevance, outOfScope) {
   made.append(...turn.intents.map((intent) => request(turn, intent, outOfScope)), verdict(turn));
   if (relevance?.tokens.length) made.append(heatMap(relevance));
   const json = element("pre", "", JSON.stringify(turn, null, 2));
-  made.append(element("details", "", element("summary", "", "JSON"), json));
+  made.append(reasons, element("details", "", element("summary", "", "JSON"), json));
   return made;
 }

@@ -1,6 +1,7 @@
 import { Problem, call } from "./api.js";
 import { card, element, highlighted, intentName } from "./cards.js";
 import { Lists } from "./lists.js";
+import { why } from "./why.js";
 
 const EXAMPLES = [
   ["music.play", "A misheard song", "我想听周杰伦的青花词"],
@@ -50,7 +51,7 @@ function parse(text, options) {
 }
 
 function parseFinal(text) {
-  const emptied = Object.fromEntries(model.slots.map((slot) => [slot, []]));
+  const emptied = Object.fromEntries(model.lists.map((slot) => [slot, []]));
   return parse(text, { session_id: session.id, thesauri: { ...emptied, ...lists.inUse } });
 }
 
@@ -61,6 +62,7 @@ async function say(text) {
   }
   tell("notice", "");
   await loadModel(); // it may have been reloaded, or locked until now
+  const asked = { text, state: session.state, thesauri: lists.inUse };
   const turn = await parseFinal(text);
   if (turn.session.turns <= session.turns && $("notice").hidden) {
     tell(
@@ -71,7 +73,8 @@ async function say(text) {
   }
   Object.assign(session, turn.session);
   showMemory();
-  $("turns").prepend(card(turn, await relevanceOf(turn), model.out_of_scope));
+  const reasons = why(() => ask("POST", "v1/explain", asked), turn);
+  $("turns").prepend(card(turn, await relevanceOf(turn), model.out_of_scope, reasons));
 }
 
 async function relevanceOf({ text, intents }) {
@@ -109,7 +112,7 @@ async function loadModel() {
   model = served;
   $("intents").replaceChildren(...model.intents.map((name) => element("li", "", name)));
   showExamples();
-  const lost = lists.offer(model.slots).map((slot) => `the list ${slot}`);
+  const lost = lists.offer(model.lists).map((slot) => `the list ${slot}`);
   if (session.state?.intent && !model.intents.includes(session.state.intent)) {
     lost.push(`the memory of ${session.state.intent}`);
     session.state = { ...session.state, intent: null, interrupted: false };

@@ -11,11 +11,12 @@ from typing import Any, NamedTuple
 
 from silstm.errors import UsageError
 from silstm.runtime import Pipeline, Session
+from silstm.runtime.explanations import Explanation
 from silstm.serving.metrics import Metrics
 from silstm.serving.microbatch import MicroBatcher, aside
 from silstm.serving.reload import Models
-from silstm.serving.schemas import ParseRequest, SessionSummary
-from silstm.serving.sessions.records import State, read_record, write_record
+from silstm.serving.schemas import ParseRequest, SessionSummary, TurnRequest
+from silstm.serving.sessions.records import read_record, write_record
 from silstm.serving.sessions.store import UNKNOWN, Change, Lists, NotMade, Store, StoreFull
 from silstm.serving.sessions.thesauri import Indexes, Own, count_entries, merged
 from silstm.types import Turn
@@ -65,6 +66,12 @@ class SessionService:
         if not request.partial:
             self.metrics.count_turn(answer.turn)
         return answer
+
+    async def explain(self, request: TurnRequest) -> Explanation:
+        nlu = self.models.current.nlu
+        record, own, _ = await self._read(request, nlu)
+        session = self._resume(nlu, request, record, own)
+        return await aside(partial(session.explain, request.text, now=request.now), bulk=True)
 
     async def summary(self, session: str) -> SessionSummary:
         record, turns, lists = await self.store.whole(session)
@@ -120,10 +127,7 @@ class SessionService:
         """None if another turn changed the session meanwhile: this one has to follow it."""
         model, name = self.models.current, request.session_id
         old, own, new_lists = await self._read(request, model.nlu)
-        if request.state is None:
-            session = self._resume(model.nlu, read_record(old)[0], own)
-        else:
-            session = model.nlu.session(state=request.state, thesauri=own.lexicon)
+        session = self._resume(model.nlu, request, old, own)
         if request.remember is not None:
             session.remember(request.remember)
         method = session.peek if request.partial else session.parse
@@ -142,7 +146,7 @@ class SessionService:
             turns = total
         return Answer(turn, {"turns": turns, "state": session.state, "thesauri": own.counts})
 
-    async def _read(self, request: ParseRequest, nlu: Pipeline) -> tuple[bytes, Own, Lists | None]:
+    async def _read(self, request: TurnRequest, nlu: Pipeline) -> tuple[bytes, Own, Lists | None]:
         """The session's record, the turn's own thesauri, and their lists if they have changed."""
         name, given = request.session_id, request.thesauri
         if name is not None and not given:
@@ -155,9 +159,11 @@ class SessionService:
         own = await self._indexes.of(lists, nlu)
         return stored.record, own, None if lists == stored.lists else lists
 
-    def _resume(self, nlu: Pipeline, state: State | None, own: Own) -> Session:
+    def _resume(self, nlu: Pipeline, request: TurnRequest, record: bytes, own: Own) -> Session:
+        if request.state is not None:
+            return nlu.session(state=request.state, thesauri=own.lexicon)
         try:
-            return nlu.session(state=state, thesauri=own.lexicon)
+            return nlu.session(state=read_record(record)[0], thesauri=own.lexicon)
         except UsageError:
             # The memory names an intent that a new model lacks. Refusing the turn would leave
             # the session stuck until it expired.

@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from silstm.config import Config
 from silstm.errors import DataError
@@ -15,7 +16,7 @@ log = logging.getLogger("silstm")
 
 
 def usable(examples: Sequence[Example], config: Config) -> list[Example]:
-    """The examples that hold any words."""
+    """The examples that hold any words, less rules' fixed slots, which have no text to tag."""
     takes_several = config.network.boundaries or config.network.backend == "dgm"
     for example in examples:
         problem = None
@@ -27,7 +28,11 @@ def usable(examples: Sequence[Example], config: Config) -> list[Example]:
             problem = "the turn has several intents; train with --config dgm, or keep one"
         if problem:
             raise DataError.at(example.path, example.line, problem)
-    kept = [example for example in examples if match_key(example.text)]
+    kept = [
+        replace(example, spans=tuple(span for span in example.spans if span.start < span.end))
+        for example in examples
+        if match_key(example.text)
+    ]
     if not any(example.intents for example in kept):
         raise DataError("the data holds no turn with an intent; see docs/formats.md")
     return kept
