@@ -4,6 +4,7 @@ The schema's own values are the narrow network with no augmenter. Each named con
 lists what it changes, and a user's file changes `default` unless it extends another.
 """
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from reprlib import repr as brief
@@ -22,6 +23,8 @@ Size = Annotated[int, Field(gt=0)]
 Amount = Annotated[float, Field(ge=0)]
 Count = Annotated[int, Field(ge=0)]
 Settings = dict[str, Any]
+
+_LONGEST_QUOTE = 200  # characters of a name in a message
 
 
 class _Section(BaseModel):
@@ -151,8 +154,8 @@ def load_config(
     for override in overrides:
         keys, equals, text = override.partition("=")
         if not equals:
-            raise ConfigError(f"cannot apply {override!r}: write it as section.key=value")
-        value = _parse(text, override[:40])
+            raise ConfigError(f"cannot apply {brief(override)}: write it as section.key=value")
+        value = _parse(text, override[:40]) if text.strip() else ""
         for key in reversed(keys.strip().split(".")):
             value = {key: value}
         settings = merge(settings, value)
@@ -173,9 +176,12 @@ def changed(config: Config, **sections: Settings) -> Config:
 def _read(name: str, beside: Path, seen: tuple[Path, ...]) -> tuple[Settings, Settings]:
     """The settings of the named configs that `name` rests on, and those of the user's files."""
     named = {path.stem: path.resolve() for path in sorted(bundled("configs").glob("*.yaml"))}
-    path = named.get(name, beside / name).resolve()
-    if not path.is_file():
-        raise ConfigError(f"no config {name!r}: give a YAML file or one of {', '.join(named)}")
+    path = named.get(name, beside / name)
+    if not os.path.isfile(path):  # noqa: PTH113  # Path.is_file raises on a name that is too long
+        raise ConfigError(
+            f"no config {name[:_LONGEST_QUOTE]!r}: give a YAML file or one of {', '.join(named)}"
+        )
+    path = path.resolve()
     if path in seen:
         raise ConfigError(f"{path}: the config extends itself; remove its `extends`")
     settings = _parse(read_text(path), path) or {}
@@ -205,7 +211,7 @@ def merge(base: Any, change: Any) -> Any:
 
 def _explain(error: ValidationError) -> str:
     problem = error.errors()[0]
-    key = ".".join(map(str, problem["loc"]))
+    key = ".".join(map(str, problem["loc"]))[:_LONGEST_QUOTE]
     if problem["type"] != "extra_forbidden":
         return f"{key} is {brief(problem['input'])}: {problem['msg']}"
     section: Any = Config()
