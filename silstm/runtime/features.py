@@ -116,7 +116,9 @@ class Featuriser:
         return inputs
 
     def mark_expected(self, matches: Array, slot: str) -> None:
-        matches[..., self._columns[slot] + _EXPECTED] = 1
+        """A question asks for a slot, whatever its role."""
+        name = self.spec.roles[slot][0] if slot in self.spec.roles else slot
+        matches[..., self._columns[name] + _EXPECTED] = 1
 
 
 def _word_matches(

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from silstm.config import Config
-from silstm.errors import ConfigError
+from silstm.errors import ConfigError, DataError
 from silstm.runtime.features import words_of
 from silstm.runtime.spec import OUT_OF_SCOPE_NAMES, Spec
 from silstm.runtime.vocabulary import checksum
@@ -31,6 +31,8 @@ def describe(
     out_of_scope = _out_of_scope(names, config, base)
     known = [*(base.intents[1:] if base else ()), *names]
     intents = list(dict.fromkeys([out_of_scope, *known]))
+    if len(intents) < 2:
+        raise DataError(f"the data holds no turn with an intent but {out_of_scope}; add some")
     allowed: dict[str | None, set[str]] = defaultdict(set)
     if base:
         allowed.update(zip(base.intents, map(set, base.allowed), strict=True))
@@ -41,11 +43,12 @@ def describe(
         for span in example.spans if owners else ():
             slot = roles[span.name][0] if span.name in roles else span.name
             values[slot].append(example.text[span.start : span.end])
+            # An intent takes a slot with no role too, as the answer to a question for it.
             if span.request is not None:
-                allowed[owners[span.request]].add(span.name)
+                allowed[owners[span.request]].update((span.name, slot))
             elif not any(span.name in allowed[owner] for owner in owners):
                 for owner in owners:
-                    allowed[owner].add(span.name)
+                    allowed[owner].update((span.name, slot))
     slots = list(dict.fromkeys([*(base.slots if base else ()), *sorted(values), *sorted(roles)]))
     for key, given in (
         ("slot_types", config.slot_types),
