@@ -4,18 +4,29 @@ import logging
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from silstm.config import Config
 from silstm.runtime.features import Featuriser
 from silstm.runtime.memorised import LabelledRequest, LabelledSlot, Labels, Memorised
+from silstm.runtime.memory import EMPTY
 from silstm.runtime.spec import Spec
 from silstm.text.tokens import Tokens
-from silstm.training.data.examples import TrainingExample, numbered
+from silstm.training.data.examples import OUT_OF_SCOPE, TrainingExample, numbered
 from silstm.types import Example
 
 _MOST_LISTED = 20
 
 log = logging.getLogger("silstm")
+
+
+class _Reading(NamedTuple):
+    requests: list[LabelledRequest]
+    turn: TrainingExample
+    example: Example
+
+
+_Contexts = dict[int | None, list[_Reading]]  # one text's, by the memory cell before it
 
 
 def memorise(
@@ -25,24 +36,39 @@ def memorise(
     if len(examples) > config.training.memorise:
         return None
     split = Featuriser(spec).split
-    found: dict[str, dict[int | None, list[tuple[list[LabelledRequest], Example]]]]
-    found = defaultdict(lambda: defaultdict(list))
+    found: dict[str, _Contexts] = defaultdict(lambda: defaultdict(list))
     for example, turn in zip(examples, numbered(examples, spec), strict=True):
         tokens, cell = split(turn.text), turn.memory if config.features.memory else None
-        found[tokens.symbols][cell].append((_requests(turn, tokens, spec), example))
+        found[tokens.symbols][cell].append(_Reading(_requests(turn, tokens, spec), turn, example))
     memorised, contradicted = Memorised(dict(older.entries) if older else {}), []
     for symbols, contexts in found.items():
+        if None in contexts and EMPTY in contexts:  # a turn outside any session has no history
+            contexts[EMPTY] += contexts[None]
         labels: Labels = {}
         for cell, readings in contexts.items():
-            if all(other == readings[0][0] for other, _ in readings):
-                requests = labels[cell] = readings[0][0]
-                if len(requests) > 1:  # such a turn is long enough to need no context
-                    labels.setdefault(None, requests)
+            if _agree(readings):
+                labels[cell] = readings[0].requests
             else:
-                contradicted.append([example for _, example in readings])
+                contradicted.append([reading.example for reading in readings])
+        every = [reading for readings in contexts.values() for reading in readings]
+        if _agree(every) and any(_needs_no_context(reading.turn) for reading in every):
+            labels[None] = every[0].requests
+        if None not in contexts:  # the base's labels stand in the other contexts that they name
+            kept = memorised.get(symbols).items()
+            labels |= {cell: old for cell, old in kept if cell not in (None, *contexts)}
         memorised.put(symbols, labels)
     _list(contradicted)
     return memorised
+
+
+def _agree(readings: list[_Reading]) -> bool:
+    return all(reading.requests == readings[0].requests for reading in readings)
+
+
+def _needs_no_context(turn: TrainingExample) -> bool:
+    """Several requests, or a command that was understood with nothing before it."""
+    is_command = turn.intents != OUT_OF_SCOPE and not turn.bare
+    return len(turn.intents) > 1 or (is_command and turn.memory == EMPTY)
 
 
 def _requests(turn: TrainingExample, tokens: Tokens, spec: Spec) -> list[LabelledRequest]:
@@ -76,6 +102,6 @@ def _list(contradicted: list[list[Example]]) -> None:
     if len(contradicted) > _MOST_LISTED:
         lines.append(f"  and {len(contradicted) - _MOST_LISTED} more")
     log.warning(
-        "These turns have different labels in the same context, so the network decides them:\n%s",
+        "These turns have different labels in the same context, so they cannot all hold:\n%s",
         "\n".join(lines),
     )
