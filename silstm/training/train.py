@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -148,7 +149,10 @@ def train(
                 start.memorised,
             ),
             templates=templates.merged_with(start.templates),
-            sources={example.path for example in written},
+            sources={
+                *(example.path for example in written),
+                *(path for path in (thesauri, base) if isinstance(path, str | os.PathLike)),
+            },
         )
         save_model(out, model, seed)
     checkpoint.unlink(missing_ok=True)

@@ -1,6 +1,7 @@
 """Writing a model folder, whole or not at all."""
 
 import logging
+import os
 import random
 import shutil
 import stat
@@ -14,7 +15,7 @@ from safetensors.torch import save
 
 from silstm.correction import Gate
 from silstm.errors import UsageError
-from silstm.files import replacing
+from silstm.files import StrPath, replacing
 from silstm.lexicon import write_thesauri
 from silstm.networks import Network
 from silstm.networks.small_encoder import compact
@@ -40,7 +41,7 @@ class Model:
     gate: Gate
     memorised: Memorised | None
     templates: Templates | None
-    sources: Iterable[str]  # the files that it was trained on
+    sources: Iterable[StrPath]  # the files and folders that it was made from
 
 
 def check_destination(out: Path) -> None:
@@ -54,6 +55,8 @@ def check_destination(out: Path) -> None:
         return
     if not out.is_dir():
         raise UsageError(f"{out} is a file; give a folder for the model")
+    if not os.access(out, os.W_OK):
+        raise UsageError(f"cannot write {out} (it is read-only); give another folder")
     try:
         listed = orjson.loads((out / folder.MANIFEST).read_bytes())["checksums"]
         ours = {folder.CARD, folder.MANIFEST, *listed}
@@ -95,10 +98,11 @@ def save_model(out: Path, model: Model, seed: int) -> None:
             out.chmod(out.stat().st_mode & mode)
 
 
-def _folder_mode(sources: Iterable[str]) -> int:
+def _folder_mode(sources: Iterable[StrPath]) -> int:
     """The group and others may open the folder only if they can read all the data."""
     mode = 0o777
-    for path in filter(Path.is_file, map(Path, sources)):
+    given = [Path(source) for source in sources if source]
+    for path in filter(Path.exists, [*given, *(inner for p in given for inner in p.glob("*"))]):
         for reading, whole in ((stat.S_IRGRP, stat.S_IRWXG), (stat.S_IROTH, stat.S_IRWXO)):
             if not path.stat().st_mode & reading:
                 mode &= ~whole
