@@ -6,7 +6,7 @@ from dataclasses import replace
 import torch
 from safetensors.torch import load_file
 
-from silstm.config import Config, load_config, merge, named_settings
+from silstm.config import Config, NetworkConfig, load_config, merge, named_settings
 from silstm.correction import Gate
 from silstm.errors import ConfigError, UsageError
 from silstm.files import StrPath
@@ -30,6 +30,13 @@ from silstm.types import Example
 
 _SHAPE = ("features", "network", "classifier", "graph")
 _NOT_SHAPE = ("dropout", "token_dropout", "int8", "word2vec", "seen_values")
+
+
+def _other_shape(key: str, value: object) -> ConfigError:
+    return ConfigError(
+        f"{key} must stay the base's, {value!r}: an extended model keeps its shape. "
+        "Leave out the key or the config that changes it, or train without --base"
+    )
 
 
 class Extension(Start):
@@ -64,10 +71,13 @@ class Extension(Start):
         for section in _SHAPE:
             for key, value in getattr(self._config, section):
                 if key not in _NOT_SHAPE and getattr(getattr(config, section), key) != value:
-                    raise ConfigError(
-                        f"{section}.{key} must stay the base's, {value!r}: an extended model keeps "
-                        "its shape. Leave the key out, or train without --base"
-                    )
+                    raise _other_shape(f"{section}.{key}", value)
+        # The base's config stands in for a named one, which must not ask for another kind of model.
+        named = load_config(source).network
+        for key in ("backend", "pretrained"):
+            value = getattr(config.network, key)
+            if getattr(named, key) not in (value, getattr(NetworkConfig(), key)):
+                raise _other_shape(f"network.{key}", value)
         return config
 
     def pseudo_labelled(self, material: Material, seed: int) -> list[TrainingExample]:
