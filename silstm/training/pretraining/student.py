@@ -18,7 +18,6 @@ from silstm.runtime.vocabulary import character_rows
 from silstm.runtime.word_features import word_features
 from silstm.text.tokens import split_characters
 from silstm.training.devices import has_bfloat16
-from silstm.training.pretraining.teacher import TARGET_SIZE
 
 _BATCH_TOKENS = 1536
 _HIDDEN_TOKENS = 0.06
@@ -29,11 +28,11 @@ log = logging.getLogger("silstm")
 
 
 class Student(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, target_size: int) -> None:
         super().__init__()
         self.encoder = SmallEncoder(0.0, _HIDDEN_TOKENS, frozen=False)
-        self.token_state = nn.Linear(WIDTH, TARGET_SIZE)
-        self.mean_state = nn.Linear(WIDTH, TARGET_SIZE)
+        self.token_state = nn.Linear(WIDTH, target_size)
+        self.mean_state = nn.Linear(WIDTH, target_size)
 
     def forward(self, inputs: dict[str, Tensor], targets: Tensor) -> Tensor:
         """The squared error on texts of one length."""
@@ -72,7 +71,7 @@ class Texts:
 def fit_student(texts: Texts, epochs: int, checkpoint: Path, device: torch.device) -> SmallEncoder:
     """Train from the start, or from the last epoch that `checkpoint` holds."""
     torch.manual_seed(0)
-    student = Student().to(device)
+    student = Student(texts.targets.shape[1]).to(device)
     tables = [m.weight for m in student.modules() if isinstance(m, nn.Embedding)]
     others = [p for p in student.parameters() if not any(p is table for table in tables)]
     groups: list[dict[str, Any]] = [{"params": tables}, {"params": others}]

@@ -8,7 +8,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from silstm.errors import needs_extra
+from silstm.errors import UsageError, needs_extra
 from silstm.files import replacing
 from silstm.progress import track
 from silstm.runtime.features import words_of
@@ -16,8 +16,7 @@ from silstm.text.normalise import fold
 from silstm.text.tokens import split_characters
 from silstm.training.devices import has_bfloat16
 
-TARGET_SIZE = 384
-
+_COMPONENTS = 384  # at most
 _DEPTHS = (1 / 3, 2 / 3, 11 / 12)  # layers 4, 8 and 11 of BERT's twelve
 _SHARD_TEXTS = 4096
 _BATCH_TEXTS = 64
@@ -29,8 +28,12 @@ class Teacher:
         with needs_extra("accurate"):
             from transformers import AutoModel, AutoTokenizer
         self._name, self._folder, self._device = name, folder, device
-        self._tokenizer = AutoTokenizer.from_pretrained(name)
-        model = AutoModel.from_pretrained(name)
+        try:
+            self._tokenizer = AutoTokenizer.from_pretrained(name)
+            model = AutoModel.from_pretrained(name)
+        except (OSError, ValueError) as error:
+            cause = str(error).splitlines()[0]
+            raise UsageError(f"cannot load the teacher {name!r}: {cause}") from error
         self._layers = [round(depth * model.config.num_hidden_layers) for depth in _DEPTHS]
         model.encoder.layer = model.encoder.layer[: self._layers[-1]]
         self._model = model.to(device, torch.bfloat16 if has_bfloat16(device) else torch.float32)
@@ -42,12 +45,12 @@ class Teacher:
             states = self._states(sample)
             mean, deviation = states.mean(0), states.std(0)
             variances, axes = torch.linalg.eigh(((states - mean) / deviation).T.cov())
-            kept = axes[:, -TARGET_SIZE:] / variances[-TARGET_SIZE:].mean().sqrt()
+            kept = axes[:, -_COMPONENTS:] / variances[-_COMPONENTS:].mean().sqrt()
             _save({"mean": mean, "axes": kept / deviation[:, None]}, path)
         return load_file(path)
 
     def targets(self, source: str, texts: Sequence[str], projection: dict[str, Tensor]) -> Tensor:
-        """[tokens, TARGET_SIZE]: the texts' tokens, one after another."""
+        """[tokens, components]: the texts' tokens, one after another."""
         shards = []
         for start in track(range(0, len(texts), _SHARD_TEXTS), f"The teacher reads {source}"):
             shard = texts[start : start + _SHARD_TEXTS]
