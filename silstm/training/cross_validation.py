@@ -27,6 +27,7 @@ def cross_validate(data: Data, folds: int, *, seed: int = 0, **options: Any) -> 
         )
     # Dealt in order of their first intent, so that each fold gets its share of a rare one.
     sessions.sort(key=lambda session: examples[session[0]].intents or ())
+    options["overrides"] = list(options.get("overrides", ()))  # each fold reads them
     parsed: dict[int, Turn] = {}
     out_of_scope = None
     for fold in range(folds):
