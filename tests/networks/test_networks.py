@@ -11,9 +11,10 @@ from silstm.lexicon import Lexicon
 from silstm.networks import build_network
 from silstm.runtime.features import Featuriser
 from silstm.runtime.stages import open_stages
-from silstm.training.augment.sampler import Augmenter
+from silstm.training.augment.base import Material
+from silstm.training.augment.sampler import Sampler
 from silstm.training.data.batching import Batcher, Lists
-from silstm.training.data.examples import to_lessons
+from silstm.training.data.examples import numbered
 from silstm.training.data.schema import describe
 from silstm.training.export.onnx import export
 from silstm.training.export.stages import torch_stages
@@ -21,8 +22,10 @@ from silstm.training.losses import batch_loss
 
 CONFIGS = {
     "default": ("default", []),
+    "tiny": ("tiny", []),
     "paper": ("paper", []),
     "dgm": ("dgm", []),
+    "dgm, small encoder": ("dgm", ["network.encoder=pretrained"]),
     "dgm, one intent": ("dgm", ["augment.compose=0"]),
     "dgm, words": ("dgm", ["features.tokens=words"]),
     "dgm-paper": ("dgm-paper", ["augment.compose=1"]),
@@ -51,11 +54,11 @@ class Bench:
         for table in list(self.network.ngrams.buffers())[1:] if self.network.ngrams else ():
             table[1:].normal_()
         self.lexicon, self.featurise, rng = Lexicon.of(LEXICON), Featuriser(spec), random.Random(0)
-        lessons = Augmenter(to_lessons(data, spec), (), spec, self.config, self.lexicon).epoch(rng)
+        turns = Sampler(Material(numbered(data, spec), spec, self.config, self.lexicon)).epoch(rng)
         batcher = Batcher(
             spec, self.featurise, Lists([self.lexicon], self.lexicon, None), self.config.augment
         )
-        self.batch = batcher.batches(rng.sample(lessons, 48), 48, rng)[0]
+        self.batch = batcher.batches(rng.sample(turns, 48), 48, rng)[0]
 
     def inputs(self, *texts):
         return self.featurise(texts, list(map(self.featurise.split, texts)), self.lexicon, None)
@@ -67,7 +70,7 @@ def bench(request, examples):
 
 
 def run(network, batch, mask):
-    summary, states = network.encode(batch, mask)
+    summary, states, _ = network.encode(batch, mask)
     return network.intents(summary, batch["memory"]).logits, network.tags(
         states, batch["chosen"], mask
     )[0]
@@ -93,12 +96,13 @@ def test_padding_changes_no_result(bench):
     for row in range(0, 48, 5):
         length = int(batch["mask"][row].sum())
         alone = {name: tensor[row : row + 1] for name, tensor in batch.items()}
-        alone |= {name: alone[name][:, :length] for name in ("ids", "matches")}
+        alone |= {name: alone[name][:, :length] for name in {"ids", "words", "matches"} & {*alone}}
         one = run(network, alone, None)
         torch.testing.assert_close(one[0][0], logits[row], atol=1e-4, rtol=1e-4)
         torch.testing.assert_close(one[1][0], emissions[row, :length], atol=1e-4, rtol=1e-4)
 
 
+@pytest.mark.slow
 def test_the_onnx_network_equals_the_torch_one(bench, tmp_path):
     most = bench.spec.max_intents
     export(
@@ -114,10 +118,11 @@ def test_the_onnx_network_equals_the_torch_one(bench, tmp_path):
     ):
         results = []
         for stages in (torch_stages(bench.network), open_stages(tmp_path)):
-            summary, states = stages.encoder(bench.inputs(*texts))
+            summary, states, *boundaries = stages.encoder(bench.inputs(*texts))
             intents = stages.intents({"summary": summary, "memory": np.arange(len(texts)) + 2})
             chosen = np.array([[3, 5, -1][:most]] * len(texts))
-            results.append([*intents, *stages.tags({"states": states, "chosen": chosen})])
+            tags = stages.tags({"states": states, "chosen": chosen})
+            results.append([*boundaries, *intents, *tags])
         for ours, theirs in zip(*results, strict=True):
             np.testing.assert_allclose(ours, theirs, atol=1e-4, rtol=1e-4)
 

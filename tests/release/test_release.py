@@ -6,8 +6,10 @@ from datetime import datetime
 from pathlib import Path
 
 import pytest
+import yaml
 
 import silstm
+from silstm.config import load_config, merge
 
 ARCHIVES = sorted(Path(__file__).parent.glob("*/*.tar.xz"))
 
@@ -48,8 +50,16 @@ def test_a_released_session_state_resumes(released):
     check_parses(session, record["resumed"], record["now"])
 
 
+@pytest.mark.parametrize("path", sorted(Path(__file__).parent.glob("*/config.yaml")))
+def test_a_releases_config_keys_still_load(path):
+    loaded = load_config(path).model_dump(mode="json")
+    assert merge(loaded, yaml.safe_load(path.read_text("utf-8"))) == loaded
+
+
 @pytest.mark.slow
-def test_a_released_model_can_be_extended(released, examples, tmp_path):
+def test_a_released_model_can_be_extended(released, examples, tmp_path, monkeypatch):
+    monkeypatch.setattr("silstm.training.transfer.replay._REPLAYED", 1000)
+    monkeypatch.setattr("silstm.training.transfer.replay._SEARCH_ROUNDS", 1)
     folder, _ = released
     base = silstm.load(folder)
     extended = silstm.train(

@@ -1,17 +1,29 @@
 import pytest
 
-import silstm
-from silstm.training.speech import PHRASES
+pytestmark = pytest.mark.slow
 
 TWO = "导航去机场然后放首周杰伦的歌"
+PLACES = ["机场", "西湖", "火车站", "公司", "人民广场"]
+SINGERS = ["周杰伦", "毛不易", "王菲", "邓丽君", "朴树"]
+TOPICS = [
+    ("navigation.navigation", "destination", PLACES, ["导航去{}", "带我到{}"], "navigation.cancel"),
+    ("music.play", "singer", SINGERS, ["放首{}的歌", "播放{}"], "music.pause"),
+]
 
 
-@pytest.fixture(scope="module")
-def dgm(tmp_path_factory):
-    changes = ["training.epochs=10", "training.r_drop=0", "training.batch_size=32"]
-    model = tmp_path_factory.mktemp("dgm") / "model"
+@pytest.fixture(scope="module", params=["recurrent", "pretrained"])
+def dgm(request, train, write):
+    sessions = [
+        f"{w}{value}\t{w.format(value)}\t{intent}\t{w.format(f'<{slot}>{value}</{slot}>')}\n"
+        f"{w}{value}\t取消\t{cancel}\t取消\n"
+        for intent, slot, values, wordings, cancel in TOPICS
+        for value in values
+        for w in wordings
+    ]
+    changes = ["training.epochs=4", "training.small_data=250", "training.batch_size=16"]
+    changes += ["training.r_drop=0", "training.memorise=0", f"network.encoder={request.param}"]
     lists = {"singer": ["周杰伦"], "destination": ["机场"]}
-    return silstm.train(PHRASES / "car.txt", model, config="dgm", thesauri=lists, overrides=changes)
+    return train(write("".join(sessions)), *changes, config="dgm", thesauri=lists).nlu
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -28,18 +40,12 @@ def test_single_intent_data_gives_two_requests_in_spoken_order(dgm, order):
 
 def test_it_reads_the_memory_cell(dgm):
     sessions = dgm.parse_sessions([["放首周杰伦的歌", "取消"], ["导航去机场", "取消"]])
-    assert [turns[1].intent for turns in sessions] == [
-        "music.pause",
-        "navigation.cancel_navigation",
-    ]
+    assert [turns[1].intent for turns in sessions] == ["music.pause", "navigation.cancel"]
 
 
-def test_batch_equals_stream(dgm):
+def test_batch_equals_stream(dgm, assert_batch_equals_stream):
     texts = [TWO, "取消", "打电话给妈妈再播放周杰伦的歌", "", "下一首", "去" * 512]
-    (batched,) = dgm.parse_sessions([texts])
-    for ours, theirs in zip(batched, map(dgm.session().parse, texts), strict=True):
-        assert [i.name for i in ours.intents] == [i.name for i in theirs.intents]
-        assert ours.slots == theirs.slots
+    assert_batch_equals_stream(dgm, texts)
 
 
 def test_each_intent_is_relevant_to_its_own_words(dgm):

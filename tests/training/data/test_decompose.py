@@ -1,10 +1,4 @@
-import random
-
-from silstm.config import load_config
-from silstm.training.augment.multi_intent import Composer
 from silstm.training.data.decompose import taken_apart
-from silstm.training.data.examples import to_lessons
-from silstm.training.data.schema import describe
 from silstm.types import Example, Span
 
 
@@ -34,11 +28,3 @@ def test_turns_that_are_not_plain_joins_stay_whole():
         turn("fly to trinidad and stop", "fly stop", "trinidad", session="a"),
     ]
     assert sorted(taken_apart(examples), key=examples.index) == examples
-
-
-def test_recomposing_follows_the_mixes_of_the_data():
-    examples = [turn("fly home", "fly"), turn("stop it", "stop"), turn("is it warm", "weather")]
-    spec = describe(examples, load_config("dgm"), None)
-    composer, rng = Composer(to_lessons(examples, spec), spec, [(3, 1)] * 1000), random.Random(0)
-    chosen = {tuple(part.text for part in composer.choose(rng)) for _ in range(20)}
-    assert chosen == {("is it warm", "fly home")}

@@ -1,0 +1,77 @@
+import random
+from dataclasses import replace
+from itertools import pairwise
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from silstm.config import AugmentConfig, changed, load_config
+from silstm.training.augment.sampler import GENERATORS, VARIATIONS, Sampler
+
+NAMES = [*VARIATIONS, *GENERATORS]
+
+
+def check_labels(turn, spec, values):
+    """`values` are what the data's own spans hold, which may be corrections of their text."""
+    assert turn.text
+    edges = [0, *(edge for span in turn.spans for edge in (span.start, span.end)), len(turn.text)]
+    assert edges == sorted(edges), turn
+    for span in turn.spans:
+        assert span.start < span.end, turn
+        assert span.value == turn.heard(span) or (turn.heard(span), span.value) in values, turn
+    parts = turn.parts or [(0, len(turn.text))]
+    assert len(parts) == len(turn.intents), turn
+    assert list(parts) == list(pairwise([0, *(end for _, end in parts[:-1]), len(turn.text)])), turn
+    for span in turn.spans:
+        (owner,) = [i for i, (a, b) in zip(turn.intents, parts, strict=True) if a < span.end <= b]
+        assert span.name in spec.allowed[owner], turn
+
+
+def values_of(material):
+    return {(e.heard(span), span.value) for e in material.examples for span in e.spans}
+
+
+@pytest.fixture(scope="module")
+def everything(material):
+    config = changed(material.config, augment=dict.fromkeys(NAMES, 0.5))
+    return Sampler(replace(material, config=config))
+
+
+def test_each_augmenter_has_a_key_in_the_config():
+    assert set(NAMES) < set(AugmentConfig.model_fields)
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if name != "stray_words"])
+def test_spans_stay_inside_the_text_and_on_their_values(material, outputs, name):
+    made = outputs(name, material)
+    assert {turn.text for turn in made} - {turn.text for turn in material.examples}
+    for turn in made:
+        check_labels(turn, material.spec, values_of(material))
+
+
+@settings(max_examples=25)
+@given(st.integers())
+def test_they_stay_so_when_all_the_augmenters_work_together(material, everything, seed):
+    values = values_of(material)
+    for turn in everything.epoch(random.Random(seed)):
+        check_labels(turn, material.spec, values)
+
+
+@settings(max_examples=25)
+@given(st.integers())
+def test_no_augmenter_gives_a_users_turn_another_label(material, everything, seed):
+    labels = {example.text: example.intents for example in material.examples}
+    for turn in everything.epoch(random.Random(seed)):
+        assert turn.expect or labels.get(turn.text, turn.intents) == turn.intents, turn
+
+
+def test_the_seed_decides_an_epoch(everything):
+    one, same, other = (everything.epoch(random.Random(seed)) for seed in (1, 1, 2))
+    assert one == same != other
+
+
+@pytest.mark.parametrize("name", ["paper", "dgm-paper"])
+def test_the_published_configs_train_on_the_data_as_it_is(material, name):
+    epoch = Sampler(replace(material, config=load_config(name))).epoch(random.Random(0))
+    assert [turn._replace(memory=None) for turn in epoch] == material.examples
