@@ -3,41 +3,87 @@
 python -m benchmarks.domains [PART...]
 """
 
-import random
 from collections import defaultdict
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
+from typing import Any
 
 import silstm
 from benchmarks.baseline import Baseline
-from benchmarks.common import EXAMPLES, MODELS, OFFICIAL, ON_DEV, run_parts, show, split, trained
+from benchmarks.common import (
+    DATA,
+    EXAMPLES,
+    MODELS,
+    OFFICIAL,
+    ON_DEV,
+    run_parts,
+    show,
+    split,
+    trained,
+)
 from silstm.formats import read_corpus
 from silstm.types import Corpus
 
+DOMAINS = DATA / "domains"
+SPLIT = "dev" if ON_DEV else "test"
+# Each task's training and scoring files. The car domain has no test set.
+TASKS = {
+    "smp2020-10": ("smp2020/train10", f"smp2020/{SPLIT}"),
+    "smp2020-5": ("smp2020/train5", f"smp2020/{SPLIT}"),
+    "xsid": ("xsid/train", f"xsid/{SPLIT}"),
+    "car": ("car/train", "car/dev"),
+}
+OPPOSITES = [{"open", "close"}, {"on", "off"}, {"up", "down"}]
+ACCURACY = ("joint_accuracy", "intent_accuracy", "slot_f1")
+CONFIDENCE = ("answered_at_90", "accuracy_when_sure", "parse_calibration_error")
 
-def few_examples(count: int, seed: int) -> Corpus:
-    groups = defaultdict(list)
-    for example in split("cais", "train").examples:
-        groups[example.intents].append(example)
-    rng = random.Random(seed)
-    chosen = [e for group in groups.values() for e in rng.sample(group, min(count, len(group)))]
-    return Corpus(chosen, tagged=True)
+
+def files(task: str) -> tuple[Corpus, Corpus]:
+    train, test = (read_corpus([DOMAINS / f"{name}.jsonl"]) for name in TASKS[task])
+    return train, test
 
 
-def few_shot(config: str, seeds: range) -> None:
-    """CAIS from 10 and from 50 examples an intent, beside the baseline on the same examples."""
-    test = split("cais", "test")
-    for count in (10, 50):
-        samples = [few_examples(count, seed) for seed in seeds]
-        ours = [
-            trained(f"cais-{config}-{count}-{n}", s, config=config) for n, s in enumerate(samples)
-        ]
-        for name, models in ((config, ours), ("baseline", map(Baseline.train, samples))):
-            runs = [silstm.evaluate(model, test).metrics for model in models]
-            show(
-                f"{name}, {count} an intent", runs, ("joint_accuracy", "intent_accuracy", "slot_f1")
-            )
+def model(task: str, config: str = "default", seed: int = 0) -> silstm.Pipeline:
+    return trained(f"{task}-{config}-{seed}", files(task)[0], config=config, seed=seed)
+
+
+def is_opposite(intent: str | None, gold: str) -> bool:
+    """Whether the two are one thing's opposite actions, as ac_on and ac_off are."""
+    (thing, _, action), (meant, _, wanted) = (intent or "").rpartition("_"), gold.rpartition("_")
+    return thing == meant and {action, wanted} in OPPOSITES
+
+
+def scores(nlu: silstm.Pipeline, test: Corpus) -> dict[str, Any]:
+    pairs = [(nlu.parse(example.text).intent, example.intents[0]) for example in test.examples]
+    unrelated = (DOMAINS / f"unrelated_{SPLIT}.txt").read_text("utf-8").splitlines()
+    return silstm.evaluate(nlu, test).metrics | {
+        "valid_refused": sum(intent is None for intent, _ in pairs) / len(pairs),
+        "unrelated_refused": sum(nlu.parse(t).intent is None for t in unrelated) / len(unrelated),
+        "opposite": sum(is_opposite(*pair) for pair in pairs) / len(pairs),
+    }
+
+
+def report(task: str, config: str = "default", seeds: int = 3) -> None:
+    """A refusal counts as an error. The unrelated turns are mostly in-car, so not for that task."""
+    train, test = files(task)
+    runs = [scores(model(task, config, seed), test) for seed in range(seeds)]
+    refusing = ("valid_refused", "opposite" if task == "car" else "unrelated_refused")
+    show(f"{task}, {config}", runs, (*ACCURACY, *refusing, *CONFIDENCE))
+    show(f"{task}, baseline", [silstm.evaluate(Baseline.train(train), test).metrics], ACCURACY)
+
+
+def distillation() -> None:
+    """Ten examples an intent, with the dev texts as unlabelled logs and `accurate` as teacher."""
+    train, test = files("smp2020-10")
+    model("smp2020-10", "accurate")
+    logs = MODELS / "smp2020-logs.txt"
+    texts = (example.text for example in read_corpus([DOMAINS / "smp2020/dev.jsonl"]).examples)
+    logs.write_text("".join(f"{n}\t{text}\n" for n, text in enumerate(texts)), "utf-8")
+    options = {"teacher": MODELS / "smp2020-10-accurate-0", "unlabelled": logs}
+    students = [trained(f"smp2020-10-distilled-{n}", train, seed=n, **options) for n in range(3)]
+    keys = (*ACCURACY, "valid_refused", "unrelated_refused")
+    show("smp2020-10, distilled", [scores(nlu, test) for nlu in students], keys)
 
 
 def out_of_scope() -> None:
@@ -101,8 +147,10 @@ def typed_slots() -> None:
 if __name__ == "__main__":
     run_parts(
         {
-            "few-shot": partial(few_shot, "default", range(3)),
-            "few-shot-accurate": partial(few_shot, "accurate", range(1)),
+            **{task: partial(report, task) for task in TASKS},
+            "accurate": partial(report, "smp2020-10", "accurate", 1),
+            "tiny": partial(report, "smp2020-10", "tiny", 1),
+            "distillation": distillation,
             "out-of-scope": out_of_scope,
             "extension": extension,
             "typed-slots": typed_slots,

@@ -13,14 +13,13 @@ from silstm.runtime.folder import BUILTIN
 from silstm.training.speech import PHRASES
 
 SEEDS = (0, 1, 2)
-KEYS = (*HEADLINE, "expected_calibration_error")
+KEYS = (*HEADLINE, "accuracy_when_sure", "parse_calibration_error")
 RECIPES: dict[str, dict[str, Any]] = {
     "default": {},
+    "tiny": {"config": "tiny"},
     "paper": {"config": "paper"},
     "dgm": {"config": "dgm"},
     "accurate": {"config": "accurate"},
-    "accurate-float": {"config": "accurate", "overrides": ["network.int8=false"]},
-    "distilled": {"teacher": [MODELS / "accurate-0", MODELS / "default-0"]},
     "no-memory": {"overrides": ["features.memory=false"]},
     "no-thesauri": {"thesauri": None, "overrides": ["features.thesauri=false"]},
     "no-rectification": {"overrides": ["network.rectify=off"]},
@@ -28,9 +27,6 @@ RECIPES: dict[str, dict[str, Any]] = {
 
 
 def model(recipe: str, seed: int = 0) -> silstm.Pipeline:
-    for teacher in RECIPES[recipe].get("teacher", ()):
-        name, number = teacher.name.rsplit("-", 1)
-        model(name, int(number))
     options = {"thesauri": OFFICIAL, "seed": seed, **RECIPES[recipe]}
     return trained(f"{recipe}-{seed}", split("nlpcc2018", "train"), **options)
 
@@ -40,7 +36,7 @@ def scores(nlu: Any) -> dict[str, Any]:
 
 
 def report(recipe: str) -> None:
-    seeds = SEEDS if recipe in ("default", "distilled") else SEEDS[:1]
+    seeds = SEEDS if recipe == "default" else SEEDS[:1]
     show(recipe, [scores(model(recipe, seed)) for seed in seeds], KEYS)
 
 
@@ -51,12 +47,8 @@ def builtin() -> None:
 
 def retrain() -> None:
     """Train the built-in model, in place."""
-    data = [DATA / "nlpcc2018" / "corpus.train.txt", PHRASES / "car.txt"]
-    model("accurate")
-    for seed in (1, 2):  # teachers that know the everyday phrasings too
-        trained(f"car-{seed}", data, thesauri=OFFICIAL, seed=seed)
-    teachers = [MODELS / name for name in ("accurate-0", "car-1", "car-2")]
-    silstm.train(data, BUILTIN, thesauri=OFFICIAL, config="builtin", teacher=teachers)
+    data = [DATA / "nlpcc2018" / "corpus.train.txt", PHRASES / "car.txt", PHRASES / "driving.txt"]
+    silstm.train(data, BUILTIN, thesauri=OFFICIAL, config="builtin")
 
 
 def comparison() -> None:

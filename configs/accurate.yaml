@@ -1,17 +1,17 @@
-# `default`, which also reads a Hugging Face encoder. `pretrained` is any model name or folder.
-# For DGM on it, add --set network.backend=dgm.
+# `default` on a Hugging Face encoder, whose states go straight to the heads. `pretrained` is any
+# model name or folder. For DGM on it, add --set network.backend=dgm.
+extends: default
 network:
   pretrained: google-bert/bert-base-chinese
-  width: 192
+  encoder: convolutional
+  width: 128
   dilations: [1, 2]
 training:
-  epochs: 3
-  batch_size: 40
-  pretrained_learning_rate: 0.00007
-  r_drop: 0
+  epochs: 4
+  learning_rate: 0.002
+  pretrained_learning_rate: 0.00006
   averaging: false
-  rejoin: 0.3
-  small_data: 1500
+  rejoin: 0.5
+  small_data: 2000
 augment:
-  swap_values: 0.15
-  answers: 0.03
+  novel_values: 0

@@ -1,7 +1,14 @@
 # The built-in model: `default`, stored without the thesauri and the values that it was trained on.
+# It has no timers and answers no questions, so what is postponed or asked about does nothing.
 extends: default
 bundled_thesauri: true
 features:
   seen_values: false
 training:
-  epochs: 16
+  memorise: 0
+  replay: [car.txt, driving.txt]
+augment:
+  courtesy: 0.12
+  postponed: 0.03
+  asked_about: 0.03
+  self_corrected: 0.05

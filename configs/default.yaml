@@ -7,12 +7,12 @@ network:
 classifier:
   filters: 128
   hidden: 64
+  ngrams: 2
 training:
   batch_size: 32
   learning_rate: 0.003
   pretrained_learning_rate: 0.001
   r_drop: 0
-  averaging: false
   small_data: 1500
   rejection: 0
   memorise: 5000
@@ -21,6 +21,7 @@ augment:
   novel_values: 0.1
   homophones: 0.05
   synonyms: 0.2
+  reorder: 0.03
   shorten: 0.05
   courtesy: 0.08
   compose: 0.12

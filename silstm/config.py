@@ -88,7 +88,7 @@ class TrainingConfig(_Section):
     small_data: Count = 2500
     warm_start: Count = 10_000
     rejection: Amount = 1.8
-    refused: Rate = 0.02
+    refused: Rate = 0.03
     memorise: Count = 0
     replay: tuple[str, ...] = ()
 
@@ -101,6 +101,7 @@ class AugmentConfig(_Section):
     homophones: Share = 0.0
     stray_words: Share = 0.0
     synonyms: Share = 0.0
+    reorder: Share = 0.0
     shorten: Share = 0.0
     courtesy: Share = 0.0
     opposites: Amount = 0.0

@@ -11,6 +11,7 @@ from silstm.networks.encoders import build_encoder
 from silstm.networks.layers import Dropout, Pointwise, Window
 from silstm.networks.ngrams import NGrams
 from silstm.networks.pretrained import Pretrained
+from silstm.runtime.memory import cell_count
 from silstm.runtime.pieces import Pieces
 from silstm.runtime.spec import Spec
 from silstm.runtime.tags import FORBIDDEN
@@ -31,6 +32,7 @@ class IntentScores(NamedTuple):
     logits: Tensor  # [turns, intents]; where the network `refuses`, the first is the odds of that
     counts: Tensor | None = None  # [turns, most intents]: logits of one intent, two, ...
     positions: Tensor | None = None  # [turns, intents]: where each is spoken
+    inaction: Tensor | None = None  # [turns]: the log odds that it is negated or reported
 
 
 class TagScores(NamedTuple):
@@ -49,7 +51,7 @@ class Memory(nn.Module):
 
     def __init__(self, intents: list[str | None]) -> None:
         super().__init__()
-        self.cells = nn.Parameter(torch.zeros(2 * len(intents), HEAD_SIZE))
+        self.cells = nn.Parameter(torch.zeros(cell_count(len(intents)), HEAD_SIZE))
         self.intents = nn.Parameter(torch.zeros(len(intents), HEAD_SIZE))
         self.domains = nn.Parameter(torch.zeros(len(intents), HEAD_SIZE))
         self.interrupted = nn.Parameter(torch.zeros(2, HEAD_SIZE))
@@ -95,12 +97,13 @@ class Network(nn.Module):
         self.dropout = Dropout(config.network.dropout)
         self.memory = Memory(spec.intents) if config.features.memory else None
         self.boundaries = Boundaries(self.encoder.size) if config.network.boundaries else None
-        self.refuses = config.network.refusal and not self.several
+        self.refuses = config.network.refusal and config.network.backend == "si-lstm"
         self.tag_bias = None
         self.ngrams: NGrams | None = None
         if self.rectify in ("mask", "penalty"):
             self.tag_bias = nn.Parameter(torch.zeros(intents, self.tag_count))
         self.intent_output = nn.Linear(HEAD_SIZE, intents)
+        self.inaction = nn.Linear(HEAD_SIZE, 1) if self.refuses else None
         crfs = {"none": TokenLoss, "constrained": ConstrainedCRF}
         kind = config.network.crf
         self.tag_loss = LearnedCRF(self.tag_count) if kind == "learned" else crfs[kind]()
@@ -132,7 +135,9 @@ class Network(nn.Module):
 
     def intents(self, summary: Tensor, memory: Tensor) -> IntentScores:
         """Stage two, which reads each turn's memory cell."""
-        return IntentScores(self.intent_output(self.recall(summary, memory)))
+        recalled = self.recall(summary, memory)
+        inaction = self.inaction(recalled)[:, 0] if self.inaction else None
+        return IntentScores(self.intent_output(recalled), inaction=inaction)
 
     def tags(self, states: Tensor, chosen: Tensor, mask: Tensor | None) -> TagScores:
         """Stage three, which reads the chosen intents [turns, most intents], padded with -1."""
@@ -140,14 +145,15 @@ class Network(nn.Module):
 
     def decide(self, scores: IntentScores) -> list[Tensor]:
         """What the runtime reads of stage two."""
-        logits = scores.logits / self.temperature
-        if self.refuses:  # set against the best intent, so that it wins just where it is positive
-            refusal, choices = (
-                logits[:, :1] - self.refusal_threshold / self.temperature,
-                logits[:, 1:],
+        logits = scores.logits
+        if scores.inaction is not None:
+            refusal = torch.maximum(
+                logits[:, :1] - self.refusal_threshold, scores.inaction[:, None]
             )
+            # Set against the best intent, refusal wins just where it is positive.
+            choices = logits[:, 1:]
             logits = torch.cat([refusal + choices.amax(1, keepdim=True), choices], 1)
-        return [logits.softmax(-1)]
+        return [(logits / self.temperature).softmax(-1)]
 
     def recall(self, summary: Tensor, memory: Tensor) -> Tensor:
         if self.memory:

@@ -5,33 +5,43 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from silstm.networks.layers import last, zeroed
+from silstm.runtime.memory import cell_count
 
-_MOST_WEIGHTS = 720_000
+_MOST_WEIGHTS = {False: 720_000, True: 1_100_000}  # by `tfidf`
 # A token, a pair and a triple each hash to a weighted sum of rows, small enough to be exact.
 _MIXERS = [[0, 0, 61], [0, 389, 113], [283, 167, 59]]
 
 
 class NGrams(nn.Module):
-    """Weights for hashed character n-grams, thesaurus columns and memory cells, set by a fit."""
+    """Weights for hashed character n-grams, thesaurus columns and memory cells, set by a fit.
+
+    With `tfidf`, tokens and pairs are weighed by rarity and scaled to unit length, so that a
+    turn's votes also say how familiar its wording is. Otherwise triples count too, and all alike.
+    """
 
     mixers: Tensor
     grams: Tensor
     columns: Tensor
     cells: Tensor
+    rarity: Tensor
 
-    def __init__(self, intents: int, columns: int) -> None:
+    def __init__(self, intents: int, columns: int, *, tfidf: bool) -> None:
         super().__init__()
-        buckets = min(max(_MOST_WEIGHTS // intents, 2**13), 2**16) | 1
-        self.register_buffer("mixers", torch.tensor(_MIXERS).float().unsqueeze(1), persistent=False)
+        self.tfidf = tfidf
+        buckets = min(max(_MOST_WEIGHTS[tfidf] // intents, 2**13), 2**16) | 1
+        mixers = torch.tensor(_MIXERS[:2] if tfidf else _MIXERS).float().unsqueeze(1)
+        self.register_buffer("mixers", mixers, persistent=False)
         self.register_buffer("grams", torch.zeros(buckets, intents))
         self.register_buffer("columns", torch.zeros(2 * columns, intents))
-        self.register_buffer("cells", torch.zeros(2 * intents, intents))
+        self.register_buffer("cells", torch.zeros(cell_count(intents), intents))
+        if tfidf:  # each bucket's inverse document frequency, squared
+            self.register_buffer("rarity", torch.zeros(buckets, 1))
 
     def buckets(self, ids: Tensor) -> Tensor:
-        """[turns, 3, tokens + 2]. Padding alone gives bucket 0, whose weights stay zero."""
+        """[turns, n-grams]. Padding alone gives bucket 0, whose weights stay zero."""
         exact = torch.float32 if torch.onnx.is_in_onnx_export() else torch.float64
         sums = functional.conv1d(ids.unsqueeze(1).to(exact), self.mixers.to(exact), padding=2)
-        return sums.long() % len(self.grams)
+        return (sums.long() % len(self.grams)).flatten(1)
 
     def flags(self, matches: Tensor, mask: Tensor | None) -> Tensor:
         """Each column anywhere in the turn, then on its last token."""
@@ -39,5 +49,8 @@ class NGrams(nn.Module):
 
     def forward(self, inputs: dict[str, Tensor], mask: Tensor | None) -> Tensor:
         """The votes [turns, intents] of all but the memory cell."""
-        grams = functional.embedding(self.buckets(inputs["ids"]).flatten(1), self.grams)
-        return grams.sum(1) + self.flags(inputs["matches"], mask) @ self.columns
+        buckets = self.buckets(inputs["ids"])
+        votes = functional.embedding(buckets, self.grams).sum(1)
+        if self.tfidf:
+            votes = votes / functional.embedding(buckets, self.rarity).sum(1).clamp_min(1).sqrt()
+        return votes + self.flags(inputs["matches"], mask) @ self.columns

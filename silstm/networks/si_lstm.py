@@ -10,6 +10,9 @@ from silstm.networks.ngrams import NGrams
 from silstm.runtime.features import match_columns
 from silstm.runtime.spec import Spec
 
+# Of `classifier.ngrams`, for a TF-IDF vote. It knows unfamiliar wording better than the network.
+_REFUSAL_GAIN, _CHOICE_GAIN = 4, 2
+
 
 class SILSTM(Network):
     def __init__(self, config: Config, spec: Spec) -> None:
@@ -23,7 +26,7 @@ class SILSTM(Network):
         self.lstm = nn.LSTM(filters, hidden, batch_first=True)
         self.summarise = nn.Linear(hidden + filters, HEAD_SIZE)
         if config.classifier.ngrams and spec.tokens == "characters" and not spec.jieba:
-            self.ngrams = NGrams(len(spec.intents), match_columns(spec))
+            self.ngrams = NGrams(len(spec.intents), match_columns(spec), tfidf=self.refuses)
 
     def encode(self, inputs: dict[str, Tensor], mask: Tensor | None) -> Encoded:
         vectors, states = self.encoder(inputs, mask)
@@ -41,7 +44,12 @@ class SILSTM(Network):
             return super().intents(summary, memory)
         own, votes = summary.split([HEAD_SIZE, self.intent_output.out_features], 1)
         votes = votes + nn.functional.embedding(memory, self.ngrams.cells)
-        return IntentScores(super().intents(own, memory).logits + votes)
+        if self.refuses:  # the vote to refuse is the lead of out of scope over the best intent
+            choices = votes[:, 1:]
+            refusal = votes[:, :1] - choices.amax(1, keepdim=True)
+            votes = torch.cat([_REFUSAL_GAIN * refusal, _CHOICE_GAIN * choices], 1)
+        scores = super().intents(own, memory)
+        return scores._replace(logits=scores.logits + votes)
 
     def tags(self, states: Tensor, chosen: Tensor, mask: Tensor | None) -> TagScores:
         return TagScores(self.rectified(states, chosen))

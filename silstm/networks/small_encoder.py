@@ -3,12 +3,12 @@
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file, save
 from torch import Tensor, nn
 from torch.nn import functional
 
 from silstm.networks.embeddings import CharacterTable, table
 from silstm.networks.layers import Dropout, Pointwise, Window, largest
+from silstm.networks.weights import read_weights, write_weights
 from silstm.runtime.word_features import BIGRAM_ROWS, ROLE_ROWS, WORD_ROWS
 
 PRETRAINED = Path(__file__).parents[1] / "encoder" / "weights.safetensors"
@@ -69,7 +69,7 @@ class SmallEncoder(nn.Module):
         return states
 
     def load_pretrained(self, path: Path = PRETRAINED) -> None:
-        self.load_state_dict(load_file(path))
+        self.load_state_dict(read_weights(path))
 
     def save_pretrained(self, path: Path) -> None:
         """Write a pretrained encoder as fine-tuning reads it: float16, with the tables in int8."""
@@ -78,12 +78,4 @@ class SmallEncoder(nn.Module):
             rows = weights.pop(f"{name}.weight")
             scale = weights[f"{name}.scale"] = rows.abs().max() / 127
             weights[f"{name}.rows"] = (rows / scale).round().to(torch.int8)
-        path.write_bytes(save(compact(weights)))
-
-
-def compact(weights: dict[str, Tensor]) -> dict[str, Tensor]:
-    """Weights as files hold them, in float16."""
-    return {
-        name: (tensor.half() if tensor.is_floating_point() else tensor).contiguous()
-        for name, tensor in weights.items()
-    }
+        write_weights(weights, path, int8_tables=False)

@@ -20,7 +20,10 @@ from silstm.training.losses import intent_loss
 from silstm.types import Corpus, Example
 
 _TEMPERATURE_PRIOR = 4.0  # how strongly a handful of held-out turns is pulled towards no scaling
-_PRIOR_TURNS = 30  # the built-in threshold of refusal counts as so many held-out turns
+# Before any held-out turn, the threshold of refusal is this times `classifier.ngrams`. It counts as
+# few turns against a higher one and as many against a lower: users word things more freely than
+# any one author's data.
+_USUAL_THRESHOLD, _AGAINST_HIGHER, _AGAINST_LOWER = 5.0, 30, 300
 _WRONGLY_CUT = 0.002  # the share of single requests that may be cut in two
 # Fitted on the dev sets of the domain benchmark. Held-out turns move it as they grow in number.
 _USUAL_CONFIDENCE = Calibration(-0.5, 0.7, 0.05)
@@ -35,6 +38,8 @@ def calibrate(
 
     `validated` is the network as it was before it saw `held_out`, if there are any such turns.
     """
+    if network.refuses and not network.refusal_threshold:
+        network.refusal_threshold.fill_(_usual_threshold(network, dataset))
     if validated is not None:
         _fit_thresholds(validated, dataset, held_out.examples)
         network.temperature.copy_(validated.temperature)
@@ -68,7 +73,8 @@ def _fit_thresholds(network: Network, dataset: Dataset, examples: Sequence[Examp
     network.temperature.copy_(_temperature(network, scores, truth))
     if network.refuses:
         valid = scores[truth[:, 0] == 0, 0]
-        network.refusal_threshold.fill_(_refusal_threshold(valid, material.config.training.refused))
+        share, usual = material.config.training.refused, _usual_threshold(network, dataset)
+        network.refusal_threshold.fill_(_refusal_threshold(valid, share, usual))
     if boundaries and len(singles := torch.cat(boundaries)) * _WRONGLY_CUT >= 1:
         network.boundary_threshold.copy_(singles.quantile(1 - _WRONGLY_CUT).clamp_min(0))
 
@@ -80,12 +86,17 @@ def _temperature(network: Network, logits: Tensor, targets: Tensor) -> Tensor:
     return temperatures[(losses + _TEMPERATURE_PRIOR * temperatures.log() ** 2).argmin()]
 
 
-def _refusal_threshold(valid: Tensor, share: float) -> float:
-    """The score past which only `share` of the valid turns lie, were their scores normal."""
+def _usual_threshold(network: Network, dataset: Dataset) -> float:
+    return _USUAL_THRESHOLD * dataset.material.config.classifier.ngrams if network.ngrams else 0
+
+
+def _refusal_threshold(valid: Tensor, share: float, usual: float) -> float:
+    """Towards the score past which only `share` of the valid turns lie, were their scores normal."""
     if len(valid) < 2:
-        return 0.0
-    estimate = float(valid.mean() + NormalDist().inv_cdf(1 - share) * valid.std())
-    return estimate * len(valid) / (len(valid) + _PRIOR_TURNS)
+        return usual
+    estimate = float(valid.mean() + NormalDist().inv_cdf(1 - max(share, 1e-6)) * valid.std())
+    prior = _AGAINST_HIGHER if estimate > usual else _AGAINST_LOWER
+    return max(usual + (estimate - usual) * len(valid) / (len(valid) + prior), usual / 2)
 
 
 def _favour_rejection(networks: set[Network], dataset: Dataset) -> None:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import load_file
 
 from silstm.config import Config, changed, load_config, named_settings
 from silstm.correction import Gate
@@ -16,20 +15,22 @@ from silstm.networks import Network
 from silstm.networks.embeddings import CharacterEmbedding, WordEmbedding
 from silstm.networks.encoders import FineTunedEncoder
 from silstm.networks.small_encoder import PRETRAINED
+from silstm.networks.weights import read_weights
 from silstm.runtime.features import Featuriser
 from silstm.runtime.memorised import Memorised
 from silstm.runtime.seen import SeenValues
 from silstm.runtime.spec import Spec
 from silstm.training.augment.base import Material
+from silstm.training.augment.out_of_scope import PLENTY_OUT_OF_SCOPE
 from silstm.training.data.dataset import Dataset
 from silstm.training.data.examples import TrainingExample
-from silstm.training.data.schema import is_spaced
+from silstm.training.data.schema import is_spaced, out_of_scope_name
 from silstm.training.gate import fit_gate
 from silstm.training.ngram_svm import fit_vote
 from silstm.types import Example
 
 _EPOCHS, _PLENTY = 16, 18_000  # from scratch
-_FINE_TUNING_EPOCHS = 10
+_FINE_TUNING_EPOCHS, _LONG_EPOCHS, _MIDDLING = 10, 12, 5000
 _VECTOR_DEVIATION = 0.3
 
 
@@ -56,7 +57,12 @@ class Start:
                     "network.encoder is pretrained, which reads Chinese characters and has a shape "
                     "of its own; choose convolutional or recurrent, or leave the shape alone"
                 )
-        return changed(config, network={"boundaries": False}) if spaced else config
+        if spaced:
+            config = changed(config, network={"boundaries": False})
+        if not spaced and _count_out_of_scope(examples, config) < PLENTY_OUT_OF_SCOPE:
+            return config
+        # With so many such turns to learn from, out of scope is best one more intent.
+        return changed(config, network={"refusal": False})
 
     def pseudo_labelled(self, material: Material, seed: int) -> list[TrainingExample]:
         return []
@@ -89,7 +95,14 @@ def scheduled(config: Config, turns: int) -> Config:
     if config.training.epochs:
         return config
     if config.network.encoder == "pretrained":
-        return changed(config, training={"epochs": _FINE_TUNING_EPOCHS})
+        if turns < _MIDDLING:
+            return changed(config, training={"epochs": _FINE_TUNING_EPOCHS})
+        # A long run can afford larger batches, and needs more holding back.
+        return changed(
+            config,
+            training={"epochs": _LONG_EPOCHS, "batch_size": 2 * config.training.batch_size},
+            network={"dropout": min(2 * config.network.dropout, max(config.network.dropout, 0.5))},
+        )
     # Middling data needs up to twice the epochs and dropout. Small data is repeated instead.
     stretch = max(1, min(2 * turns, _PLENTY) / max(turns, config.training.small_data))
     dropout = min(config.network.dropout * stretch, max(config.network.dropout, 0.5))
@@ -98,6 +111,12 @@ def scheduled(config: Config, turns: int) -> Config:
         training={"epochs": round(_EPOCHS * stretch)},
         network={"dropout": round(dropout, 2)},
     )
+
+
+def _count_out_of_scope(examples: Sequence[Example], config: Config) -> int:
+    names = sorted({name for example in examples for name in example.intents or ()})
+    name = out_of_scope_name(names, config, None)
+    return sum(example.intents in ((), (name,)) for example in examples)
 
 
 def _in_its_place(config: Config, spaced: bool) -> str | None:
@@ -118,7 +137,7 @@ def _in_its_place(config: Config, spaced: bool) -> str | None:
 
 def _start_from_pretrained_characters(embedding: CharacterEmbedding) -> None:
     """The principal components of the small encoder's character vectors."""
-    known = load_file(PRETRAINED)["characters.table.weight"].float()
+    known = read_weights(PRETRAINED)["characters.table.weight"].float()
     known = known - known.mean(0)
     table = embedding.table.weight
     size = min(table.shape[1], known.shape[1])

@@ -31,11 +31,16 @@ def batch_loss(network: Network, batch: Batch, settings: TrainingConfig, half: b
     mask, chosen = batch["mask"], batch["chosen"]
     with torch.autocast(mask.device.type, torch.bfloat16) if half else nullcontext():
         summary, states, boundaries = network.encode(batch, mask)
-        logits, counts, _ = network.intents(summary, batch["memory"])
+        logits, counts, _, inaction = network.intents(summary, batch["memory"])
         emissions, relevance = network.tags(states, chosen, mask)
     logits, emissions = logits.float(), emissions.float()
 
     intents = intent_loss(network, logits, batch["targets"])
+    if inaction is not None:  # a negated command is the domain's own wording, and no unrelated turn
+        is_inaction, is_command = batch["inaction"].float(), batch["targets"][:, 1:].sum(1)
+        intents = intents * (1 - is_inaction) + functional.binary_cross_entropy_with_logits(
+            inaction.float(), is_inaction, is_inaction + is_command, reduction="none"
+        )
     if counts is not None:
         intents = intents + functional.cross_entropy(
             counts.float(), (chosen >= 0).sum(1) - 1, reduction="none"

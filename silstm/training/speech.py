@@ -33,8 +33,9 @@ class Speech:
     retractions: list[str]
     later_repairs: list[str]
     around_answers: list[str]
-    opposites: list[list[str]]
-    stops: list[str]
+    opposites: list[list[list[str]]]
+    reorderings: list[str]
+    reasons: list[str]
     synonyms: list[str]
 
 

@@ -46,7 +46,7 @@ class _Inaction(Generator):
         memory = made.memory
         if memory is None and rng.random() < _IN_OWN_CONTEXT:
             memory = cell_of(source.intents[0]) if source.memory is None else source.memory
-        return TrainingExample(made.text, OUT_OF_SCOPE, memory=memory)
+        return TrainingExample(made.text, OUT_OF_SCOPE, memory=memory, inaction=True)
 
     def _rewritten(self, command: TrainingExample, rng: random.Random) -> TrainingExample | None:
         raise NotImplementedError

@@ -7,14 +7,14 @@ from math import sqrt
 from typing import NamedTuple
 
 from silstm.training.augment.base import Generator, raised
-from silstm.training.augment.word_noise import core_of, whole_words
+from silstm.training.augment.word_noise import core_of, object_of, whole_words
 from silstm.training.data.examples import TrainingExample
 from silstm.training.speech import speech
 
 _MOST = 0.25  # for each real turn, where the data is scarce
 _LEAST_SHARE = 0.35  # of an intent's turns that have a word of its pole
 _LEAST_LIKENESS = 0.5  # of what is left of two intents' turns without those words
-_STOPPED = 0.2
+_HINTED = 0.3
 
 
 class _Pair(NamedTuple):
@@ -22,6 +22,7 @@ class _Pair(NamedTuple):
     words: tuple[str, ...]
     opposite: int
     opposite_words: tuple[str, ...]
+    hints: list[str]  # other ways to ask for the opposite
 
 
 class Opposites(Generator):
@@ -41,13 +42,16 @@ class Opposites(Generator):
         """Intents of opposite poles, each more like the other than like any third."""
         pairs = []
         for one, other in speech().opposites:
-            poles = tuple(one.split()), tuple(other.split())
+            poles = tuple(one[0].split()), tuple(other[0].split())
             ones, others = (self._topics(words, poles[0] + poles[1]) for words in poles)
             likeness = {(a, b): _cosine(ones[a], others[b]) for a in ones for b in others if a != b}
             for (a, b), score in likeness.items():
                 rivals = (rival for (x, y), rival in likeness.items() if x == a or y == b)
                 if score >= max(_LEAST_LIKENESS, *rivals):
-                    pairs += [_Pair(a, poles[0], b, poles[1]), _Pair(b, poles[1], a, poles[0])]
+                    pairs += [
+                        _Pair(a, poles[0], b, poles[1], other[1:]),
+                        _Pair(b, poles[1], a, poles[0], one[1:]),
+                    ]
         return pairs
 
     def _topics(self, words: tuple[str, ...], both: tuple[str, ...]) -> dict[int, Counter[str]]:
@@ -69,11 +73,9 @@ class Opposites(Generator):
         if len(found) != 1 or any(span.name not in allowed for span in example.spans):
             return None
         turned = example._replace(intents=(pair.opposite,), memory=None)
-        if "打开" in pair.words and rng.random() < _STOPPED:
-            thing = core_of(turned.spliced(*found[0].span(), ""))
-            if thing.text.startswith("把") and thing.is_outside_slots(0, 1):
-                thing = thing.spliced(0, 1, "")
-            turned = thing.surrounded(*rng.choice(speech().stops).split("{}"))
+        thing = object_of(turned, *found[0].span())
+        if pair.hints and len(thing.text) > 1 and rng.random() < _HINTED:
+            turned = thing.surrounded(*rng.choice(pair.hints).split("{}"))
         else:
             turned = turned.spliced(*found[0].span(), rng.choice(pair.opposite_words))
         return self.material.varied(turned, rng)

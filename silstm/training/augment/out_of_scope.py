@@ -13,7 +13,8 @@ from silstm.training.augment.slot_values import babble, common_words, misheard
 from silstm.training.data.examples import OUT_OF_SCOPE, TrainingExample
 from silstm.training.speech import everyday_phrases, phrases
 
-_HALVING = 27  # so many out-of-scope turns in the data halve the generated ones
+PLENTY_OUT_OF_SCOPE = 270  # data with so many such turns needs no generated ones
+_HALVING = 100  # and so many halve the generated ones
 _ENOUGH_FOR_NAMES = 50  # such turns: from here, the data says whether a lone name is a command
 
 
@@ -50,7 +51,7 @@ def telling_grams(
 class OutOfScope(Generator):
     @property
     def applies(self) -> bool:
-        return self._shortage > 0.01
+        return len(self.material.by_intent.get(0, ())) < PLENTY_OUT_OF_SCOPE
 
     @cached_property
     def _shortage(self) -> float:

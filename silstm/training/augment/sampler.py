@@ -1,7 +1,7 @@
 """An epoch's turns: the labelled ones, varied at random, and generated ones beside them."""
 
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TypeVar
 
 from silstm.runtime.memory import EMPTY, cell_count, cell_of, last_intent
@@ -13,7 +13,7 @@ from silstm.training.augment.opposites import Opposites
 from silstm.training.augment.out_of_scope import OutOfScope
 from silstm.training.augment.self_correction import SelfCorrected
 from silstm.training.augment.value_noise import Homophones, SwapValues
-from silstm.training.augment.word_noise import Courtesy, Shorten, StrayWords, Synonyms
+from silstm.training.augment.word_noise import Courtesy, Reorder, Shorten, StrayWords, Synonyms
 from silstm.training.data.examples import TrainingExample
 from silstm.types import MAX_TURN_CHARACTERS
 
@@ -25,6 +25,7 @@ VARIATIONS: dict[str, type[Variation]] = {
     "homophones": Homophones,
     "stray_words": StrayWords,
     "synonyms": Synonyms,
+    "reorder": Reorder,
     "shorten": Shorten,
     "courtesy": Courtesy,
 }
@@ -52,6 +53,11 @@ class Sampler:
     def epoch(self, rng: random.Random, *, plain: bool = False) -> list[TrainingExample]:
         """With `plain`, each labelled turn is there as it was written, and no intent is boosted."""
         examples = [e for e in self._draw(rng, plain) if len(e.text) <= MAX_TURN_CHARACTERS]
+        return self.with_histories(examples, rng)
+
+    def with_histories(
+        self, examples: Iterable[TrainingExample], rng: random.Random
+    ) -> list[TrainingExample]:
         return [self._with_history(example, rng) for example in examples]
 
     def _listed(self, kinds: Mapping[str, type[A]]) -> dict[str, A]:

@@ -14,6 +14,7 @@ from silstm.training.speech import speech
 
 _WORD_START = re.compile(r"(?<!\S)\S")
 _WORD_IN_NAME = re.compile("[A-Z]?[a-z]+")
+_MOST_REORDERED = 0.2
 _MOST_SYNONYMS, _MOST_SHORTENED, _MOST_COURTESY = 0.5, 0.15, 0.15
 
 
@@ -113,6 +114,23 @@ class Synonyms(_ChineseVariation):
         return example if is_taken else varied
 
 
+class Reorder(_ChineseVariation):
+    """The thing before its action, as 空调给我开一下 is of 打开空调."""
+
+    most = _MOST_REORDERED
+
+    def __call__(self, example: TrainingExample, rng: random.Random) -> TrainingExample:
+        core = core_of(example)
+        actions = tuple(
+            word for poles in speech().opposites for p in poles for word in p[0].split()
+        )
+        found = next(whole_words(core, actions), None)
+        if not found or found.start() or len(core.text) - found.end() < 2:
+            return example
+        before, after = rng.choice(speech().reorderings).replace("{do}", found[0]).split("{}")
+        return object_of(core, *found.span()).surrounded(before, after)
+
+
 class Shorten(_ChineseVariation):
     """A turn without its small words, as 查物流 is of 帮我查一下物流."""
 
@@ -136,7 +154,7 @@ class Courtesy(_ChineseVariation):
     def __call__(self, example: TrainingExample, rng: random.Random) -> TrainingExample:
         kinds = {self._opener: 2, self._closer: 4, self._filler: 2, self._wake_word: 2}
         if example.intents[0]:
-            kinds[self._question] = 2
+            kinds |= {self._question: 2, self._reason: 1}
         for _ in range(rng.choice((1, 1, 2))):
             example = draw(kinds, rng)(example, rng)
         return example
@@ -155,6 +173,9 @@ class Courtesy(_ChineseVariation):
         pattern = rng.choice(speech().wake_words)
         return example.surrounded(pattern.format(rng.choice(speech().nicknames)))
 
+    def _reason(self, example: TrainingExample, rng: random.Random) -> TrainingExample:
+        return example.surrounded(rng.choice(speech().reasons))
+
     def _question(self, example: TrainingExample, rng: random.Random) -> TrainingExample:
         return core_of(example).surrounded(*rng.choice(speech().polite_questions).split("{}"))
 
@@ -171,3 +192,17 @@ def core_of(example: TrainingExample) -> TrainingExample:
         if found and len(found[0]) < len(example.text) and example.is_outside_slots(*found.span()):
             example = example.spliced(*found.span(), "")
     return example
+
+
+def object_of(example: TrainingExample, start: int, end: int) -> TrainingExample:
+    """What a command acts on: all but its action, which lies from `start` to `end`."""
+    thing = core_of(example.spliced(start, end, ""))
+    for word in ("把", "将", "一下", "一点", "点"):
+        place = thing.text.find(word)
+        if (
+            place in (0, len(thing.text) - len(word))
+            and place >= 0
+            and thing.is_outside_slots(place, place + len(word))
+        ):
+            thing = thing.spliced(place, place + len(word), "")
+    return thing

@@ -23,7 +23,7 @@ from silstm.text.tokens import Tokens
 from silstm.training.data.examples import TrainingExample
 
 Batch = dict[str, Tensor]
-"""The encoder's inputs, `mask`, `memory`, and the labels that `Batcher._labels` describes."""
+"""The encoder's inputs, `mask`, `memory`, `inaction`, `weights`, and `Batcher._labels`."""
 Tokenised = tuple[TrainingExample, Tokens]
 
 _MOST_TOKENS = 4096
@@ -87,6 +87,8 @@ class Batcher:
                 featuriser.mark_expected(arrays["matches"][row], example.expect)
         arrays |= self._labels(turns, length)
         arrays["mask"] = np.arange(length) < lengths[:, None]
+        arrays["inaction"] = np.array([example.inaction for example, _ in turns])
+        arrays["weights"] = np.array([example.weight for example, _ in turns], np.float32)
         arrays["memory"] = np.array([example.memory or EMPTY for example, _ in turns])
         return {
             name: torch.from_numpy(np.ascontiguousarray(array)) for name, array in arrays.items()

@@ -12,6 +12,7 @@ from silstm.training.augment.base import Material
 from silstm.training.augment.sampler import Sampler
 from silstm.training.augment.slot_values import lone_values
 from silstm.training.data.batching import Batch, Batcher, Lists
+from silstm.training.data.examples import OUT_OF_SCOPE, TrainingExample
 from silstm.types import Entry
 
 _PLAIN_BATCH = 512
@@ -31,7 +32,19 @@ class Dataset:
     def plain_epoch(self, rng: random.Random) -> list[Batch]:
         """One with each labelled turn as it was written, and no thesaurus entry hidden."""
         examples = self.sampler.epoch(rng, plain=True)
+        if self.material.config.network.refusal:
+            negatives = [TrainingExample(text, OUT_OF_SCOPE) for text in self.material.negatives]
+            examples = [*map(self._weighed, examples), *self.sampler.with_histories(negatives, rng)]
         return self.batcher.unthinned().batches(examples, _PLAIN_BATCH, rng)
+
+    def _weighed(self, example: TrainingExample) -> TrainingExample:
+        """An example's many variations together count about as much as one negative."""
+        if example.inaction:
+            return example._replace(weight=0)
+        is_repeated = example.soft is None and example.intents != OUT_OF_SCOPE
+        return example._replace(
+            weight=min(1, 2 * (1 - self.material.scarcity)) if is_repeated else 0.5
+        )
 
 
 def build_dataset(

@@ -19,6 +19,8 @@ class TrainingExample(NamedTuple):
     expect: str | None = None
     parts: tuple[tuple[int, int], ...] = ()  # where each request is spoken, if that is known
     soft: Sequence[float] | None = None  # a teacher's probability for each intent
+    inaction: bool = False  # a command that is negated, reported or the like
+    weight: float = 1.0  # in the n-gram vote's fit
     sampled: bool = False  # from a template, so that each epoch draws another in its place
 
     def heard(self, span: Span) -> str:

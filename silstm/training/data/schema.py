@@ -28,7 +28,7 @@ def describe(
     """A base model's labels keep their numbers, and new ones follow them."""
     roles = (base.roles if base else {}) | (roles or {})
     names = sorted({name for example in examples for name in example.intents or ()})
-    out_of_scope = _out_of_scope(names, config, base)
+    out_of_scope = out_of_scope_name(names, config, base)
     known = [*(base.intents[1:] if base else ()), *names]
     intents = list(dict.fromkeys([out_of_scope, *known]))
     if len(intents) < 2:
@@ -83,7 +83,7 @@ def describe(
     )
 
 
-def _out_of_scope(names: list[str], config: Config, base: Spec | None) -> str | None:
+def out_of_scope_name(names: list[str], config: Config, base: Spec | None) -> str | None:
     """Under a base, one of its intents never becomes out of scope, nor is its own name replaced."""
     inherited = base.intents[0] if base else None
     free = [name for name in names if not base or name not in base.intents[1:]]

@@ -11,14 +11,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import orjson
-from safetensors.torch import save
 
 from silstm.correction import Gate
 from silstm.errors import UsageError
 from silstm.files import StrPath, replacing
 from silstm.lexicon import write_thesauri
 from silstm.networks import Network
-from silstm.networks.small_encoder import compact
+from silstm.networks.weights import write_weights
 from silstm.runtime import folder
 from silstm.runtime.memorised import Memorised
 from silstm.runtime.seen import SeenValues
@@ -80,7 +79,7 @@ def save_model(out: Path, model: Model, seed: int) -> None:
         if featuriser.pieces:
             (draft / folder.TOKENIZER).write_text(featuriser.pieces.serialised, "utf-8")
         else:  # what `--base` starts from
-            (draft / folder.WEIGHTS).write_bytes(save(compact(model.network.state_dict())))
+            write_weights(model.network.state_dict(), draft / folder.WEIGHTS, int8_tables=True)
         (draft / folder.GATE).write_bytes(orjson.dumps(model.gate.to_dict()))
         if isinstance(featuriser.seen, SeenValues):
             (draft / folder.SEEN).write_bytes(orjson.dumps(asdict(featuriser.seen)))

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import torch
-from safetensors.torch import load_file
 
 from silstm.config import Config, NetworkConfig, load_config, merge, named_settings
 from silstm.correction import Gate
@@ -14,6 +13,7 @@ from silstm.lexicon import Lexicon
 from silstm.lexicon.forms import patterns
 from silstm.networks import Network, build_network
 from silstm.networks.embeddings import CharacterTable
+from silstm.networks.weights import read_weights
 from silstm.runtime.folder import WEIGHTS, open_folder
 from silstm.runtime.seen import SeenValues
 from silstm.runtime.spec import Spec
@@ -54,7 +54,7 @@ class Extension(Start):
                 "extended; train afresh on the old data and the new together"
             )
         self._config = Config.model_validate(base.config)
-        self._weights = load_file(base.path / WEIGHTS)
+        self._weights = read_weights(base.path / WEIGHTS)
         self.spec, self.thesauri, self.memorised = base.spec, base.thesauri, base.memorised
         self.templates = base.templates
         seen = base.seen
