@@ -95,9 +95,11 @@ class TurnBuilder:
         self, text: str, tokens: Tokens, match: "RuleMatch", corrector: Corrector, hints: Hints
     ) -> Turn:
         name: str | None = match.intent
+        found = match.slots
         if self._spec.is_out_of_scope(match.intent):
             name = self._names[0]
-        slots = tuple(self._fill.of_rule(s, text, name, corrector, hints.now) for s in match.slots)
+            found = tuple(slot for slot in found if slot.name in self._spec.allowed[0])
+        slots = tuple(self._fill.of_rule(s, text, name, corrector, hints.now) for s in found)
         for slot in slots:
             if not slot.text:  # a fixed slot lies at the start of its own request
                 slot.start = slot.end = tokens.starts[0]

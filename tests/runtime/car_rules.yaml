@@ -19,7 +19,7 @@ intents:
       - sentences: ["滴滴{contact_name}", "摇一下{phone_num}"]
   OTHERS:
     data:
-      - sentences: ["导航去月球"]
+      - sentences: ["导航去月球", "别管{position}"]
 lists:
   position:
     values: [副驾, 后排, {in: "(主驾|司机)[位]", out: 主驾}]

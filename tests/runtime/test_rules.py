@@ -3,6 +3,7 @@
 import pytest
 
 import silstm
+from silstm.config import Config
 from silstm.formats import read_corpus, writer
 from silstm.runtime.requests import joined
 
@@ -24,6 +25,11 @@ def test_a_rule_wins_and_says_so(nlu, ruled):
     turn = ruled.parse("导航去月球")
     assert (turn.intent, turn.slots, turn.source) == ("OTHERS", (), "rule")
     assert (turn.parse_confidence, list(turn.ranking)) == (1.0, [("OTHERS", 1.0)])
+
+
+def test_speech_that_a_rule_puts_out_of_scope_has_no_slots(ruled):
+    turn = ruled.parse("别管后排")
+    assert (turn.intent, turn.slots, turn.source) == ("OTHERS", (), "rule")
 
 
 def test_other_turns_parse_as_without_rules(nlu, ruled):
@@ -121,3 +127,11 @@ def test_output_with_fixed_slots_reads_back_and_scores(ruled, format, tmp_path):
     }
     path.write_text("".join(line("a", turn) for turn in alone), "utf-8")
     assert silstm.evaluate(ruled, path).metrics["joint_accuracy"] == 1
+
+
+def test_training_leaves_out_the_fixed_slots_of_our_own_output(ruled, tmp_path):
+    validate = pytest.importorskip("silstm.training.data.validate")
+    path = tmp_path / "parsed.txt"
+    path.write_text(writer("nlpcc").line("a", ruled.parse("打开副驾车窗")), "utf-8")
+    (example,) = validate.usable(read_corpus(path).examples, Config())
+    assert [span.name for span in example.spans] == ["position"]
