@@ -62,7 +62,9 @@ def drivers() -> None:
 
 def negation() -> None:
     """The car domain's data has no negated or reported command that does nothing."""
-    texts = (WRITTEN / "car_inaction.txt").read_text("utf-8").splitlines()
+    texts = (
+        (WRITTEN / f"car_inaction{'_dev' if ON_DEV else ''}.txt").read_text("utf-8").splitlines()
+    )
     models = [domains.model("car", seed=seed) for seed in range(3)]
     runs = [
         {"acted": sum(m.parse(t).intent is not None for t in texts) / len(texts)} for m in models

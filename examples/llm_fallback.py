@@ -113,7 +113,7 @@ class Dialog:
 
     def answer(self, turn, content=None):
         """The message for a turn, which joins the history that the LLM is shown."""
-        calls = turn.to_tool_calls(out_of_scope=self.nlu.out_of_scope)
+        calls = turn.to_tool_calls()
         message = {"role": "assistant", "content": content or ""}
         if calls:
             message["tool_calls"] = calls

@@ -10,10 +10,6 @@ if TYPE_CHECKING:
 
 _LONGEST_NAME = 64
 _is_function_name = re.compile(rf"[A-Za-z0-9_-]{{1,{_LONGEST_NAME}}}").fullmatch
-# The names that training takes for the out-of-scope intent, unless its config says otherwise.
-_is_usually_out_of_scope = re.compile(
-    "out[_-]of[_-]scope|others?|oos|nlu[_-]fallback|none|其他|其它|(chit)?chat|闲聊", re.IGNORECASE
-).fullmatch
 
 
 def function_name(intent: str) -> str:
@@ -47,16 +43,9 @@ def _arguments(slots: Iterable["Slot"]) -> dict[str, Any]:
     return arguments
 
 
-def tool_calls(
-    requests: Iterable["Intent"], names: Mapping[str, str], out_of_scope: str | None
-) -> list[dict[str, Any]]:
+def tool_calls(requests: Iterable["Intent"], names: Mapping[str, str]) -> list[dict[str, Any]]:
     import json
     from uuid import uuid4
-
-    def is_in_scope(name: str) -> bool:
-        if out_of_scope == "auto":
-            return name in names or not _is_usually_out_of_scope(name)
-        return name != out_of_scope
 
     return [
         {
@@ -68,5 +57,5 @@ def tool_calls(
             },
         }
         for request in requests
-        if request.name and is_in_scope(request.name)
+        if request.name and request.in_scope
     ]

@@ -27,6 +27,7 @@ class Intent:
     start: int = 0
     end: int = 0
     slots: tuple["Slot", ...] = ()
+    in_scope: bool = True
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -151,15 +152,12 @@ class Turn:
             fields["error"] = self.error
         return fields
 
-    def to_tool_calls(
-        self, *, names: Mapping[str, str] | None = None, out_of_scope: str | None = "auto"
-    ) -> list[dict[str, Any]]:
+    def to_tool_calls(self, *, names: Mapping[str, str] | None = None) -> list[dict[str, Any]]:
         """OpenAI's `tool_calls`: one for each request that is in scope.
 
         `names` gives intents other function names than `tool_calls.function_name` does.
-        Pass the pipeline's `out_of_scope` if its config named that intent.
         """
-        return tool_calls(self.intents, names or {}, out_of_scope)
+        return tool_calls(self.intents, names or {})
 
 
 class Relevance(NamedTuple):

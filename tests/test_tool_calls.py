@@ -2,7 +2,6 @@ import json
 import re
 from datetime import datetime, timedelta
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -27,13 +26,12 @@ def test_each_request_is_a_call_with_its_own_slots_and_id():
     assert first["type"] == "function" and first["id"] != second["id"]
 
 
-@pytest.mark.parametrize("name", [None, "OTHERS", "out_of_scope", "nlu_fallback", "其他"])
-def test_out_of_scope_is_no_call(name):
-    assert calls((name,)) == []
+def test_out_of_scope_is_no_call(nlu):
+    assert nlu.parse("").to_tool_calls() == nlu.parse("他们单位下个月要搬家").to_tool_calls() == []
+    assert calls(("chat",)) == [("chat", {})]
 
 
-def test_the_caller_can_name_the_functions_and_the_out_of_scope_intent():
-    assert calls(("noise",), ("chat",), out_of_scope="noise") == [("chat", {})]
+def test_the_caller_can_name_the_functions():
     assert calls(("开灯",), names={"开灯": "light_on"}) == [("light_on", {})]
 
 

@@ -204,7 +204,7 @@ class Engine:
             if isinstance(session, _Passing):
                 cells.pop(session, None)
         by_turn = groupby(zip(requests.turns, parsed, strict=True), lambda pair: pair[0])
-        return [joined([part for _, part in own], self.spec.intents[0]) for _, own in by_turn]
+        return [joined([part for _, part in own]) for _, own in by_turn]
 
     def _parts(
         self, turns: _Requests, groups: list[Group], lexicon: Lexicon
@@ -277,7 +277,7 @@ class Engine:
             self._build.labelled(text, tokens, request, catalogue.corrector, hints)
             for request in found.requests
         ]
-        return joined(parts, self.spec.intents[0])
+        return joined(parts)
 
 
 class _Passing:

@@ -39,16 +39,16 @@ def part(tokens: Tokens, first: int, last: int) -> Tokens:
     return Tokens(tokens.symbols[first:last], tokens.starts[first:last], tokens.ends[first:last])
 
 
-def joined(parts: Sequence[Turn], out_of_scope: str | None) -> Turn:
+def joined(parts: Sequence[Turn]) -> Turn:
     """One turn from the parses of its parts. A part that is out of scope is left out."""
     if len(parts) == 1:
         return parts[0]
-    kept = [turn for turn in parts if turn.intent != out_of_scope]
+    kept = [turn for turn in parts if turn.intents[0].in_scope]
     intents = tuple(intent for turn in kept for intent in turn.intents)
     if not kept:
         confidence = min(turn.confidence for turn in parts)
         start, end = parts[0].intents[0].start, parts[-1].intents[-1].end
-        intents = (Intent(out_of_scope, confidence, start, end),)
+        intents = (Intent(parts[0].intent, confidence, start, end, in_scope=False),)
     by_rule = all(turn.source == "rule" for turn in kept or parts)
     return replace(
         (kept or parts)[0],

@@ -62,7 +62,7 @@ class TurnBuilder:
             certainty *= judge_slots(slots, tokens, tags.certainty)
         intents = []
         for number in chosen:
-            intents.append(_request(self._names[number], probabilities[number], tokens, slots))
+            intents.append(self._request(self._names[number], probabilities[number], tokens, slots))
             certainty *= probabilities[number]
         confidence = self._calibration(certainty, familiarity(probabilities, chosen[0]))
         ranking = Ranking(self._names, probabilities)
@@ -88,7 +88,7 @@ class TurnBuilder:
             )
             slots += [self._fill.with_value(s, value, corrector) if value else s for s in filled]
         name, own = self._names[request.intent], part(tokens, request.first, request.last)
-        intent = _request(name, 1.0, own, tuple(slots))
+        intent = self._request(name, 1.0, own, tuple(slots))
         return Turn(text, (intent,), intent.slots, hints.partial, ranking=[Ranked(name, 1.0)])
 
     def ruled(
@@ -103,27 +103,32 @@ class TurnBuilder:
         for slot in slots:
             if not slot.text:  # a fixed slot lies at the start of its own request
                 slot.start = slot.end = tokens.starts[0]
-        intents, ranking = (_request(name, 1.0, tokens, slots),), [Ranked(name, 1.0)]
+        intents, ranking = (self._request(name, 1.0, tokens, slots),), [Ranked(name, 1.0)]
         return Turn(text, intents, slots, hints.partial, ranking=ranking, source="rule")
 
     def passed_over(self, text: str, hints: Hints) -> Turn:
         """A turn with no tokens, or past the limit."""
         if len(text) <= MAX_TURN_CHARACTERS:
             name = self._names[0]
-            intents = (Intent(name, 1.0, 0, len(text)),)
+            intents = (Intent(name, 1.0, 0, len(text), in_scope=False),)
             return Turn(text, intents, (), hints.partial, ranking=[Ranked(name, 1.0)])
         error = (
             f"the turn has {len(text):,} characters and the limit is {MAX_TURN_CHARACTERS}; "
             "split it into shorter turns"
         )
-        return Turn(text, (Intent(None, 0.0),), (), hints.partial, error, parse_confidence=0.0)
+        return Turn(
+            text,
+            (Intent(None, 0.0, in_scope=False),),
+            (),
+            hints.partial,
+            error,
+            parse_confidence=0.0,
+        )
 
-
-def _request(
-    name: str | None, confidence: float, tokens: Tokens, slots: tuple[Slot, ...]
-) -> Intent:
-    end = tokens.ends[-1]
-    for slot in slots:
-        if slot.end > end:  # it took in a closing bracket
-            end = slot.end
-    return Intent(name, confidence, tokens.starts[0], end, slots)
+    def _request(
+        self, name: str | None, confidence: float, tokens: Tokens, slots: tuple[Slot, ...]
+    ) -> Intent:
+        end = tokens.ends[-1]
+        if slots and slots[-1].end > end:  # it took in a closing bracket
+            end = slots[-1].end
+        return Intent(name, confidence, tokens.starts[0], end, slots, name != self._names[0])

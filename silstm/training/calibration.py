@@ -91,7 +91,7 @@ def _usual_threshold(network: Network, dataset: Dataset) -> float:
 
 
 def _refusal_threshold(valid: Tensor, share: float, usual: float) -> float:
-    """Towards the score past which only `share` of the valid turns lie, were their scores normal."""
+    """Towards the score past which only `share` of the valid turns lie, if they are normal."""
     if len(valid) < 2:
         return usual
     estimate = float(valid.mean() + NormalDist().inv_cdf(1 - max(share, 1e-6)) * valid.std())

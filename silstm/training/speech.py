@@ -26,6 +26,8 @@ class Speech:
     negative_words: list[str]
     denials: list[str]
     people: list[str]
+    report_times: list[str]
+    report_verbs: list[str]
     reports: list[str]
     postponements: list[str]
     questions_about: list[str]

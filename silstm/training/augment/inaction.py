@@ -8,9 +8,10 @@ from silstm.runtime.memory import EMPTY, cell_of
 from silstm.runtime.word_features import word_features
 from silstm.text.normalise import match_key
 from silstm.training.augment.base import Generator, raised
+from silstm.training.augment.slot_values import common_words
 from silstm.training.augment.word_noise import core_of
 from silstm.training.data.examples import OUT_OF_SCOPE, TrainingExample
-from silstm.training.speech import speech
+from silstm.training.speech import phrases, speech
 
 _MOST = 0.1  # for each real turn, where the data is scarce
 _IN_OWN_CONTEXT = 0.5  # 别停 is said while something plays
@@ -79,7 +80,8 @@ class Negated(_Inaction):
                 return None
             command = command._replace(memory=EMPTY)  # with nothing to stop, it can only forbid
         negated = command.spliced(place, place, rng.choice(speech().negators))
-        return negated.surrounded("", rng.choice(("", "", "", "", "啊", "哦", "哈")))
+        reason = rng.choice(speech().reasons + phrases("chatter")) if rng.random() < 0.15 else ""
+        return negated.surrounded(reason, rng.choice(("", "", "", "", "啊", "哦", "哈")))
 
 
 class Reported(_Inaction):
@@ -88,8 +90,13 @@ class Reported(_Inaction):
     def _rewritten(self, command: TrainingExample, rng: random.Random) -> TrainingExample:
         if rng.random() < 0.15:  # all that follows is reported too
             command = command.surrounded("", core_of(self.material.draw_command(rng)).text)
-        pattern = rng.choice(speech().reports).replace("{who}", rng.choice(speech().people))
-        return _inside(pattern, command)
+        words = speech()
+        who = rng.choice(common_words(("nr",)) if rng.random() < 0.15 else words.people)
+        if rng.random() < 0.5:
+            return _inside(rng.choice(words.reports).replace("{who}", who), command)
+        return command.surrounded(
+            who + rng.choice(words.report_times) + rng.choice(words.report_verbs)
+        )
 
 
 class Postponed(_Inaction):
