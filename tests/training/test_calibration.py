@@ -21,8 +21,8 @@ def test_the_temperature_undoes_overconfidence(overconfidence):
 
 def test_the_threshold_refuses_the_given_share_of_valid_turns():
     torch.manual_seed(0)
-    valid = torch.randn(5000) * 2 - 6
-    refused = valid > _refusal_threshold(valid, 0.05)
+    valid = torch.randn(20_000) * 2 + 4
+    refused = valid > _refusal_threshold(valid, 0.05, usual=10)
     assert float(refused.float().mean()) == pytest.approx(0.05, abs=0.015)
 
 

@@ -60,5 +60,5 @@ def test_the_slots_thesaurus_corrects_it_in_any_role(trips):
 def test_a_slot_with_roles_can_be_asked_for(trips, before):
     session = trips.session()
     session.parse(before)
-    turn = session.parse("长沙", expect="city")
-    assert (turn.intent, slots(turn)) == ("book", [("city", None, "长沙")])
+    turn = session.parse("武汉", expect="city")
+    assert (turn.intent, slots(turn)) == ("book", [("city", None, "武汉")])

@@ -19,6 +19,7 @@ def car(train, labelled):
         labelled(turns),
         *changes,
         "training.memorise=0",
+        "training.held_out=0",
         "augment.compose=1.5",
         "augment.out_of_scope=0.1",
     ).nlu
@@ -51,3 +52,10 @@ def test_a_single_request_stays_whole(car):
 def test_batch_equals_stream(car, assert_batch_equals_stream):
     texts = ["打开车窗打开天窗", "关闭雨刷", "", "关闭空调再打开车窗", "打开空调" * 128]
     assert_batch_equals_stream(car, texts)
+
+
+def test_a_labelled_turn_with_several_requests_parses_as_labelled(train, labelled):
+    turns = {"go": ["去<place>西湖</place>"], "play": ["放<song>稻香</song>"]}
+    turns["go#play"] = ["去<place>外滩</place>再放<song>晴天</song>"]
+    turn = train(labelled(turns)).nlu.parse("去外滩再放晴天")
+    assert requests(turn) == [("go", "去外滩", ["外滩"]), ("play", "再放晴天", ["晴天"])]

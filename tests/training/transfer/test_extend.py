@@ -61,6 +61,16 @@ def test_a_model_on_the_small_encoder_is_extended_with_its_labels_kept(train, ex
     assert (turn.intent, [slot.text for slot in turn.slots]) == ("timer.set", ["七分钟"])
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("config", ["default", "dgm"])
+def test_one_out_of_scope_correction_extends_a_model_with_no_slots(train, labelled, config):
+    base = train(
+        labelled({"on": ["打开空调", "开空调"], "off": ["关闭空调", "关空调"]}), config=config
+    )
+    nlu, _ = train(labelled({"OTHERS": ["开空调费油"]}), base=base.folder)
+    assert [nlu.parse(text).intent for text in ("开空调费油", "开空调")] == ["OTHERS", "on"]
+
+
 def test_a_config_file_lies_over_the_gentle_schedule(write):
     mine = write("training:\n  epochs: 3\ncorrector:\n  skip: [song]\n", "mine.yaml")
     config = Extension("builtin").config(mine, ["training.batch_size=8"], [])
