@@ -1,7 +1,7 @@
 """The docs' own commands and programs, run as a reader would run them."""
 
-import importlib.util
 import re
+import runpy
 import shlex
 from datetime import datetime
 from pathlib import Path
@@ -14,17 +14,43 @@ from silstm.cli import build_app
 from silstm.config import Config
 
 ROOT = Path(__file__).parents[1]
+READMES = ["README.md", "README.zh.md"]
+DOCS = [f"docs/{page.name}" for page in sorted(ROOT.glob("docs/*.md"))]
 
 
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+def read(page):
+    return (ROOT / page).read_text("utf-8")
+
+
+def blocks(page, language=r"\w+"):
+    """A page's code, less the README's commands for its figures, which need the corpora."""
+    text = re.sub(r"^## (Figures|指标)\n.*?(?=^## )", "", read(page), flags=re.DOTALL | re.M)
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+def commands(page):
+    lines = "".join(blocks(page, "sh")).splitlines()
+    return [line for line in lines if line.startswith("silstm ")]
 
 
 def run_commands(page):
-    for line in "".join(blocks(page, "sh")).splitlines():
-        if line.startswith("silstm "):
-            result = CliRunner().invoke(build_app(), shlex.split(line)[1:], catch_exceptions=False)
-            assert result.exit_code == 0, result.output
+    for line in commands(page):
+        result = CliRunner().invoke(build_app(), shlex.split(line)[1:], catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+
+
+def dialog(page):
+    first_section = read(page).partition("\n## ")[0]
+    return re.findall(r"^\| ([\u4e00-\u9fff]+) \| (\S+) \|", first_section.split("---|\n")[1], re.M)
+
+
+def without_code(text):
+    return re.sub(r"```.*?```", "", text, flags=re.DOTALL)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", without_code(read(page)), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 @pytest.fixture
@@ -34,44 +60,83 @@ def checkout(tmp_path, monkeypatch, examples):
     return tmp_path
 
 
+@pytest.mark.parametrize("name", ["README", "docs/tutorial", "docs/assistant"])
+def test_a_chinese_page_has_the_code_of_its_english_one(name):
+    """So running one page's code tests both."""
+    assert blocks(f"{name}.zh.md") == blocks(f"{name}.md") != []
+
+
+def test_the_chinese_assistant_page_has_the_same_dialog():
+    assert dialog("docs/assistant.zh.md") == dialog("docs/assistant.md") != []
+
+
+def test_the_readme_prints_what_it_says(capsys):
+    (program,) = blocks("README.md", "python")
+    exec(program, {})
+    assert capsys.readouterr().out.splitlines() == re.findall(r"  # (.*)", program)
+
+
+def test_the_readme_trains_as_the_tutorial_does():
+    assert commands("README.md") == commands("docs/tutorial.md")[:1]
+
+
+def test_the_tutorial_quotes_its_example_files(examples):
+    quoted = "".join(blocks("docs/tutorial.md", "(?:yaml|csv)")).splitlines()
+    files = "".join(path.read_text("utf-8") for path in examples.glob("cabin*"))
+    assert set(quoted) - set(files.splitlines()) == set()
+
+
+@pytest.mark.slow
 def test_the_tutorial_runs_and_prints_what_it_says(checkout, capsys):
     run_commands("docs/tutorial.md")
-    assert "set_temperature" in (checkout / "reports/home/report.html").read_text("utf-8")
+    assert "temperature.set" in (checkout / "reports/cabin/report.html").read_text("utf-8")
     capsys.readouterr()
-    exec(*blocks("docs/tutorial.md", "python"), {})
-    assert [capsys.readouterr().out] == blocks("docs/tutorial.md", "text")
+    names, printed = {}, []
+    for program in blocks("docs/tutorial.md", "python"):
+        exec(program, names)
+        printed.append(capsys.readouterr().out)
+    assert printed == blocks("docs/tutorial.md", "text")
 
 
+@pytest.mark.slow
 def test_the_assistant_holds_the_dialog_of_its_page(checkout):
     run_commands("docs/assistant.md")
-    source = importlib.util.spec_from_file_location("assistant", "examples/assistant.py")
-    program = importlib.util.module_from_spec(source)
-    source.loader.exec_module(program)
-    assistant = program.Assistant(silstm.load("models/assistant"))
-    page = (ROOT / "docs/assistant.md").read_text("utf-8")
-    dialog = re.findall(r"^\| ([\u4e00-\u9fff]+) \| (\S+) \|", page, re.MULTILINE)
-    assert len(dialog) == 7
-    now = datetime(2027, 1, 1, 10)
-    assert [(said, assistant.reply(said, now)) for said, _ in dialog] == dialog
+    assistant = runpy.run_path("examples/assistant.py")["Assistant"](
+        silstm.load("models/assistant")
+    )
+    turns, now = dialog("docs/assistant.md"), datetime(2027, 1, 1, 10)
+    assert len(turns) == 7
+    assert [(said, assistant.reply(said, now)) for said, _ in turns] == turns
 
 
-def test_the_chinese_quick_start_prints_what_it_says(capsys):
-    exec(*blocks("docs/quickstart.zh.md", "python"), {})
-    assert capsys.readouterr().out == "music.play ['周杰伦', '青花瓷']\nmusic.pause\n曾小满\n"
+def test_the_snippets_of_the_assistant_page_run():
+    nlu = silstm.load()
+    names = {"silstm": silstm, "nlu": nlu, "session": nlu.session()}
+    for program in blocks("docs/assistant.md", "python"):
+        exec(program, names)
+    assert names["decide"](names["nlu"].parse("小迪小迪")) == "ignore"
 
 
 def test_the_configs_page_gives_every_key():
-    page = (ROOT / "docs/configs.md").read_text("utf-8")
     keys = []
     for name, value in Config().model_dump().items():
         keys += [f"{name}.{key}" for key in value] if value and isinstance(value, dict) else [name]
-    assert re.findall(r"^\| `([\w.]+)` \|", page.partition("## Keys")[2], re.MULTILINE) == keys
+    table = read("docs/configs.md").partition("## Keys")[2]
+    assert re.findall(r"^\| `([\w.]+)` \|", table, re.M) == keys
 
 
-@pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda p: p.name
-)
+@pytest.mark.parametrize("readme", READMES)
+def test_the_readme_lists_every_page(readme):
+    table = read(readme).rpartition("\n## ")[2]
+    assert [page for page in DOCS if f"]({page})" not in table] == []
+
+
+@pytest.mark.parametrize("page", READMES + DOCS)
 def test_links_lead_somewhere(page):
-    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.DOTALL)
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    prose = re.sub(r"`[^`\n]*`", "", without_code(read(page)))
+    broken = []
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = (ROOT / page).parent / path if path else ROOT / page
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            broken.append(f"{path}#{anchor}")
+    assert broken == []
