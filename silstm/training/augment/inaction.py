@@ -57,6 +57,12 @@ def _inside(pattern: str, command: TrainingExample) -> TrainingExample:
     return command.surrounded(*pattern.split("{}"))
 
 
+def _timed(pattern: str, rng: random.Random) -> str:
+    words = speech()
+    times = {"when": words.events, "later": words.later_times, "earlier": words.earlier_times}
+    return pattern.format("{}", **{name: rng.choice(some) for name, some in times.items()})
+
+
 class Negated(_Inaction):
     """先别开窗, 空调不要关, 我没说要开窗."""
 
@@ -103,11 +109,11 @@ class Postponed(_Inaction):
     """待会儿再开窗. Not for a domain with timers or reminders."""
 
     def _rewritten(self, command: TrainingExample, rng: random.Random) -> TrainingExample:
-        return _inside(rng.choice(speech().postponements), command)
+        return _inside(_timed(rng.choice(speech().postponements), rng), command)
 
 
 class AskedAbout(_Inaction):
-    """怎么开窗. Not for a domain that answers questions."""
+    """怎么开窗, 昨天我开窗了. Not for a domain that answers questions."""
 
     def _rewritten(self, command: TrainingExample, rng: random.Random) -> TrainingExample:
-        return _inside(rng.choice(speech().questions_about), command)
+        return _inside(_timed(rng.choice(speech().questions_about), rng), command)

@@ -9,6 +9,7 @@ from functools import cache, cached_property
 from silstm.runtime.spec import Spec
 from silstm.runtime.word_features import word_features
 from silstm.training.augment.base import Variation, draw, raised
+from silstm.training.augment.slot_values import common_words
 from silstm.training.data.examples import TrainingExample
 from silstm.training.speech import speech
 
@@ -171,7 +172,8 @@ class Courtesy(_ChineseVariation):
 
     def _wake_word(self, example: TrainingExample, rng: random.Random) -> TrainingExample:
         pattern = rng.choice(speech().wake_words)
-        return example.surrounded(pattern.format(rng.choice(speech().nicknames)))
+        word = pattern.format(rng.choice(speech().nicknames), rng.choice(common_words(("nz",))))
+        return example.surrounded(word) if rng.random() < 0.85 else example.surrounded("", word)
 
     def _reason(self, example: TrainingExample, rng: random.Random) -> TrainingExample:
         return example.surrounded(rng.choice(speech().reasons))
