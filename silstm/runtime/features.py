@@ -117,7 +117,7 @@ class Featuriser:
 
     def mark_expected(self, matches: Array, slot: str) -> None:
         """A question asks for a slot, whatever its role."""
-        name = self.spec.roles[slot][0] if slot in self.spec.roles else slot
+        name = self.spec.without_role(slot)
         matches[..., self._columns[name] + _EXPECTED] = 1
 
 

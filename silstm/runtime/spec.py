@@ -44,6 +44,9 @@ class Spec:
         is_usual = name.lower().replace("-", "_") in OUT_OF_SCOPE_NAMES
         return name == self.intents[0] or (is_usual and name not in self.intents)
 
+    def without_role(self, slot: str) -> str:
+        return self.roles[slot][0] if slot in self.roles else slot
+
     def intent_number(self, name: str | None) -> int:
         if name not in self.intents:
             known = ", ".join(filter(None, self.intents))

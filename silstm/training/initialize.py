@@ -86,7 +86,11 @@ class Start:
     def gate(self, examples: Sequence[Example], spec: Spec, lexicon: Lexicon, seed: int) -> Gate:
         if spec.rule == "paper":
             return Gate.default()
-        seen = [(s.name, e.text[s.start : s.end], s.value) for e in examples for s in e.spans]
+        seen = [
+            (spec.without_role(s.name), e.text[s.start : s.end], s.value)
+            for e in examples
+            for s in e.spans
+        ]
         return fit_gate(lexicon, seen, seed)
 
 

@@ -14,6 +14,7 @@ from silstm.training.speech import speech
 _MOST = 0.25  # for each real turn, where the data is scarce
 _LEAST_SHARE = 0.35  # of an intent's turns that have a word of its pole
 _LEAST_LIKENESS = 0.5  # of what is left of two intents' turns without those words
+_MOST_READ = 200  # of an intent's turns
 _HINTED = 0.3
 
 
@@ -55,14 +56,17 @@ class Opposites(Generator):
         return pairs
 
     def _topics(self, words: tuple[str, ...], both: tuple[str, ...]) -> dict[int, Counter[str]]:
-        """The intents that lean to `words`, each with the other characters of its turns."""
+        """The intents that lean to `words`, each with its turns' slots and other characters."""
         topics = {}
         for intent, group in self.material.commands.items():
-            said = [[match[0] in words for match in whole_words(e, both)] for e in group[:200]]
+            said = [
+                [match[0] in words for match in whole_words(e, both)] for e in group[:_MOST_READ]
+            ]
             ours, theirs = sum(map(any, said)), sum(not all(found) for found in said)
             if ours >= _LEAST_SHARE * len(said) and theirs <= ours / 5:
-                characters = "".join(core_of(example).wording for example in group[:200])
+                characters = "".join(core_of(example).wording for example in group[:_MOST_READ])
                 topics[intent] = Counter(c for c in characters if c not in "".join(both) + "把的*")
+                topics[intent].update(span.name for e in group[:_MOST_READ] for span in e.spans)
         return topics
 
     def __call__(self, rng: random.Random) -> TrainingExample | None:
@@ -74,7 +78,7 @@ class Opposites(Generator):
             return None
         turned = example._replace(intents=(pair.opposite,), memory=None)
         thing = object_of(turned, *found[0].span())
-        if pair.hints and len(thing.text) > 1 and rng.random() < _HINTED:
+        if pair.hints and thing.text and rng.random() < _HINTED:
             turned = thing.surrounded(*rng.choice(pair.hints).split("{}"))
         else:
             turned = turned.spliced(*found[0].span(), rng.choice(pair.opposite_words))

@@ -110,10 +110,7 @@ class Values:
         self._names = {slot: kind for slot in named if (kind := _kind_of_name(self.seen[slot]))}
 
     def _kind(self, slot: str) -> str:
-        return self._without_role(slot).rpartition(".")[2]
-
-    def _without_role(self, slot: str) -> str:
-        return self._spec.roles.get(slot, (slot,))[0]
+        return self._spec.without_role(slot).rpartition(".")[2]
 
     def places(self) -> dict[str, list[str]]:
         """jieba's place names, for each slot whose values are places."""
@@ -123,7 +120,7 @@ class Values:
         self, example: TrainingExample, span: Span, novelty: float, rng: random.Random
     ) -> str:
         slot, like = span.name, example.heard(span)
-        kind = self._spec.slot_types.get(self._without_role(slot))
+        kind = self._spec.slot_types.get(self._spec.without_role(slot))
         if kind and self._spec.tokens == "characters":
             return invent(kind, like, rng) if resolve(like, kind) else like
         seen = self._own.get((example.intents, slot)) or self.seen.get(slot, [like])
@@ -135,7 +132,7 @@ class Values:
         telling = spaced and slot not in self._open and (example.intents, slot) in self._own
         if telling and rng.random() > _CLOSED_SWAPS:
             return like
-        listed = self.listed.get(self._without_role(slot)) or self._kin.get(slot)
+        listed = self.listed.get(self._spec.without_role(slot)) or self._kin.get(slot)
         return rng.choice(listed if listed and rng.random() < 0.5 else seen)
 
     def _novel(self, slot: str, rng: random.Random) -> str:

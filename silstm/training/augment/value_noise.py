@@ -29,7 +29,9 @@ class Homophones(Variation):
     """Values as a recogniser mishears them."""
 
     def __call__(self, example: TrainingExample, rng: random.Random) -> TrainingExample:
-        typed = self.material.spec.slot_types
+        spec = self.material.spec
         return example.with_values(
-            lambda span, text: text if span.name in typed else misheard(text, rng)
+            lambda span, text: (
+                text if spec.without_role(span.name) in spec.slot_types else misheard(text, rng)
+            )
         )
