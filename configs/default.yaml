@@ -7,12 +7,10 @@ network:
 classifier:
   filters: 128
   hidden: 64
-  ngrams: 2
 training:
   batch_size: 32
   learning_rate: 0.003
   pretrained_learning_rate: 0.001
-  r_drop: 0
   small_data: 1500
   rejection: 0
   memorise: 5000

@@ -11,7 +11,7 @@ from silstm.runtime.features import match_columns
 from silstm.runtime.spec import Spec
 
 # Of `classifier.ngrams`, for a TF-IDF vote. It knows unfamiliar wording better than the network.
-_REFUSAL_GAIN, _CHOICE_GAIN = 4, 2
+_REFUSAL_GAIN, _CHOICE_GAIN = 5.3, 2.5
 
 
 class SILSTM(Network):

@@ -12,7 +12,7 @@ from silstm.text.tokens import Tokens
 from silstm.types import Intent, Turn
 
 WORTH_A_LOOK = -3.0  # log odds: a turn whose every boundary lies below is surely one request
-_LIKELY = 0.5
+_LIKELY, _SURE = 0.5, 0.97
 _SHORTEST_REQUEST = 2  # tokens
 
 
@@ -28,9 +28,11 @@ def cut(tokens: Tokens, boundaries: Array) -> tuple[list[Tokens], float]:
             break
         if all(abs(place - edge) >= _SHORTEST_REQUEST for edge in (*places, length)):
             chance = min(float(chances[place - 1 : place + 2].sum()), 1)
-            if chance > _LIKELY:
+            # In 关窗打开座椅加热, a doubtful cut on each side of 打开 is really one cut.
+            is_crowded = any(abs(place - edge) == _SHORTEST_REQUEST for edge in places[1:])
+            if is_cut := chance > (_SURE if is_crowded else _LIKELY):
                 places.append(place)
-            certainty *= chance if chance > _LIKELY else 1 - float(chances[place])
+            certainty *= chance if is_cut else 1 - float(chances[place])
     return [part(tokens, *edges) for edges in pairwise([*sorted(places), length])], certainty
 
 

@@ -23,7 +23,7 @@ _TEMPERATURE_PRIOR = 4.0  # how strongly a handful of held-out turns is pulled t
 # Before any held-out turn, the threshold of refusal is this times `classifier.ngrams`. It counts as
 # few turns against a higher one and as many against a lower: users word things more freely than
 # any one author's data.
-_USUAL_THRESHOLD, _AGAINST_HIGHER, _AGAINST_LOWER = 5.0, 30, 300
+_USUAL_THRESHOLD, _AGAINST_HIGHER, _AGAINST_LOWER = 6.6, 30, 300
 _WRONGLY_CUT = 0.002  # the share of single requests that may be cut in two
 # Fitted on the dev sets of the domain benchmark. Held-out turns move it as they grow in number.
 _USUAL_CONFIDENCE = Calibration(-0.5, 0.7, 0.05)
