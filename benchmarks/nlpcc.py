@@ -12,6 +12,7 @@ from silstm.lexicon import read_thesauri
 from silstm.runtime.folder import BUILTIN
 from silstm.training.speech import PHRASES
 
+PHRASE_FILES = ("car.txt", "driving.txt", "idle.txt")
 SEEDS = (0, 1, 2)
 KEYS = (*HEADLINE, "accuracy_when_sure", "parse_calibration_error")
 RECIPES: dict[str, dict[str, Any]] = {
@@ -47,7 +48,7 @@ def builtin() -> None:
 
 def retrain() -> None:
     """Train the built-in model, in place."""
-    data = [DATA / "nlpcc2018" / "corpus.train.txt", PHRASES / "car.txt", PHRASES / "driving.txt"]
+    data = [DATA / "nlpcc2018" / "corpus.train.txt", *(PHRASES / name for name in PHRASE_FILES)]
     silstm.train(data, BUILTIN, thesauri=OFFICIAL, config="builtin")
 
 

@@ -6,7 +6,7 @@ features:
   seen_values: false
 training:
   memorise: 0
-  replay: [car.txt, driving.txt]
+  replay: [car.txt, driving.txt, idle.txt]
 augment:
   courtesy: 0.12
   postponed: 0.03

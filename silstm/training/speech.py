@@ -39,6 +39,7 @@ class Speech:
     later_repairs: list[str]
     around_answers: list[str]
     opposites: list[list[list[str]]]
+    antonyms: list[list[str]]
     reorderings: list[str]
     reasons: list[str]
     synonyms: list[str]

@@ -11,11 +11,11 @@ from silstm.training.augment.word_noise import core_of, object_of, whole_words
 from silstm.training.data.examples import TrainingExample
 from silstm.training.speech import speech
 
-_MOST = 0.25  # for each real turn, where the data is scarce
+_MOST = 0.4  # for each real turn, where the data is scarce
 _LEAST_SHARE = 0.35  # of an intent's turns that have a word of its pole
 _LEAST_LIKENESS = 0.5  # of what is left of two intents' turns without those words
 _MOST_READ = 200  # of an intent's turns
-_HINTED = 0.3
+_HINTED = 0.4
 
 
 class _Pair(NamedTuple):
@@ -74,14 +74,31 @@ class Opposites(Generator):
         example = rng.choice(self.material.commands[pair.intent])
         found = list(whole_words(example, pair.words))
         allowed = self.material.spec.allowed[pair.opposite]
-        if len(found) != 1 or any(span.name not in allowed for span in example.spans):
+        if len(found) > 1 or any(span.name not in allowed for span in example.spans):
             return None
         turned = example._replace(intents=(pair.opposite,), memory=None)
+        if not found:
+            names_action = any(word in example.text for word in pair.words)
+            return None if names_action else self._with_antonym(turned, rng)
         thing = object_of(turned, *found[0].span())
         if pair.hints and thing.text and rng.random() < _HINTED:
             turned = thing.surrounded(*rng.choice(pair.hints).split("{}"))
         else:
             turned = turned.spliced(*found[0].span(), rng.choice(pair.opposite_words))
+        return self.material.varied(turned, rng)
+
+    def _with_antonym(self, example: TrainingExample, rng: random.Random) -> TrainingExample | None:
+        """For a turn that names no action, but one quality."""
+        others = {
+            word: opposite.split()
+            for poles in speech().antonyms
+            for words, opposite in (poles, poles[::-1])
+            for word in words.split()
+        }
+        found = list(whole_words(example, tuple(others)))
+        if len(found) != 1:
+            return None
+        turned = example.spliced(*found[0].span(), rng.choice(others[found[0][0]]))
         return self.material.varied(turned, rng)
 
 
