@@ -9,6 +9,6 @@ training:
   replay: [car.txt, driving.txt, idle.txt]
 augment:
   courtesy: 0.12
-  postponed: 0.03
+  postponed: 0.04
   asked_about: 0.03
   self_corrected: 0.05

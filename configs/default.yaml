@@ -16,9 +16,9 @@ training:
   memorise: 5000
 augment:
   swap_values: 0.25
-  novel_values: 0.1
+  novel_values: 0.15
   homophones: 0.05
-  synonyms: 0.2
+  synonyms: 0.1
   reorder: 0.03
   shorten: 0.05
   courtesy: 0.08

@@ -26,8 +26,9 @@ class Calibration(NamedTuple):
 
 
 UNCALIBRATED = Calibration(0.0, 1.0, 0.0)
-# For a model of format 1, whose tags are far too sure of themselves on unfamiliar wording.
-CONSERVATIVE = Calibration(-0.6, 0.3, 0.0)
+# A model of format 1 knows neither how sure its tags are nor how familiar a wording is.
+CONSERVATIVE = Calibration(0.0, 0.235, 0.0)  # at most 0.9
+_ANY_SLOT = 0.9
 
 
 def log_odds(probability: float) -> float:
@@ -41,23 +42,27 @@ def familiarity(probabilities: Sequence[float], intent: int) -> float:
     return min(log(probabilities[intent] / (probabilities[0] + 1e-12) + 1e-12), _MOST_FAMILIAR)
 
 
-def judge_slots(slots: Sequence[Slot], tokens: Tokens, certainty: list[float]) -> float:
+def judge_slots(slots: Sequence[Slot], tokens: Tokens, certainty: list[float] | None) -> float:
     """Set each slot's confidence, and return the probability that all tags and values are right.
 
     A slot's depends on its own tags, on those of the tokens beside it, and on its correction.
     """
-    whole = prod(certainty)
+    whole = 1.0 if certainty is None else prod(certainty)
     for slot in slots:
-        first, last = bisect_right(tokens.ends, slot.start), bisect_left(tokens.starts, slot.end)
-        value = _value_certainty(slot)
-        slot.confidence = prod(certainty[max(first - 1, 0) : last + 1]) * value
+        value = _value_certainty(slot) if slot.candidates else 1.0
+        if certainty is None:
+            slot.confidence = value = value * _ANY_SLOT
+        else:
+            first, last = (
+                bisect_right(tokens.ends, slot.start),
+                bisect_left(tokens.starts, slot.end),
+            )
+            slot.confidence = prod(certainty[max(first - 1, 0) : last + 1]) * value
         whole *= value
     return whole
 
 
 def _value_certainty(slot: Slot) -> float:
-    if not slot.candidates:
-        return 1.0
     best = slot.candidates[0]
     score = min(max(best.score, 0.0), 1.0)
     return score if best.value == slot.value else 1 - score / 2

@@ -136,7 +136,7 @@ class Engine:
             return Relevance([], names, [[]])
         _, (group,) = self._predictor.encode([turn.text], [tokens], lexicon, None)
         chosen = tuple(map(self.spec.intent_number, names))
-        _, _, *weights = self._predictor.run_tags(group.states, [chosen])
+        _, _, _, *weights = self._predictor.run_tags(group.states, [chosen])
         if not weights:
             raise UsageError("this model has no token-intent graph; train one with --config dgm")
         return Relevance(words_of(turn.text, tokens), names, weights[0][0, : len(names)].tolist())

@@ -1,7 +1,7 @@
 """Running the network's stages on turns of any lengths."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from silstm.runtime.tags import TagDecoder, TokenSpan
 from silstm.runtime.word_features import continues_a_word
 from silstm.text.tokens import Tokens
 
-_LARGEST_EXPONENT = 30
 _TOKENS_A_CALL = 1024  # keeps a call's activations in the processor's cache
 
 
@@ -34,7 +33,7 @@ class Group(NamedTuple):
 
 class Tags(NamedTuple):
     spans: list[TokenSpan]
-    certainty: list[float]  # the probability of each token's tag
+    certainty: list[float] | None  # each tag's probability; format 1 does not give it
     relevance: Array | None = None
 
 
@@ -42,6 +41,7 @@ class Predictor:
     def __init__(self, stages: Stages, featuriser: Featuriser) -> None:
         self.stages, self.featurise, spec = stages, featuriser, featuriser.spec
         self._max_intents = spec.max_intents
+        self._gives_certainty = spec.confidence is not None
         self._decode = TagDecoder(len(spec.slots), spec.transitions)
         self._has_slots = [
             bool(slots) if spec.masked else bool(spec.slots and (intent or slots))
@@ -76,10 +76,12 @@ class Predictor:
                 found.update(zip(rows, self._tags(in_word, *outputs), strict=True))
         return found
 
-    def run_tags(self, states: Array, chosen: list[Chosen]) -> list[Array]:
+    def run_tags(self, states: Array, chosen: list[Chosen]) -> list[Any]:
+        """The best tags, the emissions, the certainty or None, and any relevance."""
         if (size := self._max_intents) > 1:
             chosen = [intents + (-1,) * (size - len(intents)) for intents in chosen]
-        return self.stages.tags({"states": states, "chosen": np.array(chosen, np.int64)})
+        outputs = self.stages.tags({"states": states, "chosen": np.array(chosen, np.int64)})
+        return outputs if self._gives_certainty else [*outputs[:2], None, *outputs[2:]]
 
     def run_whole(
         self, text: str, tokens: Tokens, cell: int, lexicon: Lexicon, expect: str | None
@@ -88,27 +90,28 @@ class Predictor:
         assert self.stages.whole
         inputs = self.featurise([text], [tokens], lexicon, expect)
         inputs["memory"] = np.array([cell], np.int64)
-        scores, best, emissions = self.stages.whole(inputs)
+        scores, best, emissions, *certainty = self.stages.whole(inputs)
         (probabilities,) = scores.tolist()
         intent = probabilities.index(max(probabilities))
-        return (
-            probabilities,
-            intent,
-            self._tags(None, best, emissions)[0] if self._has_slots[intent] else None,
-        )
+        if not self._has_slots[intent]:
+            return probabilities, intent, None
+        (spans,) = self._decode(best, emissions, None, *certainty)
+        return probabilities, intent, Tags(spans, certainty[0].tolist()[0] if certainty else None)
 
     def _needs_tags(self, chosen: Chosen) -> bool:
         return len(chosen) > 1 or self._has_slots[chosen[0]]
 
     def _tags(
-        self, in_word: Array | None, best: Array, emissions: Array, relevance: Array | None = None
+        self,
+        in_word: Array | None,
+        best: Array,
+        emissions: Array,
+        certainty: Array | None,
+        relevance: Array | None = None,
     ) -> list[Tags]:
-        spans = self._decode(best, emissions, in_word)
-        scores = emissions.reshape(best.size, -1)
-        chosen = scores[np.arange(best.size), best.ravel()]
-        rivals = np.exp(np.minimum(scores - chosen[:, None], _LARGEST_EXPONENT)).sum(1)
-        weights = [None] * len(best) if relevance is None else relevance
-        return list(map(Tags, spans, (1 / rivals).reshape(best.shape).tolist(), weights))
+        spans, absent = self._decode(best, emissions, in_word, certainty), [None] * len(best)
+        rows = absent if certainty is None else certainty.tolist()
+        return list(map(Tags, spans, rows, absent if relevance is None else relevance))
 
 
 def _by_length(tokens: Sequence[Tokens]) -> Iterator[list[int]]:

@@ -15,7 +15,7 @@ from silstm.runtime.catalogue import Catalogue, SharedCatalogue
 from silstm.runtime.engine import Engine
 from silstm.runtime.explanations import Explanation, explain
 from silstm.runtime.intents import Limit
-from silstm.runtime.turns import Hints
+from silstm.runtime.turns import NO_HINTS, Hints
 from silstm.runtime.wake import WakeWords, restore
 from silstm.text.normalise import match_key
 from silstm.types import MAX_ALTERNATIVES, MAX_SESSION_ENTRIES, MAX_TURN_CHARACTERS, Turn
@@ -134,6 +134,9 @@ class Session:
         alternatives: Sequence[str],
     ) -> tuple[Turn, int]:
         """The turn, and the memory cell after it."""
+        is_plain = confirm is False and choices is None and not alternatives
+        if is_plain and type(text) is str and not self._wake_words:  # nearly every turn
+            return self._request(text, hints, [], self._catalogue())
         check_texts([text])
         if not isinstance(confirm, bool):
             raise UsageError(f"confirm is True or False, not {type(confirm).__name__}")
@@ -218,6 +221,8 @@ class Session:
         now: datetime | None,
         partial: bool,
     ) -> Hints:
+        if intents is None and expect is None and now is None and not partial:
+            return NO_HINTS
         is_asking = expect is not None
         if isinstance(expect, str) and expect in self._engine.explicit.slots - set(
             self._spec.slots

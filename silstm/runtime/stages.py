@@ -1,12 +1,13 @@
 """The three stages of every network, and their ONNX Runtime form.
 
-encoder  ids, matches (, pieces…) → summary [turns, size], states [turns, tokens, size]
+encoder  ids, matches (, words…)  → summary [turns, size], states (, boundaries)
 intents  summary, memory [turns]  → probabilities [turns, intents] (, counts, positions)
-tags     states, chosen           → best [turns, tokens], emissions (, relevance)
+tags     states, chosen           → best [turns, tokens], emissions, certainty (, relevance)
 
-A small model with one intent a turn also has the three joined, which saves a lone turn two calls:
+Format 1 has no `certainty`. A narrow model with one intent a turn also has the three joined,
+which saves a lone turn two calls:
 
-whole    ids, matches, memory     → probabilities, best, emissions
+whole    ids, matches, memory     → probabilities, best, emissions, certainty
 
 The turns of one call have the same number of tokens, so no graph needs padding.
 """

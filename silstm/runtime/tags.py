@@ -89,33 +89,43 @@ class TagDecoder:
         self._in_word[0, 0] = self._in_word[2::2] = 0
 
     def __call__(
-        self, best: Array, emissions: Array, in_word: Array | None = None
+        self,
+        best: Array,
+        emissions: Array,
+        in_word: Array | None = None,
+        certainty: Array | None = None,
     ) -> list[list[TokenSpan]]:
-        """Each turn's spans. `best`, each token's best tag alone, becomes the best sequence.
+        """Each turn's spans, given each token's best tag alone and all the scores.
 
         `in_word` marks the tokens that continue a word, for a model that reads words.
+        `certainty`, each best tag's probability, is lowered where another tag is chosen.
         """
-        if self._learned:
-            best[:] = viterbi(emissions, self._transitions)
+        paths = viterbi(emissions, self._transitions) if self._learned else best
         # A well-formed sequence of best tags that pays no penalty is Viterbi's answer too.
-        found = list(map(to_spans, best.tolist()))
-        for row, spans in enumerate(found):
-            if in_word is not None and (spans is None or _is_penalised(spans, in_word[row])):
-                extra = [self._in_word if inner else self._touching for inner in in_word[row]]
-                best[row] = viterbi(emissions[row : row + 1], self._transitions, extra)[0]
-            elif spans is None:
-                self._mend(best[row], emissions[row])
-            else:
-                continue
-            found[row] = to_spans(best[row].tolist())
-        return [spans or [] for spans in found]
+        found = []
+        for row, spans in enumerate(map(to_spans, paths.tolist())):
+            if spans is None or (in_word is not None and _is_penalised(spans, in_word[row])):
+                path = self._searched(
+                    paths[row], emissions[row], None if in_word is None else in_word[row]
+                )
+                spans = to_spans(path.tolist())
+                if certainty is not None:
+                    certainty[row] = np.where(path == best[row], certainty[row], 1 - certainty[row])
+            found.append(spans or [])
+        return found
 
-    def _mend(self, tags: Array, emissions: Array) -> None:
-        """Viterbi on the broken stretches alone, which in a long turn are a small part."""
+    def _searched(self, tags: Array, emissions: Array, in_word: Array | None) -> Array:
+        if in_word is not None:
+            extra = [self._in_word if inner else self._touching for inner in in_word]
+            path: Array = viterbi(emissions[None], self._transitions, extra)[0]
+            return path
+        # Viterbi on the broken stretches alone, which in a long turn are a small part.
+        tags = tags.copy()
         for before, end in pairwise([-1, *_surely_outside(emissions), len(tags)]):
             stretch = slice(before + 1, end)
             if to_spans(tags[stretch].tolist()) is None:
                 tags[stretch] = viterbi(emissions[None, stretch], self._transitions)[0]
+        return tags
 
 
 def _is_penalised(spans: list[TokenSpan], in_word: Array) -> bool:

@@ -64,7 +64,9 @@ class TurnBuilder:
         for number in chosen:
             intents.append(self._request(self._names[number], probabilities[number], tokens, slots))
             certainty *= probabilities[number]
-        confidence = self._calibration(certainty, familiarity(probabilities, chosen[0]))
+        calibration = self._calibration
+        familiar = familiarity(probabilities, chosen[0]) if calibration.familiarity else 0.0
+        confidence = calibration(certainty, familiar)
         ranking = Ranking(self._names, probabilities)
         turn = Turn(text, tuple(intents), slots, hints.partial, None, confidence, ranking)
         if len(chosen) > 1 and tags and tags.relevance is not None:

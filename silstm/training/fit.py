@@ -20,7 +20,7 @@ _REPORTED = ("joint_accuracy", "intent_accuracy", "macro_f1", "slot_f1")
 log = logging.getLogger("silstm")
 
 
-class Stages(NamedTuple):
+class Datasets(NamedTuple):
     """What a run trains on. `whole` is `first` itself, unless the held-out turns rejoin."""
 
     first: Dataset
@@ -34,7 +34,7 @@ class Fitted(NamedTuple):
 
 def fit(
     trainer: Trainer,
-    data: Stages,
+    data: Datasets,
     validate: Callable[[Network], Mapping[str, Any]] | None,
     checkpoint: Path,
     identity: str,

@@ -30,7 +30,7 @@ from silstm.training.ngram_svm import fit_vote
 from silstm.types import Example
 
 _EPOCHS, _PLENTY = 16, 18_000  # from scratch
-_FINE_TUNING_EPOCHS, _LONG_EPOCHS, _MIDDLING = 10, 12, 5000
+_FINE_TUNING_EPOCHS, _LONG_EPOCHS, _MIDDLING = 10, 16, 5000
 _VECTOR_DEVIATION = 0.3
 
 

@@ -36,7 +36,7 @@ from silstm.training.data.validate import usable, warn_of_oddities
 from silstm.training.devices import choose_device
 from silstm.training.export.save import Model, check_destination, save_model
 from silstm.training.export.stages import torch_pipeline
-from silstm.training.fit import Stages, fit
+from silstm.training.fit import Datasets, fit
 from silstm.training.initialize import Start, scheduled
 from silstm.training.loop import Trainer
 from silstm.training.memorise import memorise
@@ -123,7 +123,7 @@ def train(
         checkpoint = out.with_name(f"{out.name}.checkpoint")
         network, validated = fit(
             trainer,
-            Stages(first, whole),
+            Datasets(first, whole),
             validate if validation.examples else None,
             checkpoint,
             _identity(material, validation, seed),

@@ -8,10 +8,10 @@ from functools import cached_property
 from silstm.runtime.memory import EMPTY, cell_of, last_intent
 from silstm.training.augment.base import Generator, draw, raised
 from silstm.training.data.examples import OUT_OF_SCOPE, TrainingExample
-from silstm.training.speech import speech
+from silstm.training.speech import phrases, speech
 from silstm.types import Span
 
-_ANSWERED, _DRESSED, _SIDE_TALK = 0.55, 0.3, 0.2
+_ANSWERED, _UNANSWERED, _DRESSED, _SIDE_TALK = 0.5, 0.25, 0.3, 0.2
 _LEAST_NOVELTY, _MOST_NOVELTY = 0.3, 0.6
 # A short out-of-scope turn that was seldom said is most often a name, and so a fine answer.
 _NAME_LENGTH, _NAME_REPEATS = 6, 5
@@ -35,10 +35,18 @@ class Answers(Generator):
     def _repeats(self) -> Counter[str]:
         return Counter(example.text for example in self.material.examples)
 
+    @cached_property
+    def _out_of_scope(self) -> set[str]:
+        return {example.text for example in self.material.by_intent.get(0, ())}
+
     def __call__(self, rng: random.Random) -> TrainingExample | None:
         source, span = rng.choice(self._mentions[self._draw_slot(self._mentions, rng)])
         if rng.random() < _ANSWERED:
             return self._answer(source, span, rng)
+        if self.material.is_chinese and rng.random() < _UNANSWERED:
+            text, memory = rng.choice(phrases("non_answers")), cell_of(source.intents[0])
+            if text not in self._repeats or text in self._out_of_scope:
+                return TrainingExample(text, OUT_OF_SCOPE, (), memory, expect=span.name)
         return self._other_turn(source, span.name, rng)
 
     def _draw_slot(self, slots: Iterable[str], rng: random.Random) -> str:

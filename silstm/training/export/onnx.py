@@ -16,7 +16,7 @@ from silstm.training.export.stages import STAGES, TorchStage
 _OUTPUTS = {
     "encoder": ["summary", "states", "boundaries"],
     "intents": ["probabilities", "counts", "positions"],
-    "tags": ["best", "emissions", "relevance"],
+    "tags": ["best", "emissions", "certainty", "relevance"],
 }
 _PER_TURN = ("summary", "memory", "chosen", "probabilities", "counts", "positions")
 
@@ -93,7 +93,7 @@ def _join(folder: Path) -> None:
         [*encoder.node, *intents.node, choose, *tags.node],
         "whole",
         [*encoder.input, *(given for given in intents.input if given.name == "memory")],
-        [intents.output[0], *tags.output[:2]],
+        [intents.output[0], *tags.output[:3]],
         [*encoder.initializer, *intents.initializer, *tags.initializer],
     )
     model = models["encoder"]

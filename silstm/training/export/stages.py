@@ -31,7 +31,8 @@ def _intents(network: Network, inputs: dict[str, Tensor]) -> list[Tensor]:
 
 def _tags(network: Network, inputs: dict[str, Tensor]) -> list[Tensor]:
     emissions, relevance = network.tags(inputs["states"], inputs["chosen"], None)
-    return [emissions.argmax(-1), emissions, *([] if relevance is None else [relevance])]
+    certainty = emissions.softmax(-1).amax(-1)
+    return [emissions.argmax(-1), emissions, certainty, *([] if relevance is None else [relevance])]
 
 
 STAGES: dict[str, TorchStage] = {"encoder": _encoder, "intents": _intents, "tags": _tags}
