@@ -26,7 +26,7 @@ _TEMPERATURE_PRIOR = 4.0  # how strongly a handful of held-out turns is pulled t
 _USUAL_THRESHOLD, _AGAINST_HIGHER, _AGAINST_LOWER = 6.6, 30, 300
 _WRONGLY_CUT = 0.002  # the share of single requests that may be cut in two
 # Fitted on the dev sets of the domain benchmark. Held-out turns move it as they grow in number.
-_USUAL_CONFIDENCE = Calibration(-0.5, 0.7, 0.05)
+_USUAL_CONFIDENCE = Calibration(-0.4, 0.68, 0.05)
 _CONFIDENCE_PRIOR = np.array([10.0, 150.0, 1500.0])
 
 
