@@ -27,6 +27,8 @@ def compare(
         list[str], Option(metavar="builtin|DIR", help="Twice: the old model, then the new one.")
     ],
     thesauri: options.Thesauri = None,
+    rules: options.Rules = None,
+    wake_word: options.WakeWords = None,
     report: Annotated[
         Path | None, Option(metavar="DIR", help="Write comparison.json and comparison.html here.")
     ] = None,
@@ -45,7 +47,12 @@ def compare(
     check_report(report)
     old, new = (
         silstm.load(
-            None if name == BUILTIN else name, thesauri=thesauri, corrector=corrector, device=device
+            None if name == BUILTIN else name,
+            thesauri=thesauri,
+            corrector=corrector,
+            rules=rules or (),
+            wake_words=wake_word or (),
+            device=device,
         )
         for name in model
     )

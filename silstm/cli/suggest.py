@@ -41,6 +41,8 @@ def suggest(
     model: options.Model = None,
     count: Annotated[int, Option(metavar="N", min=1, help="How many turns to pick.")] = 100,
     thesauri: options.Thesauri = None,
+    rules: options.Rules = None,
+    wake_word: options.WakeWords = None,
     corrector: options.Corrector = None,
     device: options.ParseDevice = "cpu",
     overwrite: Annotated[
@@ -51,10 +53,17 @@ def suggest(
     from silstm.evaluation import suggest as suggesting
 
     source = Path("/dev/stdin" if file == STDIN else file)
-    check_output(output, source, model, thesauri=thesauri)
+    check_output(output, source, model, *(rules or ()), thesauri=thesauri)
     check_suffix(output)
     _check_free(output, overwrite)
-    nlu = silstm.load(model, thesauri=thesauri, corrector=corrector, device=device)
+    nlu = silstm.load(
+        model,
+        thesauri=thesauri,
+        corrector=corrector,
+        rules=rules or (),
+        wake_words=wake_word or (),
+        device=device,
+    )
     with closing(read_turns(file, slots=False)) as turns, counting("Parsing", shown=True) as show:
         picks = suggesting.suggest(nlu, _counted(turns, show), count)
     if not picks:

@@ -98,3 +98,7 @@ class Ranking(Sequence[Ranked]):
 
     def __repr__(self) -> str:
         return repr(self._ranked())
+
+    def __reduce__(self) -> tuple[type, tuple[list[Ranked]]]:
+        """A copy is a plain list, so that `dataclasses.asdict(turn)` gives plain data."""
+        return list, (self._ranked(),)

@@ -46,14 +46,15 @@ def joined(parts: Sequence[Turn]) -> Turn:
     if len(parts) == 1:
         return parts[0]
     kept = [turn for turn in parts if turn.intents[0].in_scope]
-    intents = tuple(intent for turn in kept for intent in turn.intents)
-    if not kept:
-        confidence = min(turn.confidence for turn in parts)
+    if kept:
+        lead, intents = kept[0], tuple(intent for turn in kept for intent in turn.intents)
+    else:  # a refusal is as sure as its least sure part
+        lead = min(parts, key=lambda turn: turn.confidence)
         start, end = parts[0].intents[0].start, parts[-1].intents[-1].end
-        intents = (Intent(parts[0].intent, confidence, start, end, in_scope=False),)
+        intents = (Intent(lead.intent, lead.confidence, start, end, in_scope=False),)
     by_rule = all(turn.source == "rule" for turn in kept or parts)
     return replace(
-        (kept or parts)[0],
+        lead,
         intents=intents,
         slots=tuple(slot for turn in kept for slot in turn.slots),
         parse_confidence=prod(turn.parse_confidence for turn in parts),

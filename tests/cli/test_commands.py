@@ -46,6 +46,7 @@ def test_score_counts_broken_markup_as_no_slots(run, labelled):
 @pytest.mark.parametrize(
     ("name", "joint", "macro"), [("a.txt", 0.842804, 0.850359), ("b.txt", 0.775140, 0.824624)]
 )
+@pytest.mark.slow
 def test_score_gives_the_organisers_figures(run, corpora, name, joint, macro):
     gold = corpora / "nlpcc2018/corpus.test.txt"
     predicted = corpora / "nlpcc2018/third-party-predictions" / name

@@ -77,7 +77,7 @@ def test_a_mistake_gets_one_line_and_status_two(run, arguments, message):
     assert message in line
 
 
-@pytest.mark.parametrize("workers", ["1", "2"])
+@pytest.mark.parametrize("workers", ["1", pytest.param("2", marks=pytest.mark.slow)])
 def test_a_run_that_fails_midway_leaves_the_old_output(run, tmp_path, monkeypatch, workers):
     monkeypatch.setattr(command, "CHUNK_TURNS", 2)
     Path("in.txt").write_text("1\t下一首\n" * 9 + "2 取消\n", "utf-8")
@@ -94,6 +94,7 @@ def test_the_output_may_be_a_device(run):
     assert "music.next" in run("parse", "-", "--output", "/dev/stdout", input="下一首").stdout
 
 
+@pytest.mark.slow
 def test_workers_give_what_one_process_gives(run, monkeypatch):
     monkeypatch.setattr(command, "CHUNK_TURNS", 8)
     texts = ["导航去机场", "下一首", "打电话给10086"]

@@ -8,6 +8,7 @@ from silstm.types import Intent, Turn
 @pytest.mark.parametrize(
     ("name", "joint", "macro"), [("a.txt", 0.842804, 0.850359), ("b.txt", 0.775140, 0.824624)]
 )
+@pytest.mark.slow
 def test_scores_equal_those_of_the_organisers_script(corpora, name, joint, macro):
     folder = corpora / "nlpcc2018"
     gold = read_corpus([folder / "corpus.test.txt"])

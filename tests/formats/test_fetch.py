@@ -31,6 +31,7 @@ def served(save, monkeypatch):
     server.server_close()
 
 
+@pytest.mark.slow
 def test_a_corpus_is_downloaded_once(served, tmp_path):
     folder = fetching.fetch("toy", tmp_path / "data")
     served.unlink()
@@ -39,6 +40,7 @@ def test_a_corpus_is_downloaded_once(served, tmp_path):
     assert (folder / "bare.txt").read_text("utf-8") == "1\t下一首\n"
 
 
+@pytest.mark.slow
 def test_a_mirror_replaces_the_host_and_a_prefix_renames_the_file(served, save, tmp_path):
     [source] = fetching.corpora()["toy"]
     mirror = source["url"] + "copies"
@@ -50,6 +52,7 @@ def test_a_mirror_replaces_the_host_and_a_prefix_renames_the_file(served, save, 
         fetching.fetch("toy", tmp_path / "data", mirror="copies")
 
 
+@pytest.mark.slow
 def test_a_changed_file_is_refused_and_not_kept(served, tmp_path):
     served.write_text("other")
     with pytest.raises(DataError, match="checksum"):
@@ -57,6 +60,7 @@ def test_a_changed_file_is_refused_and_not_kept(served, tmp_path):
     assert not list((tmp_path / "data/toy").iterdir())
 
 
+@pytest.mark.slow
 def test_a_failed_download_says_where_to_put_the_file(served, tmp_path):
     served.unlink()
     with pytest.raises(DataError, match=r"cannot download.*test\.txt by hand"):

@@ -91,6 +91,7 @@ def test_json_gives_offsets_synonyms_and_lookup_tables(save, indent):
 
 
 @pytest.mark.parametrize("name", ["ch05_nlu.yml", "faq_nlu.yml", "demo-rasa_zh.json"])
+@pytest.mark.slow
 def test_files_written_by_rasa_users_read_unchanged(corpora, name):
     examples = read_corpus([corpora / "rasa" / name]).examples
     assert any(example.spans for example in examples)

@@ -53,6 +53,7 @@ def test_predictions_may_hold_broken_markup_and_unparsed_turns(save):
     assert found == [("放歌", ("play",), ()), ("很长", (), ())]
 
 
+@pytest.mark.slow
 def test_the_nlpcc_training_file_reads_unchanged(corpora):
     path = corpora / "nlpcc2018/corpus.train.txt"
     rows = [line.split("\t") for line in path.read_text("utf-8").split("\n") if line]

@@ -54,6 +54,7 @@ def test_a_seq_folder_reads_and_checks_its_tag_counts(save):
         read_corpus([folder])
 
 
+@pytest.mark.slow
 def test_both_layouts_of_a_public_corpus_agree(corpora):
     folder = corpora / "mixatis_clean"
     as_lines = labels(read_corpus([folder / "test.txt"]))

@@ -109,6 +109,7 @@ def test_any_slot_name_has_a_file_inside_the_folder(tmp_path, slot):
     assert read_thesauri(tmp_path / "lists") == {slot: [SHANGHAI]}
 
 
+@pytest.mark.slow
 def test_published_lexicons_read_as_they_are(corpora):
     thesauri = read_thesauri(corpora / "lexicons")
     assert sum(map(len, thesauri.values())) > 350_000

@@ -209,6 +209,7 @@ def test_each_turn_sees_a_whole_catalogue_while_it_changes():
         assert {len(ids) for turns in seen for ids in turns} == {1}
 
 
+@pytest.mark.slow
 def test_parsing_imports_no_heavy_library():
     code = (
         "import sys, silstm; silstm.load().parse('播放青花词');"

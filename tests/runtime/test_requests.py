@@ -34,17 +34,18 @@ def test_the_parts_keep_every_token_in_place_and_none_is_a_single_one(odds):
 
 def request(name, start, source="model"):
     slots = (Slot("device", "灯", "灯", start + 1, start + 2),) if name else ()
-    intent = Intent(name, 0.9, start, start + 2, slots)
+    intent = Intent(name, 0.9, start, start + 2, slots, in_scope=name is not None)
     return Turn("开灯" * 3, (intent,), slots, parse_confidence=0.5, source=source)
 
 
 def test_joining_keeps_repeats_and_leaves_out_what_is_out_of_scope():
-    turn = joined([request(None, 0), request("on", 2, "rule"), request("on", 4)], None)
+    turn = joined([request(None, 0), request("on", 2, "rule"), request("on", 4)])
     assert [(intent.name, intent.start) for intent in turn.intents] == [("on", 2), ("on", 4)]
     assert [slot.start for slot in turn.slots] == [3, 5]
     assert (turn.parse_confidence, turn.source) == (0.125, "model")
-    assert joined([request(None, 0), request("on", 2, "rule")], None).source == "rule"
-    assert joined([request(None, 0), request(None, 2)], None).intents == (Intent(None, 0.9, 0, 4),)
+    assert joined([request(None, 0), request("on", 2, "rule")]).source == "rule"
+    refusal = Intent(None, 0.9, 0, 4, in_scope=False)
+    assert joined([request(None, 0), request(None, 2)]).intents == (refusal,)
 
 
 def test_each_of_dgms_intents_gets_its_own_slots_and_stretch():

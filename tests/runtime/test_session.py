@@ -29,6 +29,7 @@ def test_cancel_means_three_things(nlu, before, intent, between):
     assert session.parse("取消").intent == intent
 
 
+@pytest.mark.slow
 def test_a_saved_state_resumes_in_another_process(nlu):
     session = nlu.session()
     session.parse("导航去机场")

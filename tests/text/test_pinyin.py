@@ -34,6 +34,7 @@ def test_polyphones_have_their_readings_in_names_but_no_rare_ones():
     assert "王" not in second
 
 
+@pytest.mark.slow
 def test_a_damaged_cache_is_rebuilt_and_then_spares_importing_pypinyin():
     expected = tables()
     tables.__wrapped__()

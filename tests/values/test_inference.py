@@ -35,6 +35,7 @@ def test_a_slot_takes_the_type_of_nearly_all_its_values(values, kind):
     assert infer_type(values.split()) == kind
 
 
+@pytest.mark.slow
 def test_only_phone_numbers_are_typed_in_nlpcc(corpora):
     text = (corpora / "nlpcc2018" / "corpus.train.txt").read_text(encoding="utf-8")
     slots = {}

@@ -47,6 +47,7 @@ def test_jumbled_words_give_a_value_or_none_at_any_clock():
     assert found == set(KINDS)
 
 
+@pytest.mark.slow
 def test_a_phone_number_loads_no_grammar():
     program = (
         "import sys; from silstm.values import resolve; resolve('10086', 'digits');"
