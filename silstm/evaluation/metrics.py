@@ -72,6 +72,8 @@ def measure(verdicts: Sequence[Verdict], no_intent: str, *, tagged: bool) -> dic
 def corrections(verdict: Verdict) -> Iterator[Correction]:
     values = {span[:3]: span.value for span in verdict.predicted.spans}
     for span in verdict.gold.spans:
+        if span.start == span.end:
+            continue  # a rule's fixed slot was never spoken, so never misheard
         heard, value = verdict.gold.text[span.start : span.end], values.get(span[:3])
         outcome: Outcome
         if span.value == heard:

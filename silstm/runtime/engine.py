@@ -162,7 +162,10 @@ class Engine:
         among = self._allowed_rules(hints)
 
         def overrule(row: int, cell: int, probabilities: list[float]) -> Chosen | None:
-            found = self.explicit.find(texts[row], tokens[row], cell, probabilities, lexicon, among)
+            is_part = requests.turns[row] in parts
+            found = self.explicit.find(
+                texts[row], tokens[row], cell, probabilities, lexicon, among, is_part
+            )
             if found and found.match is None and not self._is_allowed(found, hints):
                 found = None
             if steps is not None:
@@ -210,7 +213,7 @@ class Engine:
         self, turns: _Requests, groups: list[Group], lexicon: Lexicon
     ) -> dict[int, list[Tokens]]:
         """The parts of the turns, by row, that hold several requests."""
-        found = {}
+        found: dict[int, list[Tokens]] = {}
         for rows, _, _, boundaries in groups:
             if boundaries is None:
                 break
@@ -218,10 +221,9 @@ class Engine:
                 if highest > WORTH_A_LOOK:
                     row = rows[n]
                     parts, turns.certainty[row] = cut(turns.tokens[row], boundaries[n])
-                    text, tokens = turns.texts[row], turns.tokens[row]
-                    if len(parts) > 1 and not self.explicit.cover(text, tokens, lexicon):
+                    if len(parts) > 1:
                         found[row] = parts
-        return found
+        return self.explicit.recut(turns.texts, turns.tokens, found, lexicon)
 
     def _encode_parts(
         self,

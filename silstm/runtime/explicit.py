@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from silstm.lexicon import Lexicon
+from silstm.runtime.clauses import along_rules, wordings
 from silstm.runtime.memorised import LabelledRequest, Memorised
 from silstm.runtime.spec import Spec
 from silstm.text.tokens import Tokens
@@ -58,15 +59,24 @@ class ExplicitAnswers:
     def may_answer(self, tokens: Tokens) -> bool:
         return bool(self.rules or (self._memorised and self._memorised.get(tokens.symbols)))
 
-    def cover(self, text: str, tokens: Tokens, lexicon: Lexicon) -> bool:
-        """Whether any speaks of the whole turn, which then is not to be cut into requests."""
-        if self._memorised and self._memorised.get(tokens.symbols):
-            return True
-        if self._own and self._own.match(text, tokens, lexicon):
-            return True
-        # A template's wildcard would swallow a second request whole.
-        match = self._trained.match(text, tokens, lexicon) if self._trained else None
-        return match is not None and not match.wildcards
+    def recut(
+        self,
+        texts: Sequence[str],
+        tokens: Sequence[Tokens],
+        cuts: dict[int, list[Tokens]],
+        lexicon: Lexicon,
+    ) -> dict[int, list[Tokens]]:
+        """The parts of the turns, by row, that hold several requests, given the network's."""
+        if self._own:
+            cuts = {
+                row: along_rules(text, turn, cuts.get(row, [turn]), self._own, lexicon)
+                for row, (text, turn) in enumerate(zip(texts, tokens, strict=True))
+            }
+        return {
+            row: parts
+            for row, parts in cuts.items()
+            if len(parts) > 1 and not self._cover(texts[row], tokens[row], lexicon)
+        }
 
     def find(
         self,
@@ -76,21 +86,31 @@ class ExplicitAnswers:
         probabilities: list[float],
         lexicon: Lexicon,
         among: Sequence[str] | None = None,
+        is_part: bool = False,
     ) -> Explicit | None:
-        """Only the rules of the intents `among` are tried, if those are given."""
+        """Only the rules of the intents `among` are tried, if those are given.
+
+        A part of a turn may start with a connective such as 再, which no rule has to spell out.
+        """
         likeliest: list[str | None] = []
         if self.rules:
             order = sorted(range(len(probabilities)), key=probabilities.__getitem__, reverse=True)
             likeliest = [self._spec.intents[number] for number in order]
-        if self._own and (match := self._own.match(text, tokens, lexicon, likeliest, among)):
-            return Explicit(match)
+        forms = wordings(tokens) if is_part else [tokens]
+
+        def exact(rules: "Rules | None") -> Explicit | None:
+            for form in forms:
+                if rules and (match := rules.match(text, form, lexicon, likeliest, among)):
+                    return Explicit(match)
+            return None
+
+        if found := exact(self._own):
+            return found
         labels = self._memorised.get(tokens.symbols) if self._memorised else {}
         if requests := labels.get(cell) or labels.get(None):
             return Explicit(requests=requests)
-        if self._trained and (
-            match := self._trained.match(text, tokens, lexicon, likeliest, among)
-        ):
-            return Explicit(match)
+        if found := exact(self._trained):
+            return found
         is_refused = likeliest[:1] == self._spec.intents[:1]
         for rules in self.rules:
             # The network never learnt the user's own rules, so its refusal ranks none of them.
@@ -98,6 +118,17 @@ class ExplicitAnswers:
             near = [
                 n for n in (*likeliest[:count], *self.new_intents) if among is None or n in among
             ]
-            if match := rules.match_near(text, tokens, lexicon, near):
-                return Explicit(match)
+            for form in forms:
+                if match := rules.match_near(text, form, lexicon, near):
+                    return Explicit(match)
         return None
+
+    def _cover(self, text: str, tokens: Tokens, lexicon: Lexicon) -> bool:
+        """Whether any speaks of the whole turn, which then is not to be cut into requests."""
+        if self._memorised and self._memorised.get(tokens.symbols):
+            return True
+        if self._own and self._own.match(text, tokens, lexicon):
+            return True
+        # A template's wildcard would swallow a second request whole.
+        match = self._trained.match(text, tokens, lexicon) if self._trained else None
+        return match is not None and not match.wildcards

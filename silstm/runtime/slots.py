@@ -22,7 +22,7 @@ from silstm.runtime.stages import Array
 from silstm.runtime.tags import TokenSpan
 from silstm.text.markers import without_markers
 from silstm.text.normalise import tidy
-from silstm.text.tokens import Tokens
+from silstm.text.tokens import Tokens, split_characters
 from silstm.types import Resolved, Slot, SlotType
 from silstm.values import resolve
 
@@ -104,6 +104,8 @@ class SlotFiller:
             spans = whole_numbers(spans, tokens, self._typed)
         # A stuck recogniser repeats one name all through a turn, and a fuzzy search is dear.
         look_up = cache(corrector.look_up) if len(spans) > _FEW_SLOTS else corrector.look_up
+        # The rest of a name that touches the end of a partial transcript may be on its way.
+        is_open = partial and not split_characters(text[ends[-1] :]).symbols
         slots = []
         for number, first, last in spans:
             name, role, kind, fuzzy, closed = self._labels[number]
@@ -111,8 +113,7 @@ class SlotFiller:
             if not plain and is_closed_by_next(text, start, end):
                 end += 1
             heard = text[start:end]
-            # The rest of a name that touches the end of a partial transcript may be on its way.
-            fuzzy = fuzzy and not (partial and last == len(symbols))
+            fuzzy = fuzzy and not (is_open and last == len(symbols))
             found = look_up(name, heard if plain else tidy(_spoken(text, start, end)), fuzzy=fuzzy)
             owner = intents[0]
             if len(intents) > 1 and relevance is not None:

@@ -67,6 +67,10 @@ class TurnBuilder:
         calibration = self._calibration
         familiar = familiarity(probabilities, chosen[0]) if calibration.familiarity else 0.0
         confidence = calibration(certainty, familiar)
+        pieces: tuple[Intent | Slot, ...] = (*intents, *slots)
+        for each in pieces:  # the whole is no likelier to be right than any piece
+            if each.confidence < confidence:
+                confidence = each.confidence
         ranking = Ranking(self._names, probabilities)
         turn = Turn(text, tuple(intents), slots, hints.partial, None, confidence, ranking)
         if len(chosen) > 1 and tags and tags.relevance is not None:
@@ -131,6 +135,7 @@ class TurnBuilder:
         self, name: str | None, confidence: float, tokens: Tokens, slots: tuple[Slot, ...]
     ) -> Intent:
         end = tokens.ends[-1]
-        if slots and slots[-1].end > end:  # it took in a closing bracket
-            end = slots[-1].end
+        for slot in slots:
+            if slot.end > end:  # it took in a closing bracket
+                end = slot.end
         return Intent(name, confidence, tokens.starts[0], end, slots, name != self._names[0])

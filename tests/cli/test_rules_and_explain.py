@@ -49,3 +49,14 @@ def test_explain_shows_the_memory_the_rule_and_the_nearest_examples(run, given, 
     assert "the rule at rules.yaml, line 5" in shown and "\x1b" not in shown
     fields = json.loads(run("explain", "导航去机场", "--format", "json").stdout)
     assert fields["requests"][0]["ranking"][0]["name"] == "navigation.navigation"
+
+
+def test_compare_and_suggest_apply_rules_and_wake_words(run, given, tmp_path):
+    run("parse", "log.txt", *given, "--output", "gold.txt")
+    models = "--model", "builtin", "--model", "builtin"
+    assert run("compare", "--data", "gold.txt", *models, *given).stdout.count("100.00") >= 2
+    assert "100.00" not in run("compare", "--data", "gold.txt", *models).stdout
+    (tmp_path / "log.txt").write_text("a\t小迪小迪老规矩\nb\t桌蓝七呀跑\n", "utf-8")
+    run("suggest", "log.txt", *given, "--output", "sheet.csv")
+    sheet = (tmp_path / "sheet.csv").read_text("utf-8")
+    assert "桌蓝七呀跑" in sheet and "老规矩" not in sheet

@@ -72,3 +72,8 @@ def test_requests_are_counted_with_their_repeats(score):
     assert (metrics["intents"]["a"]["support"], metrics["intents"]["a"]["recall"]) == (9, 6 / 9)
     assert "request_count_accuracy" not in score(*single).metrics
     assert "single_requests_whole" not in score(*several).metrics
+
+
+def test_a_rules_fixed_slot_is_no_correction(score):
+    line = "open <state>||on</state>开窗"
+    assert not any(score((line, line)).metrics["correction"]["confusion"].values())

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from silstm.runtime.requests import cut, joined, share_out
 from silstm.text.tokens import split_characters
-from silstm.types import Intent, Slot, Turn
+from silstm.types import Intent, Ranked, Slot, Turn
 
 TOKENS = split_characters("打开空调，打开天窗")
 
@@ -57,3 +57,12 @@ def test_each_of_dgms_intents_gets_its_own_slots_and_stretch():
     share_out(turn, TOKENS, np.eye(8)[[1, 4]])
     found = [(intent.start, intent.end, intent.slots) for intent in turn.intents]
     assert found == [(0, 4, slots[:1]), (4, 9, slots[1:])]
+
+
+def test_a_refusal_in_parts_ranks_as_the_part_that_gives_its_confidence():
+    parts = [
+        Turn("他昨天", (Intent(None, score, in_scope=False),), ranking=[Ranked(None, score)])
+        for score in (0.9, 0.6)
+    ]
+    turn = joined(parts)
+    assert turn.ranking[0] == (turn.intent, turn.confidence) == (None, 0.6)
