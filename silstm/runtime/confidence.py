@@ -69,16 +69,25 @@ def _value_certainty(slot: Slot) -> float:
 
 
 class Ranking(Sequence[Ranked]):
-    """The likeliest intents, best first. It is sorted only if it is read."""
+    """The likeliest intents, best first. It is sorted only if it is read.
 
-    __slots__ = ("_names", "probabilities")
+    The `reported` one leads even where another is likelier, as when a question decided it.
+    """
 
-    def __init__(self, names: Sequence[str | None], probabilities: Sequence[float]) -> None:
-        self._names, self.probabilities = names, probabilities
+    __slots__ = ("_names", "_reported", "probabilities")
+
+    def __init__(
+        self,
+        names: Sequence[str | None],
+        probabilities: Sequence[float],
+        reported: int | None = None,
+    ) -> None:
+        self._names, self.probabilities, self._reported = names, probabilities, reported
 
     def _ranked(self) -> list[Ranked]:
-        ranked = map(Ranked, self._names, self.probabilities)
-        return sorted(ranked, key=lambda intent: -intent.confidence)[:_RANKED]
+        scores = self.probabilities
+        order = sorted(range(len(scores)), key=lambda n: (n != self._reported, -scores[n]))
+        return [Ranked(self._names[n], scores[n]) for n in order[:_RANKED]]
 
     def __len__(self) -> int:
         return min(len(self._names), _RANKED)

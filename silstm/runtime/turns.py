@@ -71,7 +71,7 @@ class TurnBuilder:
         for each in pieces:  # the whole is no likelier to be right than any piece
             if each.confidence < confidence:
                 confidence = each.confidence
-        ranking = Ranking(self._names, probabilities)
+        ranking = Ranking(self._names, probabilities, chosen[0])
         turn = Turn(text, tuple(intents), slots, hints.partial, None, confidence, ranking)
         if len(chosen) > 1 and tags and tags.relevance is not None:
             share_out(turn, tokens, tags.relevance)

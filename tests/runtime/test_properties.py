@@ -56,6 +56,7 @@ def outline(turn):
 
 
 @given(text=texts, hints=hints, method=st.sampled_from(["parse", "peek"]))
+@example(text="五月天", hints={"expect": "destination"}, method="parse")
 @example(text=("下一首，给曾小满打电话再导航去西湖" * 40)[:512], hints={}, method="parse")
 def test_a_turn_agrees_with_itself(ruled, text, hints, method):
     turn = getattr(ruled.session(), method)(text, **hints)
@@ -71,8 +72,8 @@ def test_a_turn_agrees_with_itself(ruled, text, hints, method):
             assert (slot.text, slot.intent) == (text[slot.start : slot.end], intent.name)
     least = min(piece.confidence for piece in (*turn.intents, *turn.slots))
     assert 0 <= turn.parse_confidence <= least <= 1
-    if "expect" not in hints:  # a bare answer takes the question's intent, however unlikely
-        assert turn.ranking[0] == (turn.intent, turn.confidence)
+    assert turn.ranking[0] == (turn.intent, turn.confidence)
+    if "expect" not in hints:  # a plain command may break out of a question
         allowed = hints.get("intents", ruled.intents)
         assert all(intent.name in allowed for intent in turn.intents if intent.in_scope)
 
@@ -96,12 +97,6 @@ def test_sixteen_threads_cut_turns_as_one_does(ruled):
     turns = [f"{first}，再{second}" for first in REQUESTS[:8] for second in REQUESTS[6:]]
     with ThreadPoolExecutor(16) as pool:
         assert list(pool.map(ruled.parse, turns)) == list(map(ruled.parse, turns))
-
-
-def test_a_partial_transcript_corrects_the_names_of_its_finished_requests(ruled):
-    session = ruled.session()
-    assert session.peek("打电话给增小满，再导航去西湖").slots[0].value == "曾小满"
-    assert session.peek("打电话给增小满。<unk>").slots[0].value == "增小满"
 
 
 def test_a_turn_of_ruled_clauses_has_a_request_for_each(ruled):

@@ -112,7 +112,7 @@ def test_output_with_fixed_slots_reads_back_and_scores(ruled, format, tmp_path):
     parts[0].text = both
     alone = list(map(ruled.parse, ["降下司机位车窗", "老规矩", "。透透气", "温度调到26度"]))
     path, line = tmp_path / "parsed", writer(format).line
-    turns = [*alone, joined(parts, "OTHERS")]
+    turns = [*alone, joined(parts)]
     path.write_text("".join(line("a", turn) for turn in turns), "utf-8")
     examples = read_corpus(path).examples
     for turn, example in zip(turns, examples, strict=True):
