@@ -4,7 +4,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 
-import silstm
 from silstm.cli import options
 from silstm.cli.display import log
 from silstm.errors import LimitError
@@ -35,14 +34,7 @@ def chat(
     device: options.ParseDevice = "cpu",
 ) -> None:
     """Type turns and see their parses."""
-    nlu = silstm.load(
-        model,
-        thesauri=thesauri,
-        corrector=corrector,
-        rules=rules or (),
-        wake_words=wake_word or (),
-        device=device,
-    )
+    nlu = options.load(model, thesauri, rules, wake_word, corrector, device)
     session = nlu.session()
     for text in map(str.strip, _typed_lines()):
         if text in ("/quit", "/exit"):

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-import silstm
 from silstm.cli import options
 from silstm.cli.display import log
 from silstm.cli.output import check_report
@@ -46,13 +45,8 @@ def compare(
         )
     check_report(report)
     old, new = (
-        silstm.load(
-            None if name == BUILTIN else name,
-            thesauri=thesauri,
-            corrector=corrector,
-            rules=rules or (),
-            wake_words=wake_word or (),
-            device=device,
+        options.load(
+            None if name == BUILTIN else name, thesauri, rules, wake_word, corrector, device
         )
         for name in model
     )

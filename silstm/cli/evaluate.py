@@ -57,14 +57,7 @@ def evaluate(
         )
     else:
         where = "cpu" if device == "auto" else device
-        nlu = silstm.load(
-            model,
-            thesauri=thesauri,
-            corrector=corrector,
-            rules=rules or (),
-            wake_words=wake_word or (),
-            device=where,
-        )
+        nlu = options.load(model, thesauri, rules, wake_word, corrector, where)
         evaluation = silstm.evaluate(nlu, data)
     show_scores(evaluation, report)
     failures = [failure for floor in floors if (failure := floor.failure(evaluation.metrics))]

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import orjson
 from typer import Argument, Option
 
-import silstm
 from silstm.cli import options
 from silstm.errors import UsageError
 from silstm.formats.writers import describe
@@ -47,14 +46,7 @@ def explain(
 
     if any("\ud800" <= character <= "\udfff" for character in text):
         raise UsageError("the turn is not in the terminal's encoding; set the terminal to UTF-8")
-    nlu = silstm.load(
-        model,
-        thesauri=thesauri,
-        corrector=corrector,
-        rules=rules or (),
-        wake_words=wake_word or (),
-        device=device,
-    )
+    nlu = options.load(model, thesauri, rules, wake_word, corrector, device)
     session = nlu.session()
     for earlier in after or ():
         session.parse(earlier)

@@ -1,11 +1,15 @@
-"""The options that several commands share."""
+"""The options that several commands share, and the pipeline that they describe."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
+import silstm
 from silstm.types import Rule
+
+if TYPE_CHECKING:
+    from silstm.runtime import Pipeline
 
 Model = Annotated[
     Path | None, Option(metavar="DIR", help="A model folder.  [default: the built-in model]")
@@ -44,3 +48,21 @@ Encoding = Annotated[
     Option(metavar="NAME", help="Of the text files, such as gbk or big5.  [default: recognised]"),
 ]
 Seed = Annotated[int, Option(metavar="N", min=0, help="One seed gives one model.")]
+
+
+def load(
+    model: Path | str | None,
+    thesauri: Thesauri,
+    rules: Rules,
+    wake_words: WakeWords,
+    corrector: Corrector,
+    device: str,
+) -> "Pipeline":
+    return silstm.load(
+        model,
+        thesauri=thesauri,
+        corrector=corrector,
+        rules=rules or (),
+        wake_words=wake_words or (),
+        device=device,
+    )

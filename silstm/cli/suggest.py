@@ -7,7 +7,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-import silstm
 from silstm.cli import options
 from silstm.cli.display import counting, log
 from silstm.cli.output import check_output
@@ -56,14 +55,7 @@ def suggest(
     check_output(output, source, model, *(rules or ()), thesauri=thesauri)
     check_suffix(output)
     _check_free(output, overwrite)
-    nlu = silstm.load(
-        model,
-        thesauri=thesauri,
-        corrector=corrector,
-        rules=rules or (),
-        wake_words=wake_word or (),
-        device=device,
-    )
+    nlu = options.load(model, thesauri, rules, wake_word, corrector, device)
     with closing(read_turns(file, slots=False)) as turns, counting("Parsing", shown=True) as show:
         picks = suggesting.suggest(nlu, _counted(turns, show), count)
     if not picks:
