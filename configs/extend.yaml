@@ -2,9 +2,10 @@
 # the base's answers are replayed beside your examples.
 bundled_thesauri: false
 training:
-  epochs: 10
+  epochs: 6
   learning_rate: 0.001
   pretrained_learning_rate: 0.0001  # for the layers that all the labels share
+  r_drop: 0
   weight_decay: 0
   held_out: 0
   rejection: 0

@@ -68,8 +68,12 @@ class Negated(_Inaction):
 
     @cached_property
     def _commanding(self) -> set[str]:
-        """What the data negates in its own commands: where 别放了 pauses, 不要放 is left alone."""
-        wordings = (e.wording for e in self.material.examples if e.intents[0])
+        """What the data negates in its own commands: where 别放 pauses, 不要放 is left alone.
+
+        别放了 is another matter. It says to stop, and no generated turn has that form.
+        """
+        commands = (e.wording for e in self.material.examples if e.intents[0])
+        wordings = (wording for wording in commands if "了" not in wording)
         return {verb for wording in wordings for verb in _negation().findall(wording)}
 
     def _rewritten(self, command: TrainingExample, rng: random.Random) -> TrainingExample | None:
