@@ -44,7 +44,7 @@ def _right(turn: Turn, *parts: Example) -> bool:
 
 
 def two_requests() -> None:
-    nlu, rng = nlpcc.model("dgm"), random.Random(0)
+    nlu, rng = _small_model(), random.Random(0)
     turns = [e for e in split("nlpcc2018", "test").examples if e.intents != ("OTHERS",)]
     drawn = (rng.sample(turns, 2) for _ in range(4000))
     pairs = [(one, two) for one, two in drawn if one.intents != two.intents][:2000]

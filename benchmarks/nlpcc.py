@@ -13,7 +13,7 @@ from silstm.runtime.folder import BUILTIN
 from silstm.training.speech import PHRASES
 
 PHRASE_FILES = ("car.txt", "driving.txt", "idle.txt")
-SEEDS = (0, 1, 2)
+SEEDS = (0, 1)
 KEYS = (*HEADLINE, "accuracy_when_sure", "parse_calibration_error")
 RECIPES: dict[str, dict[str, Any]] = {
     "default": {},
@@ -21,9 +21,9 @@ RECIPES: dict[str, dict[str, Any]] = {
     "paper": {"config": "paper"},
     "dgm": {"config": "dgm"},
     "accurate": {"config": "accurate"},
-    "no-memory": {"overrides": ["features.memory=false"]},
-    "no-thesauri": {"thesauri": None, "overrides": ["features.thesauri=false"]},
-    "no-rectification": {"overrides": ["network.rectify=off"]},
+    "no-memory": {"config": "tiny", "overrides": ["features.memory=false"]},
+    "no-thesauri": {"config": "tiny", "thesauri": None, "overrides": ["features.thesauri=false"]},
+    "no-rectification": {"config": "tiny", "overrides": ["network.rectify=off"]},
 }
 
 
@@ -53,17 +53,17 @@ def retrain() -> None:
 
 
 def comparison() -> None:
-    """The SI-LSTM paper's tables: its other systems, then `default` less each part in turn."""
+    """The SI-LSTM paper's tables: its other systems, then `tiny` less each part in turn."""
     from benchmarks import classic
 
     corpora = split("nlpcc2018", "train"), split("nlpcc2018", "test")
     lists = {slot: [e.value for e in entries] for slot, entries in read_thesauri(OFFICIAL).items()}
     for name, evaluation in classic.run(*corpora, lists).items():
         show(name, [evaluation.metrics])
-    for recipe in ("paper", "default", "no-memory", "no-thesauri", "no-rectification"):
+    for recipe in ("paper", "tiny", "no-memory", "no-thesauri", "no-rectification"):
         report(recipe)
     for rule in ("off", "paper"):
-        show(f"corrector {rule}", [scores(silstm.load(MODELS / "default-0", corrector=rule))])
+        show(f"corrector {rule}", [scores(silstm.load(MODELS / "tiny-0", corrector=rule))])
 
 
 if __name__ == "__main__":

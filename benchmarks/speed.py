@@ -2,8 +2,9 @@
 
 python -m benchmarks.speed [PART...]
 
-Each row runs in a fresh process, on turns that it sees once. `default` is the built-in model; `dgm`
-and `accurate` are timed if `benchmarks.nlpcc` has trained them. Run nothing else meanwhile.
+Each row runs in a fresh process, on turns that it sees once. `default` is the built-in model; `tiny`,
+`dgm` and `accurate` are timed if `benchmarks.nlpcc` has trained them.
+Run nothing else meanwhile.
 """
 
 import os
@@ -31,6 +32,7 @@ ROOT = Path(__file__).parents[1]
 SYSTEMS = {
     "baseline": BASELINE,
     "default": None,
+    "tiny": MODELS / "tiny-0",
     "dgm": MODELS / "dgm-0",
     "accurate": MODELS / "accurate-0",
 }

@@ -122,7 +122,9 @@ def test_the_configs_page_gives_every_key():
     for name, value in Config().model_dump().items():
         keys += [f"{name}.{key}" for key in value] if value and isinstance(value, dict) else [name]
     table = read("docs/configs.md").partition("## Keys")[2]
-    assert re.findall(r"^\| `([\w.]+)` \|", table, re.M) == keys
+    assert re.findall(r"^\| `([\w.]+)` \|", table, re.M) == sorted(
+        keys, key=lambda key: key.startswith("augment.")
+    )
 
 
 @pytest.mark.parametrize("readme", READMES)

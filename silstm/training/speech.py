@@ -22,6 +22,7 @@ class Speech:
     nicknames: list[str]
     polite_questions: list[str]
     droppable: list[str]
+    plain_negators: list[str]
     negators: list[str]
     negative_words: list[str]
     denials: list[str]

@@ -13,7 +13,6 @@ from silstm.training.augment.word_noise import core_of
 from silstm.training.data.examples import OUT_OF_SCOPE, TrainingExample
 from silstm.training.speech import phrases, speech
 
-_MOST = 0.1  # for each real turn, where the data is scarce
 _IN_OWN_CONTEXT = 0.5  # 别停 is said while something plays
 _QUESTION = re.compile("什么|怎么|多少|哪|几|谁|啥|如何|是不是|有没有")
 
@@ -24,12 +23,14 @@ def _negation() -> re.Pattern[str]:
 
 
 class _Inaction(Generator):
+    most = 0.12  # for each real turn, where the data is scarce
+
     @property
     def applies(self) -> bool:
         return self.material.is_chinese and bool(self.material.commands)
 
     def count(self) -> int:
-        share = raised(self.weight, _MOST, self.material.scarcity)
+        share = raised(self.weight, self.most, self.material.scarcity)
         return int(share * self.material.epoch_size)
 
     @cached_property
@@ -57,6 +58,10 @@ def _inside(pattern: str, command: TrainingExample) -> TrainingExample:
     return command.surrounded(*pattern.split("{}"))
 
 
+def draw_negator(rng: random.Random) -> str:
+    return rng.choice(rng.choice((speech().plain_negators, speech().negators)))
+
+
 def _timed(pattern: str, rng: random.Random) -> str:
     words = speech()
     times = {"when": words.events, "later": words.later_times, "earlier": words.earlier_times}
@@ -65,6 +70,8 @@ def _timed(pattern: str, rng: random.Random) -> str:
 
 class Negated(_Inaction):
     """先别开窗, 空调不要关, 我没说要开窗."""
+
+    most = 0.25
 
     @cached_property
     def _commanding(self) -> set[str]:
@@ -89,7 +96,7 @@ class Negated(_Inaction):
             if not command.spans:
                 return None
             command = command._replace(memory=EMPTY)  # with nothing to stop, it can only forbid
-        negated = command.spliced(place, place, rng.choice(speech().negators))
+        negated = command.spliced(place, place, draw_negator(rng))
         reason = rng.choice(speech().reasons + phrases("chatter")) if rng.random() < 0.15 else ""
         return negated.surrounded(reason, rng.choice(("", "", "", "", "啊", "哦", "哈")))
 

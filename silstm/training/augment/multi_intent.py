@@ -7,6 +7,7 @@ from math import inf
 
 from silstm.text.words import dictionary
 from silstm.training.augment.base import Generator, draw, raised
+from silstm.training.augment.inaction import draw_negator
 from silstm.training.augment.word_noise import core_of
 from silstm.training.data.examples import OUT_OF_SCOPE, TrainingExample, shifted
 from silstm.training.speech import speech
@@ -15,7 +16,7 @@ MOST_COMPOSED = 3
 
 _MOST = 0.3  # for each real turn, where the data is scarce
 _SAME_INTENT = 0.3
-_WITH_UNRELATED = 0.15
+_WITH_UNRELATED, _NEGATED = 0.2, 0.35  # the second is a share of the first
 _REPEATED = 0.08
 _ALONE = 0.15  # a later request by itself, connective and all, as it is parsed once it is cut off
 
@@ -58,8 +59,10 @@ class Compose(Generator):
         if self._cuts and rng.random() < _REPEATED:
             return self._repeated(parts[0], rng)
         if self._cuts and self.material.negatives and rng.random() < _WITH_UNRELATED:
-            unrelated = TrainingExample(rng.choice(self.material.negatives), OUT_OF_SCOPE)
-            parts[rng.randrange(len(parts))] = unrelated
+            place, text = rng.randrange(len(parts)), rng.choice(self.material.negatives)
+            if self.material.config.augment.negated and rng.random() < _NEGATED:
+                text = draw_negator(rng) + core_of(parts[place]).text
+            parts[place] = TrainingExample(text, OUT_OF_SCOPE)
         if self.material.is_chinese:
             parts = [core_of(part) if rng.random() < 0.4 else part for part in parts]
         return self._joined(parts, rng)

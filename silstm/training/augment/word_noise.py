@@ -138,6 +138,8 @@ class Shorten(_ChineseVariation):
     most = _MOST_SHORTENED
 
     def __call__(self, example: TrainingExample, rng: random.Random) -> TrainingExample:
+        if _says_stop(example):
+            return example
         shorter = example
         for match in reversed(list(whole_words(example, tuple(speech().droppable)))):
             shorter = shorter.spliced(*match.span(), "") if rng.random() < 0.7 else shorter
@@ -185,12 +187,19 @@ class Courtesy(_ChineseVariation):
 _OPENING = re.compile(
     "(?:请问?你?|麻烦你?|帮我|帮忙|给我(?![妈爸老])|我想要?|我要|能不能|可不可以|可以|嗯|那个)+"
 )
+_STOP = re.compile("[别不甭].*了")
 _CLOSING = re.compile(r"(?:好吗|谢谢|[吧啊呀吗呢了\W])+$")
+
+
+def _says_stop(example: TrainingExample) -> bool:
+    """别开了 turns a thing off, and without its 了 would only forbid turning it on."""
+    return bool(_STOP.search(example.text))
 
 
 def core_of(example: TrainingExample) -> TrainingExample:
     """A command without the courtesy around it, to be built into a longer sentence."""
-    for found in (_CLOSING.search(example.text), _OPENING.match(example.text)):
+    closing = None if _says_stop(example) else _CLOSING.search(example.text)
+    for found in (closing, _OPENING.match(example.text)):
         if found and len(found[0]) < len(example.text) and example.is_outside_slots(*found.span()):
             example = example.spliced(*found.span(), "")
     return example
