@@ -23,7 +23,7 @@ def gains() -> None:
     log = [Example(example.text, line=place) for place, example in enumerate(dev.examples)]
     runs = {"before": [], "suggested": [], "random": []}
     for seed in SEEDS:
-        models = {"before": trained(f"suggest-before-{seed}", start, seed=seed)}
+        models = {"before": trained(f"smp2020-5-default-{seed}", start, seed=seed)}
         picks = suggest(models["before"], log, LABELLED)
         added = {
             "suggested": [dev.examples[pick.example.line] for pick in picks],

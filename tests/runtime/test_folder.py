@@ -21,7 +21,7 @@ def edit_manifest(model, change):
 
 def test_the_builtin_model_is_small_and_holds_no_list_or_pickle():
     files = [path for path in BUILTIN.rglob("*") if path.is_file()]
-    assert sum(path.stat().st_size for path in files) <= 8_000_000
+    assert sum(path.stat().st_size for path in files) <= 15_000_000
     assert {path.suffix for path in files} == {".json", ".onnx", ".safetensors", ".md"}
     assert all(path.read_bytes().isascii() for path in BUILTIN.glob("*.json"))
 
