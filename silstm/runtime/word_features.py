@@ -11,7 +11,7 @@ import orjson
 from silstm.errors import DataError
 from silstm.files import cache_folder, replacing
 from silstm.runtime.stages import Array
-from silstm.text.words import dictionary
+from silstm.text.words import dictionary, import_jieba
 
 # The pretrained weights are tied to all of these numbers.
 WORD_ROWS = 40_960
@@ -29,11 +29,9 @@ _LEAST_COUNT = 4  # jieba's rarer words are half of its dictionary, and of its m
 
 class WordFeatures:
     def __init__(self) -> None:
-        import jieba
-
         words, counts, parts = _word_table()
         self._parts = {word: part for word, part in zip(words, parts, strict=True) if part}
-        self._segmenter = jieba.Tokenizer()
+        self._segmenter = import_jieba().Tokenizer()
         self._segmenter.FREQ = dict(zip(words, counts, strict=True))
         self._segmenter.total, self._segmenter.initialized = sum(counts), True
 
@@ -76,9 +74,7 @@ def word_features() -> WordFeatures:
 
 def _word_table() -> tuple[list[str], list[int], list[int]]:
     """Words, counts and parts of speech, cached. jieba wants each prefix too, with a count of 0."""
-    import jieba
-
-    path = cache_folder() / f"words-1-jieba-{jieba.__version__}.json"
+    path = cache_folder() / f"words-1-jieba-{import_jieba().__version__}.json"
     with suppress(OSError, ValueError):
         words, counts, parts = orjson.loads(path.read_bytes())
         return words, counts, parts

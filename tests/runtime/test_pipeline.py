@@ -213,6 +213,6 @@ def test_each_turn_sees_a_whole_catalogue_while_it_changes():
 def test_parsing_imports_no_heavy_library():
     code = (
         "import sys, silstm; silstm.load().parse('播放青花词');"
-        "print(*{'torch', 'sklearn', 'gensim', 'jieba', 'pydantic'} & set(sys.modules))"
+        "print(*{'torch', 'sklearn', 'gensim', 'hassil', 'pydantic'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
