@@ -2,8 +2,8 @@
 
 python -m benchmarks.speed [PART...]
 
-Each row runs in a fresh process, on turns that it sees once. `default` is the built-in model; `tiny`,
-`dgm` and `accurate` are timed if `benchmarks.nlpcc` has trained them.
+Each row runs in a fresh process, on turns that it sees once. `default` is the built-in model;
+`tiny`, `dgm` and `accurate` are timed if `benchmarks.nlpcc` has trained them.
 Run nothing else meanwhile.
 """
 

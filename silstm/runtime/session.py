@@ -19,6 +19,9 @@ from silstm.runtime.turns import NO_HINTS, Hints
 from silstm.runtime.wake import WakeWords, restore
 from silstm.text.normalise import match_key
 from silstm.types import MAX_ALTERNATIVES, MAX_SESSION_ENTRIES, MAX_TURN_CHARACTERS, Turn
+from silstm.values import resolve
+
+_LONGEST_NAME, _SURE_REFUSAL = 8, 0.7
 
 
 class Session:
@@ -196,7 +199,7 @@ class Session:
         if turn.source == "rule":
             return turn, cell_after
         if not is_non_answer(text):
-            is_value = self._is_bare_answer(turn, expect)
+            is_value = self._is_bare_answer(turn, expect) or self._is_unfamiliar_name(turn, expect)
         else:
             is_value = is_listed(text) and not is_stop(text)
             # 现在 is a filler in most turns, but a value of a time slot.
@@ -259,6 +262,15 @@ class Session:
     def _intent_number(self, name: str | None) -> int:
         """An intent that only a rule has is out of scope to the network and its memory."""
         return 0 if name in self._engine.explicit.new_intents else self._spec.intent_number(name)
+
+    def _is_unfamiliar_name(self, turn: Turn, expect: str) -> bool:
+        """A model of few examples refuses a short answer just for being new to it, but unsurely."""
+        if not self._spec.refuses_unfamiliar or turn.intents[0].in_scope:
+            return False
+        if kind := self._spec.slot_types.get(expect):
+            return resolve(turn.text, kind) is not None
+        length = len(self._engine.split(turn.text).symbols)
+        return length <= _LONGEST_NAME and turn.confidence < _SURE_REFUSAL
 
     def _catalogue(self) -> Catalogue:
         shared, own, view = self._shared.current, self._own, self._view

@@ -22,6 +22,7 @@ class Spec:
     allowed: list[list[str]]
     slot_types: dict[str, SlotType] = field(default_factory=dict)
     max_intents: int = 1
+    refuses_unfamiliar: bool = False  # having few out-of-scope turns to learn from
     masked: bool = True  # whether an intent's tags are held strictly to its slots
     tokens: Literal["characters", "words"] = "characters"
     jieba: bool = False

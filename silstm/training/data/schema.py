@@ -67,6 +67,7 @@ def describe(
         allowed=[sorted(allowed[name]) for name in intents],
         slot_types=_slot_types(values, config, base),
         max_intents=max(1, min(most, len(intents) - 1)) if config.network.backend == "dgm" else 1,
+        refuses_unfamiliar=config.network.refusal,
         masked=config.network.rectify in ("mask", "filter"),
         tokens=tokens,
         jieba=config.features.jieba and tokens == "characters",
