@@ -89,7 +89,7 @@ def train(
     lexicons = _lexicons([corpus.thesauri, templates.thesauri], thesauri, spec, start)
     number = partial(_numbered, spec=spec, config=settings, templates=templates)
     material = Material(number(examples), spec, settings, lexicons[0])
-    if material.is_chinese and (settings.augment.out_of_scope or settings.augment.compose):
+    if material.is_chinese and settings.augment.out_of_scope:
         material.negatives = unrelated_phrases(material.examples)
     material.from_templates = partial(templates.sample, spec=spec)
     material.mixes = [mix for e in written if len(mix := intent_numbers(e, spec)) > 1]
