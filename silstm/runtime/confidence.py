@@ -1,6 +1,5 @@
 """How likely a slot, and a whole parse, is to be right."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from math import exp, log, prod
 from typing import NamedTuple, overload
@@ -53,10 +52,7 @@ def judge_slots(slots: Sequence[Slot], tokens: Tokens, certainty: list[float] | 
         if certainty is None:
             slot.confidence = value = value * _ANY_SLOT
         else:
-            first, last = (
-                bisect_right(tokens.ends, slot.start),
-                bisect_left(tokens.starts, slot.end),
-            )
+            first, last = tokens.covering(slot.start, slot.end)
             slot.confidence = prod(certainty[max(first - 1, 0) : last + 1]) * value
         whole *= value
     return whole

@@ -68,15 +68,17 @@ class Engine:
         """
         tokens = list(map(self.split, texts))
         kept = [n for n, turn in enumerate(tokens) if turn.symbols]
-        if kept and len(kept) == len(texts):
+        if not kept:
+            return [self._build.passed_over(text, hints) for text in texts]
+        if len(kept) == len(texts):
             return self._parse(_Requests(texts, tokens, sessions, kept), cells, catalogue, hints)
-        parsed = iter(
-            self.parse(
-                [texts[n] for n in kept], [sessions[n] for n in kept], cells, catalogue, hints
-            )
-            if kept
-            else ()
+        spoken = _Requests(
+            [texts[n] for n in kept],
+            [tokens[n] for n in kept],
+            [sessions[n] for n in kept],
+            range(len(kept)),
         )
+        parsed = iter(self._parse(spoken, cells, catalogue, hints))
         return [
             next(parsed) if turn.symbols else self._build.passed_over(text, hints)
             for text, turn in zip(texts, tokens, strict=True)

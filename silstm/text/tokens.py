@@ -6,6 +6,7 @@ table lookups then run on whole batches in library code.
 """
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from zlib import crc32
@@ -32,6 +33,10 @@ class Tokens:
     symbols: str
     starts: Sequence[int]
     ends: Sequence[int]
+
+    def covering(self, start: int, end: int) -> tuple[int, int]:
+        """The first token that a stretch of the text touches, and one past the last."""
+        return bisect_right(self.ends, start), bisect_left(self.starts, end)
 
 
 def _symbol(token: str) -> str:

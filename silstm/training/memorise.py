@@ -1,7 +1,6 @@
 """Keeping the user's labels, so that each example parses as it was labelled."""
 
 import logging
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -72,16 +71,13 @@ def _needs_no_context(turn: TrainingExample) -> bool:
 
 
 def _requests(turn: TrainingExample, tokens: Tokens, spec: Spec) -> list[LabelledRequest]:
-    def in_tokens(start: int, end: int) -> tuple[int, int]:
-        return bisect_right(tokens.ends, start), bisect_left(tokens.starts, end)
-
     parts = turn.parts or [(0, len(turn.text))] * len(turn.intents)
     requests = [
-        LabelledRequest(intent, *in_tokens(*part), [])
+        LabelledRequest(intent, *tokens.covering(*part), [])
         for intent, part in zip(turn.intents, parts, strict=True)
     ]
     for span in turn.spans:
-        first, last = in_tokens(span.start, span.end)
+        first, last = tokens.covering(span.start, span.end)
         around = [r for r in requests if r.first <= first < r.last]
         owners = [r for r in around if span.name in spec.allowed[r.intent]] or around
         if span.request is not None and span.request < len(requests):

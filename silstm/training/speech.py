@@ -66,3 +66,10 @@ def everyday_phrases() -> list[str]:
         *phrases("controls"),
         *phrases("overheard"),
     ]
+
+
+@cache
+def any_connective() -> str:
+    """A pattern for a connective of either kind of language. The longest comes first."""
+    words = dict.fromkeys([*speech().connectives, *speech().spaced_connectives])
+    return "|".join(sorted(words, key=len, reverse=True))

@@ -1,7 +1,6 @@
 """Examples as padded tensors, in batches of similar length, all built ahead of the device."""
 
 import random
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -123,7 +122,7 @@ class Batcher:
                 continue
             parts[row, : len(intents)] = False
             for intent, (start, end) in zip(example.intents, example.parts, strict=True):
-                first, last = bisect_right(tokens.ends, start), bisect_left(tokens.starts, end)
+                first, last = tokens.covering(start, end)
                 starts[row, first : first + 1] = first > 0
                 if intent in intents:
                     parts[row, intents.index(intent), first:last] = True
@@ -170,8 +169,8 @@ class Batcher:
     def _token_spans(self, example: TrainingExample, tokens: Tokens) -> Iterator[TokenSpan]:
         taken = 0
         for span in example.spans:
-            first = max(bisect_right(tokens.ends, span.start), taken)
-            last = bisect_left(tokens.starts, span.end)
+            first, last = tokens.covering(span.start, span.end)
+            first = max(first, taken)
             if first < last:
                 yield self._slots[span.name], first, last
                 taken = last

@@ -6,11 +6,10 @@ from dataclasses import replace
 
 from silstm.training.augment.multi_intent import MOST_COMPOSED
 from silstm.training.data.examples import shifted
-from silstm.training.speech import speech
+from silstm.training.speech import any_connective
 from silstm.types import Example
 
-_CONNECTIVES = dict.fromkeys([*speech().connectives, *speech().spaced_connectives])
-_JOINT = re.compile("|".join(sorted(_CONNECTIVES, key=len, reverse=True)))
+_JOINT = re.compile(any_connective())
 
 
 def taken_apart(examples: Sequence[Example]) -> list[Example]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from silstm.training.data.examples import shifted
-from silstm.training.speech import speech
+from silstm.training.speech import any_connective, speech
 from silstm.types import Example, Span
 
 _PAUSE = r"[,，;；。!！?？]\s*"
@@ -65,8 +65,7 @@ def _parts(example: Example, owners: dict[str, set[str]]) -> tuple[tuple[int, in
 
 def _joints(example: Example, start: int, end: int) -> list[int]:
     """The places of the pauses and the connectives, outside slots, between `start` and `end`."""
-    words = sorted([*speech().connectives, *speech().spaced_connectives], key=len, reverse=True)
-    joint = re.compile(f"(?:{_PAUSE}|{'|'.join(words)})+")
+    joint = re.compile(f"(?:{_PAUSE}|{any_connective()})+")
     return [
         found.start()
         for found in joint.finditer(example.text, start, end)
