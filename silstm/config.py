@@ -91,6 +91,7 @@ class TrainingConfig(_Section):
     refused: Rate = 0.03
     memorise: Count = 0
     replay: tuple[str, ...] = ()
+    cuda_graphs: bool = True
 
 
 class AugmentConfig(_Section):

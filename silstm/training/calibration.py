@@ -13,6 +13,7 @@ from silstm.evaluation import compare
 from silstm.evaluation.scoring import parses
 from silstm.networks import Network
 from silstm.runtime.confidence import Calibration, Ranking, familiarity, log_odds
+from silstm.training.data.batching import moved
 from silstm.training.data.dataset import Dataset
 from silstm.training.data.examples import numbered
 from silstm.training.export.stages import torch_pipeline
@@ -60,7 +61,7 @@ def _fit_thresholds(network: Network, dataset: Dataset, examples: Sequence[Examp
     network.uncalibrate()
     logits, targets, boundaries = [], [], []
     for batch in dataset.batcher.batches(turns, 128, None):
-        batch = {name: tensor.to(device) for name, tensor in batch.items()}
+        batch = moved(batch, device)
         encoded = network.encode(batch, batch["mask"])
         logits.append(network.intents(encoded.summary, batch["memory"]).logits)
         targets.append(batch["targets"])

@@ -2,7 +2,6 @@
 
 import copy
 import logging
-import random
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -13,6 +12,7 @@ import torch
 from silstm.networks import Network
 from silstm.progress import track
 from silstm.training.data.dataset import Dataset
+from silstm.training.data.epochs import Epochs
 from silstm.training.loop import Trainer
 
 _REPORTED = ("joint_accuracy", "intent_accuracy", "macro_f1", "slot_f1")
@@ -25,6 +25,14 @@ class Datasets(NamedTuple):
 
     first: Dataset
     whole: Dataset
+
+
+class EpochTime(NamedTuple):
+    """An epoch's log record has this as `epoch_time`."""
+
+    steps: int
+    training: float  # seconds
+    whole: float  # with the wait for its batches
 
 
 class Fitted(NamedTuple):
@@ -49,29 +57,31 @@ def fit(
     progress = trainer.resume(checkpoint, identity) or {"epochs": 0, "score": -1.0, "kept": None}
     if progress["epochs"]:
         log.info("Resuming after epoch %d, from %s", progress["epochs"], checkpoint)
-    for epoch in range(progress["epochs"], settings.epochs):
-        started = time.perf_counter()
-        # Each epoch has a seed of its own, so that a resumed run equals an unbroken one.
-        rng = random.Random(f"{seed}/{epoch}")
-        torch.manual_seed(rng.getrandbits(63))
-        batches = (data.first if epoch < joining else data.whole).epoch(rng)
-        if trainer.device.type == "cuda":
-            batches = [{name: t.pin_memory() for name, t in batch.items()} for batch in batches]
+    datasets = [data.first] * joining + [data.whole] * (settings.epochs - joining)
+    epochs = Epochs(datasets, seed).starting_at(progress["epochs"], trainer.device)
+    started = time.perf_counter()
+    for epoch, (torch_seed, batches) in enumerate(epochs, progress["epochs"]):
+        built = time.perf_counter()
+        torch.manual_seed(torch_seed)
         name = f"Epoch {epoch + 1}/{settings.epochs}"
         loss = trainer.run_epoch(track(batches, name, announce=False), len(batches), epoch)
-        report = f"{name}: loss {loss:.3f}, {time.perf_counter() - started:.1f} s"
+        trained = time.perf_counter()
+        taken = EpochTime(len(batches), trained - built, trained - started)
+        report = f"{name}: loss {loss:.3f}, {taken.whole:.1f} s"
         if validate and epoch < joining:
             metrics = validate(trainer.result)
             report += "; held out: " + ", ".join(f"{key} {metrics[key]:.2%}" for key in _REPORTED)
             if rejoins or metrics["joint_accuracy"] >= progress["score"]:
                 progress["score"] = metrics["joint_accuracy"]
                 progress["kept"] = copy.deepcopy(trainer.result.state_dict())
-        log.info("%s", report)
+        log.info("%s", report, extra={"epoch_time": taken})
         progress["epochs"] = epoch + 1
         trainer.save(checkpoint, identity, progress)
+        started = time.perf_counter()
     network = trainer.result.eval()
     if progress["kept"] is None:
         return Fitted(network, None)
-    validated = copy.deepcopy(network) if rejoins else network
+    # Moving a copied LSTM packs its weights again, as cuDNN wants them.
+    validated = copy.deepcopy(network).to(trainer.device) if rejoins else network
     validated.load_state_dict(progress["kept"])
     return Fitted(network, validated)

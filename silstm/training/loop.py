@@ -11,7 +11,8 @@ from torch.optim.swa_utils import AveragedModel
 from silstm.config import TrainingConfig
 from silstm.files import replacing
 from silstm.networks import Network
-from silstm.training.data.batching import Batch
+from silstm.training.cuda_graphs import CapturedBackward, Recorder
+from silstm.training.data.batching import Batch, moved
 from silstm.training.devices import has_bfloat16
 from silstm.training.losses import batch_loss
 
@@ -34,7 +35,12 @@ class Trainer:
     ) -> None:
         """The layers whose names start as one of `slow` learn at the pretrained rate."""
         self.network, self.device, self._settings = network.to(device), device, settings
-        self._averaged = AveragedModel(network, avg_fn=_recent_mean) if settings.averaging else None
+        self._averaged = None
+        if settings.averaging:  # moving a copied LSTM packs its weights again, as cuDNN wants them
+            self._averaged = AveragedModel(network, device, avg_fn=_recent_mean)
+        self._captured = None
+        if device.type == "cuda" and settings.cuda_graphs:
+            self._captured = CapturedBackward(self._backward, device, Recorder())
         self._half = has_bfloat16(device)
         groups: dict[tuple[float, float], list[nn.Parameter]] = {}
         for name, parameter in network.named_parameters():
@@ -77,13 +83,20 @@ class Trainer:
         self.result.eval()
         return float(total) / count
 
-    def step(self, batch: Batch) -> torch.Tensor:
-        batch = {name: tensor.to(self.device, non_blocking=True) for name, tensor in batch.items()}
-        loss = batch_loss(self.network, batch, self._settings, self._half)
-        loss.backward()
-        nn.utils.clip_grad_norm_(self.network.parameters(), 2.0, foreach=True)
+    def step(self, batch: Batch) -> Tensor:
+        if self._captured:
+            loss = self._captured(batch)
+        else:
+            loss = self._backward(moved(batch, self.device))
         self._optimiser.step()
-        self._optimiser.zero_grad()
+        return loss
+
+    def _backward(self, batch: Batch) -> Tensor:
+        # A graph writes the gradients to the addresses that they had when it was captured.
+        self._optimiser.zero_grad(set_to_none=self._captured is None)
+        loss = batch_loss(self.network, batch, self._settings, self._half)
+        loss.backward()  # type: ignore[no-untyped-call]
+        nn.utils.clip_grad_norm_(self.network.parameters(), 2.0, foreach=True)
         return loss.detach()
 
     def save(self, path: Path, run: str, progress: dict[str, Any]) -> None:

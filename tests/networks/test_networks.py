@@ -137,9 +137,10 @@ def test_cuda_equals_the_cpu(bench):
         torch.testing.assert_close(ours, theirs.cpu(), atol=1e-2, rtol=1e-2)
 
 
-def test_a_dgm_step_reads_nothing_back_from_the_device(examples):
-    """Tensors on the meta device have no values, so any read of one fails."""
-    bench = Bench("dgm", examples)
+@pytest.mark.parametrize("name", ["default", "tiny", "dgm", "dgm, words", "dgm-paper"])
+def test_a_step_reads_nothing_back_from_the_device(examples, name):
+    """A CUDA graph could not. Tensors on the meta device have no values, so any read fails."""
+    bench = Bench(name, examples)
     batch = {name: tensor.to("meta") for name, tensor in bench.batch.items()}
     loss = batch_loss(bench.network.to("meta"), batch, bench.config.training, half=False)
     loss.backward()

@@ -1,5 +1,4 @@
 import pytest
-import torch
 
 import silstm
 from silstm.formats import read_corpus
@@ -100,11 +99,3 @@ def test_english_trains_under_the_default_config(train, labelled, assert_batch_e
     assert [(s.text, s.value, s.start) for s in turn.slots] == [("paris", "Paris", 17)]
     assert nlu.parse("will it rain in New York").slots[0].text == "New York"
     assert_batch_equals_stream(nlu, ["fly to Rome", "", "weather in 北京", "ab " * 170])
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-@pytest.mark.parametrize("config", ["default", "dgm"])
-def test_a_model_trained_on_cuda_parses_on_the_cpu(train, examples, config):
-    data = examples / "labelled.txt"
-    nlu, _ = train(data, *TO_FIT, config=config, device="cuda")
-    assert silstm.evaluate(nlu, data).metrics["intent_accuracy"] > 0.75

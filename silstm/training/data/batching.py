@@ -29,6 +29,10 @@ _MOST_TOKENS = 4096
 _SORTED_BATCHES = 24
 
 
+def moved(batch: Batch, device: torch.device) -> Batch:
+    return {name: tensor.to(device, non_blocking=True) for name, tensor in batch.items()}
+
+
 class Lists(NamedTuple):
     """The thesauri that training matches against."""
 

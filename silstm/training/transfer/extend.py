@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 
 import torch
 
@@ -98,7 +99,8 @@ class Extension(Start):
         free = torch.zeros(len(table), 1)
         for example in material.examples:
             free[character_rows(split_characters(example.text).symbols).tolist()] = 1
-        table.register_hook(lambda gradient: gradient * free.to(gradient.device))
+        on_device = cache(free.to)  # copied once, which a CUDA graph could not do
+        table.register_hook(lambda gradient: gradient * on_device(gradient.device))
 
     def fit_vote(self, network: Network, dataset: Dataset, seed: int) -> None:
         extend_vote(network, self._weights, dataset, seed)

@@ -1,0 +1,89 @@
+import logging
+import warnings
+
+import pytest
+import torch
+
+import silstm
+from silstm.training.cuda_graphs import CapturedBackward, Graph
+
+needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+SIZES = [2, 3, 2, 2, 3, 3, 2, 4, 3, 2]
+
+
+class RerunningRecorder:
+    """As a real graph does, its own read and write only the tensors that they were made with."""
+
+    def __init__(self, failing=None):
+        self.calls, self.failing = [], failing
+        self.loss = torch.zeros(())  # one for all the graphs, like their memory pool
+
+    def note(self, call, batch):
+        self.calls.append((call, len(batch["x"])))
+        if call == self.failing:
+            raise RuntimeError("called a synchronizing CUDA operation\nand much more")
+
+    def warm_up(self, backward, batch):
+        self.note("warm_up", batch)
+        return backward(batch)
+
+    def rehearse(self, backward, batch):
+        self.note("rehearse", batch)
+        return backward(batch)
+
+    def capture(self, backward, batch):
+        self.note("capture", batch)
+        return Graph(batch, self.loss, lambda: self.loss.copy_(backward(batch)))
+
+
+def descend(recorder):
+    """The losses and last weights of a linear model, over batches of several shapes."""
+    torch.manual_seed(0)
+    layer = torch.nn.Linear(4, 1)
+    optimiser = torch.optim.SGD(layer.parameters(), 0.1)
+
+    def backward(batch):
+        optimiser.zero_grad(set_to_none=False)
+        loss = layer(batch["x"]).square().mean()
+        loss.backward()
+        return loss.detach()
+
+    step = CapturedBackward(backward, torch.device("cpu"), recorder) if recorder else backward
+    losses = []
+    for size in SIZES:
+        losses.append(step({"x": torch.randn(size, 4)}))
+        optimiser.step()
+    return torch.stack(losses).tolist(), layer.weight.tolist()
+
+
+def test_a_shape_is_captured_at_its_third_batch_and_trains_as_it_would_eagerly():
+    recorder = RerunningRecorder()
+    assert descend(recorder) == descend(None)
+    calls = {size: [call for call, met in recorder.calls if met == size] for size in SIZES}
+    whole = ["warm_up", "rehearse", "capture"]
+    assert calls == {2: whole, 3: whole, 4: ["warm_up"]}
+
+
+@pytest.mark.parametrize("failing", ["rehearse", "capture"])
+def test_a_network_that_cannot_be_captured_trains_eagerly_with_one_log_line(failing, caplog):
+    recorder = RerunningRecorder(failing)
+    with caplog.at_level(logging.INFO, "silstm"):
+        assert descend(recorder) == descend(None)
+    assert recorder.calls[-1][0] == failing
+    (line,) = caplog.messages
+    assert line.startswith("Training eagerly") and "\n" not in line
+
+
+@needs_cuda
+@pytest.mark.slow
+@pytest.mark.parametrize("config", ["tiny", "default", "dgm", "dgm-paper", "paper"])
+def test_each_config_learns_on_cuda_and_only_the_learned_crf_runs_eagerly(
+    train, examples, caplog, config
+):
+    data = examples / "labelled.txt"
+    with caplog.at_level(logging.INFO, "silstm"), warnings.catch_warnings():
+        warnings.filterwarnings("error", "RNN module weights")
+        schedule = "training.epochs=12", "training.small_data=2000"
+        nlu, _ = train(data, *schedule, config=config, device="cuda")
+    assert caplog.text.count("Training eagerly") == (config == "paper")
+    assert silstm.evaluate(nlu, data).metrics["intent_accuracy"] > 0.75
