@@ -15,6 +15,7 @@ from typer import Argument, Exit, Option
 from silstm.cli import options
 from silstm.cli.display import SOME_UNPARSED, counting, log, show_scores
 from silstm.cli.output import check_output, check_report, is_stdout, open_output, output_format
+from silstm.cores import usable_cores
 from silstm.distributed.job import CHUNK_TURNS, Chunk, Job, parse_chunks
 from silstm.errors import DataError, UsageError
 from silstm.formats import read_turns, writer
@@ -41,8 +42,7 @@ def _worker_count(asked: int | None, job: Job, size: int | None) -> int:
         return 1  # a stream can be read only once
     if asked or size < LARGE_FILE or job.device != "cpu":
         return asked or 1
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, 1 + size // LARGE_FILE)
+    return min(usable_cores(), 1 + size // LARGE_FILE)
 
 
 def _write(

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, Self
 
+from silstm.cores import own_threads
 from silstm.correction import Gate
 from silstm.errors import LimitError, UsageError
 from silstm.files import StrPath
@@ -225,7 +226,8 @@ def load(
     `wake_words` are passed over wherever a turn has them.
     """
     folder = open_folder(model)
-    predictor = Predictor(open_stages(folder.path, device), folder.featuriser)
+    threads = own_threads() if folder.spec.pieces else 1  # only a transformer is worth sharing out
+    predictor = Predictor(open_stages(folder.path, device, threads), folder.featuriser)
     explicit = ExplicitAnswers(
         folder.spec, _read_rules(rules), folder.memorised, _read_rules(folder.templates)
     )

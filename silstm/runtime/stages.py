@@ -32,7 +32,8 @@ class Stages(NamedTuple):
     whole: Stage | None = None
 
 
-def open_stages(folder: Path, device: str = "cpu") -> Stages:
+def open_stages(folder: Path, device: str = "cpu", threads: int = 1) -> Stages:
+    """`threads` are the encoder's."""
     import onnxruntime
 
     if device not in ("auto", "cpu", "cuda"):
@@ -45,7 +46,9 @@ def open_stages(folder: Path, device: str = "cpu") -> Stages:
 
     def stage(name: str) -> Stage:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
+        options.intra_op_num_threads = threads if name == "encoder" else 1
+        # Between calls, the threads leave the cores to the application.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
         options.enable_mem_pattern = name == "whole"  # the others meet too many shapes to plan for
         options.log_severity_level = 3
         options.add_session_config_entry("session.disable_quant_qdq", "1")  # int8 softmax is slow

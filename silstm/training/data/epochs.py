@@ -1,7 +1,6 @@
 """Each epoch's batches, built in other processes while the epochs before it train."""
 
 import multiprocessing
-import os
 import random
 import sys
 from collections.abc import Iterator, Sequence
@@ -9,6 +8,7 @@ from collections.abc import Iterator, Sequence
 import torch
 from torch.utils import data
 
+from silstm.cores import usable_cores
 from silstm.runtime.stages import Array
 from silstm.training.data.batching import Batch
 from silstm.training.data.dataset import Dataset
@@ -65,7 +65,7 @@ class Epochs(data.Dataset[tuple[int, Arrays]]):
             return 0
         if self._datasets[0].featuriser.pieces:
             return 0
-        spare_cores = len(os.sched_getaffinity(0)) - 1
+        spare_cores = usable_cores() - 1
         return min(spare_cores, _GPU_BUILDERS if device.type == "cuda" else 1)
 
 
