@@ -38,10 +38,10 @@ class NGrams(nn.Module):
             self.register_buffer("rarity", torch.zeros(buckets, 1))
 
     def buckets(self, ids: Tensor) -> Tensor:
-        """[turns, n-grams]. Padding alone gives bucket 0, whose weights stay zero."""
+        """[turns, n-gram sizes, places]. Padding alone gives bucket 0, whose weights stay zero."""
         exact = torch.float32 if torch.onnx.is_in_onnx_export() else torch.float64
         sums = functional.conv1d(ids.unsqueeze(1).to(exact), self.mixers.to(exact), padding=2)
-        return (sums.long() % len(self.grams)).flatten(1)
+        return sums.long() % len(self.grams)
 
     def flags(self, matches: Tensor, mask: Tensor | None) -> Tensor:
         """Each column anywhere in the turn, then on its last token."""
@@ -50,7 +50,8 @@ class NGrams(nn.Module):
     def forward(self, inputs: dict[str, Tensor], mask: Tensor | None) -> Tensor:
         """The votes [turns, intents] of all but the memory cell."""
         buckets = self.buckets(inputs["ids"])
-        votes = functional.embedding(buckets, self.grams).sum(1)
+        votes = functional.embedding(buckets, self.grams).sum((1, 2))
         if self.tfidf:
-            votes = votes / functional.embedding(buckets, self.rarity).sum(1).clamp_min(1).sqrt()
+            squares = functional.embedding(buckets, self.rarity).sum((1, 2))
+            votes = votes / squares.clamp_min(1).sqrt()
         return votes + self.flags(inputs["matches"], mask) @ self.columns

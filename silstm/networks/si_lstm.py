@@ -33,7 +33,8 @@ class SILSTM(Network):
         emissions = self.emissions(states)
         read = (vectors if self.reads_vectors else states) + self.tag_vectors(emissions.softmax(-1))
         maps = self.dropout(self.cnn(read, mask))  # Eq. 3-4
-        sequence = last(self.lstm(maps)[0], mask)  # Eq. 7-13: the feature maps, in order
+        steps, (final, _) = self.lstm(maps)  # Eq. 7-13: the feature maps, in order
+        sequence = final[0] if mask is None else last(steps, mask)
         summary = self.summarise(torch.cat([sequence, largest(maps, mask)], -1))
         if self.ngrams and not self.training:
             summary = torch.cat([summary, self.ngrams(inputs, mask)], -1)

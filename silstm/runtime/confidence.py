@@ -19,8 +19,10 @@ class Calibration(NamedTuple):
     certainty: float  # the weight of the log odds that the intent, tags and corrections are right
     familiarity: float  # the weight of the log odds against refusing the turn
 
-    def __call__(self, certainty: float, familiarity: float) -> float:
-        odds = self.bias + self.certainty * log_odds(certainty) + self.familiarity * familiarity
+    def confidence(self, certainty: float, probabilities: Sequence[float], intent: int) -> float:
+        odds = self.bias + self.certainty * log_odds(certainty)
+        if intent and self.familiarity:
+            odds += self.familiarity * familiarity(probabilities, intent)
         return 1 / (1 + exp(-odds))
 
 
@@ -38,7 +40,8 @@ def familiarity(probabilities: Sequence[float], intent: int) -> float:
     """How far the turn lies from being refused. A refused turn's wording tells nothing."""
     if not intent:
         return 0.0
-    return min(log(probabilities[intent] / (probabilities[0] + 1e-12) + 1e-12), _MOST_FAMILIAR)
+    odds = log(probabilities[intent] / (probabilities[0] + 1e-12) + 1e-12)
+    return odds if odds < _MOST_FAMILIAR else _MOST_FAMILIAR
 
 
 def judge_slots(slots: Sequence[Slot], tokens: Tokens, certainty: list[float] | None) -> float:
@@ -53,7 +56,7 @@ def judge_slots(slots: Sequence[Slot], tokens: Tokens, certainty: list[float] | 
             slot.confidence = value = value * _ANY_SLOT
         else:
             first, last = tokens.covering(slot.start, slot.end)
-            slot.confidence = prod(certainty[max(first - 1, 0) : last + 1]) * value
+            slot.confidence = prod(certainty[first - 1 if first else 0 : last + 1]) * value
         whole *= value
     return whole
 

@@ -89,8 +89,8 @@ class Featuriser:
             first = start * width + column + _EXACT * exact
             last = first + (end - start - 1) * width
             flags[first] = flags[last + 2] = 1
-            for inner in range(first + width + 1, last, width):
-                flags[inner] = 1
+            if end - start > 2:
+                flags[first + width + 1 : last : width] = b"\1" * (end - start - 2)
         shape, steps = (len(texts), length, width), ((length + 1) * width, width, 1)
         inputs: dict[str, Array] = {"matches": np.ndarray(shape, np.uint8, flags, 0, steps)}
         if self.pieces:

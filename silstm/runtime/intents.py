@@ -51,10 +51,11 @@ def choose_intents(
         memory = [cells.get(sessions[turn], EMPTY) for turn in wave]
         summary = summaries if len(waves) == 1 else summaries.take(wave, 0)
         scores, *several = stage({"summary": summary, "memory": np.array(memory, np.int64)})
-        rows = (limit.apply(scores) if limit else scores).tolist()
+        scores = limit.apply(scores) if limit else scores
+        rows, likeliest = scores.tolist(), scores.argmax(1).tolist()
         counts = several[0].tolist() if several else ()
         for row, (turn, cell, own) in enumerate(zip(wave, memory, rows, strict=True)):
-            chosen: Chosen = (own.index(max(own)),)
+            chosen: Chosen = (likeliest[row],)
             if counts and counts[row] > 1 and chosen[0]:
                 chosen = _in_spoken_order(own, counts[row], several[1][row])
             if overrule:

@@ -1,6 +1,9 @@
 """Running the network's stages on turns of any lengths."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,6 +11,7 @@ import numpy as np
 from silstm.lexicon import Lexicon
 from silstm.runtime.features import Featuriser
 from silstm.runtime.intents import Chosen
+from silstm.runtime.memory import cell_count
 from silstm.runtime.stages import Array, Stages
 from silstm.runtime.tags import TagDecoder, TokenSpan
 from silstm.runtime.word_features import continues_a_word
@@ -31,7 +35,8 @@ class Group(NamedTuple):
         return Group([self.rows[n] for n in places], self.states[places], in_word)
 
 
-class Tags(NamedTuple):
+@dataclass(slots=True)
+class Tags:
     spans: list[TokenSpan]
     certainty: list[float] | None  # each tag's probability; format 1 does not give it
     relevance: Array | None = None
@@ -43,6 +48,7 @@ class Predictor:
         self._max_intents = spec.max_intents
         self._gives_certainty = spec.confidence is not None
         self._decode = TagDecoder(len(spec.slots), spec.transitions)
+        self._cells = list(np.arange(cell_count(len(spec.intents)), dtype=np.int64)[:, None])
         self._has_slots = [
             bool(slots) if spec.masked else bool(spec.slots and (intent or slots))
             for intent, slots in enumerate(spec.allowed)
@@ -53,24 +59,33 @@ class Predictor:
     ) -> tuple[Array, list[Group]]:
         """Each turn's summary for the intent stage, and the states for the tag stage."""
         groups, summaries = [], []
-        for rows in _by_length(tokens):
+        for repeats in _by_length(texts, tokens):
             inputs = self.featurise(
-                [texts[row] for row in rows], [tokens[row] for row in rows], lexicon, expect
+                [texts[rows[0]] for rows in repeats],
+                [tokens[rows[0]] for rows in repeats],
+                lexicon,
+                expect,
             )
             summary, states, *boundaries = self.stages.encoder(inputs)
-            summaries.append(summary)
             in_word = continues_a_word(inputs["words"]) if "words" in inputs else None
-            groups.append(Group(rows, states, in_word, *boundaries))
-        if len(groups) == 1:
+            outputs: list[Any] = [summary, states, in_word, *boundaries]
+            rows = list(chain.from_iterable(repeats))
+            if len(rows) > len(repeats):
+                counts = np.fromiter(map(len, repeats), np.intp)
+                outputs = [None if each is None else each.repeat(counts, 0) for each in outputs]
+            summaries.append(outputs[0])
+            groups.append(Group(rows, *outputs[1:]))
+        if len(tokens) == 1:
             return summaries[0], groups
         order = np.argsort(np.concatenate([group.rows for group in groups]))
-        return np.concatenate(summaries)[order], groups
+        return np.concatenate(summaries).take(order, 0), groups
 
     def tag(self, groups: Sequence[Group], choices: Sequence[Chosen]) -> dict[int, Tags]:
         """The tags of the turns, by row, whose chosen intents can have slots."""
         found: dict[int, Tags] = {}
+        is_needed = [len(chosen) > 1 or self._has_slots[chosen[0]] for chosen in choices]
         for group in groups:
-            if kept := [n for n, row in enumerate(group.rows) if self._needs_tags(choices[row])]:
+            if kept := [n for n, row in enumerate(group.rows) if is_needed[row]]:
                 rows, states, in_word, _ = group.only(kept)
                 outputs = self.run_tags(states, [choices[row] for row in rows])
                 found.update(zip(rows, self._tags(in_word, *outputs), strict=True))
@@ -89,7 +104,7 @@ class Predictor:
         """One turn's probabilities, intent and tags in a single call, if the model has that."""
         assert self.stages.whole
         inputs = self.featurise([text], [tokens], lexicon, expect)
-        inputs["memory"] = np.array([cell], np.int64)
+        inputs["memory"] = self._cells[cell]
         scores, best, emissions, *certainty = self.stages.whole(inputs)
         (probabilities,) = scores.tolist()
         intent = probabilities.index(max(probabilities))
@@ -97,9 +112,6 @@ class Predictor:
             return probabilities, intent, None
         (spans,) = self._decode(best, emissions, None, *certainty)
         return probabilities, intent, Tags(spans, certainty[0].tolist()[0] if certainty else None)
-
-    def _needs_tags(self, chosen: Chosen) -> bool:
-        return len(chosen) > 1 or self._has_slots[chosen[0]]
 
     def _tags(
         self,
@@ -114,11 +126,15 @@ class Predictor:
         return list(map(Tags, spans, rows, absent if relevance is None else relevance))
 
 
-def _by_length(tokens: Sequence[Tokens]) -> Iterator[list[int]]:
-    lengths: dict[int, list[int]] = {}
+def _by_length(texts: Sequence[str], tokens: Sequence[Tokens]) -> Iterator[list[list[int]]]:
+    """The turns of each call, all of one length. A turn that a batch repeats has all its rows."""
+    repeats: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
     for row, turn in enumerate(tokens):
-        lengths.setdefault(len(turn.symbols), []).append(row)
-    for length, rows in lengths.items():
+        repeats[texts[row], turn.symbols].append(row)
+    lengths: defaultdict[int, list[list[int]]] = defaultdict(list)
+    for (_, symbols), rows in repeats.items():
+        lengths[len(symbols)].append(rows)
+    for length, turns in lengths.items():
         size = _TOKENS_A_CALL // length
-        for start in range(0, len(rows), size):
-            yield rows[start : start + size]
+        for start in range(0, len(turns), size):
+            yield turns[start : start + size]

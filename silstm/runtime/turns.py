@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, NamedTuple
 
 from silstm.correction import Corrector
-from silstm.runtime.confidence import CONSERVATIVE, Calibration, Ranking, familiarity, judge_slots
+from silstm.runtime.confidence import CONSERVATIVE, Calibration, Ranking, judge_slots
 from silstm.runtime.intents import Chosen, Limit
 from silstm.runtime.memorised import LabelledRequest
 from silstm.runtime.predictor import Tags
@@ -60,19 +60,22 @@ class TurnBuilder:
                     hints.now,
                 )
             certainty *= judge_slots(slots, tokens, tags.certainty)
-        intents = []
+        intents: tuple[Intent, ...] = ()
+        least = 1.0  # the whole is no likelier to be right than any piece
         for number in chosen:
-            intents.append(self._request(self._names[number], probabilities[number], tokens, slots))
-            certainty *= probabilities[number]
-        calibration = self._calibration
-        familiar = familiarity(probabilities, chosen[0]) if calibration.familiarity else 0.0
-        confidence = calibration(certainty, familiar)
-        pieces: tuple[Intent | Slot, ...] = (*intents, *slots)
-        for each in pieces:  # the whole is no likelier to be right than any piece
-            if each.confidence < confidence:
-                confidence = each.confidence
+            probability = probabilities[number]
+            intents += (self._request(self._names[number], probability, tokens, slots),)
+            certainty *= probability
+            if probability < least:
+                least = probability
+        for slot in slots:
+            if slot.confidence < least:
+                least = slot.confidence
+        confidence = self._calibration.confidence(certainty, probabilities, chosen[0])
+        if least < confidence:
+            confidence = least
         ranking = Ranking(self._names, probabilities, chosen[0])
-        turn = Turn(text, tuple(intents), slots, hints.partial, None, confidence, ranking)
+        turn = Turn(text, intents, slots, hints.partial, None, confidence, ranking)
         if len(chosen) > 1 and tags and tags.relevance is not None:
             share_out(turn, tokens, tags.relevance)
         return turn

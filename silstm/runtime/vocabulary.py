@@ -12,7 +12,7 @@ from zlib import crc32
 import numpy as np
 
 from silstm.runtime.stages import Array
-from silstm.text.tokens import FIRST_WORD_SYMBOL
+from silstm.text.tokens import FIRST_WORD_SYMBOL, code_points
 
 CHARACTER_ROWS = 8192
 LATIN_ROWS = range(7168, CHARACTER_ROWS)
@@ -35,14 +35,14 @@ def _character_table() -> Array:
     rare = np.resize(np.array(_RARE_ROWS, np.int32), FIRST_WORD_SYMBOL)
     latin = np.resize(np.array(LATIN_ROWS, np.int32), 0x110000 - FIRST_WORD_SYMBOL)
     table = np.concatenate([rare, latin])
-    common = np.frombuffer(common_characters().encode("utf-32-le"), np.uint32)
+    common = np.frombuffer(code_points(common_characters()), np.uint32)
     table[common] = np.arange(1, len(common) + 1)
     table[ord("\n")] = 0
     return table
 
 
 def character_rows(symbols: str) -> Array:
-    return _character_table().take(np.frombuffer(symbols.encode("utf-32-le"), np.uint32))
+    return _character_table().take(np.frombuffer(code_points(symbols), np.uint32))
 
 
 def checksum(word: str) -> int:

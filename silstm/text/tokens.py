@@ -5,6 +5,7 @@ its *symbol*, so that a turn is a string whose indices are token numbers: thesau
 table lookups then run on whole batches in library code.
 """
 
+import codecs
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
@@ -26,6 +27,7 @@ _NUMBERED = "号路期栋幢楼层室月度档挡级"
 _ONE_AS_A_WORD = re.compile(f"(?<![0-9a-z-])(?<![0-9][ .:])1(?= *(?![{_NUMBERED}])[\u4e00-\u9fff])")
 # A spaced word, less the sentence punctuation stuck to its end.
 _SPACED = re.compile(r"[^\s.]+(?=\.\s*$)(?<=\w)|\S+?(?=[,?!;，。？！]*(?:\s|$))")
+_to_utf_32 = codecs.getencoder("utf-32-le")  # str.encode would look it up at each call
 
 
 @dataclass(slots=True)
@@ -39,6 +41,11 @@ class Tokens:
         return bisect_right(self.ends, start), bisect_left(self.starts, end)
 
 
+def code_points(symbols: str) -> bytes:
+    """Four bytes a symbol, the least significant first."""
+    return _to_utf_32(symbols, "replace")[0]
+
+
 def _symbol(token: str) -> str:
     if len(token) == 1 and not "\ud800" <= token <= "\udfff":
         return token
@@ -50,7 +57,8 @@ def split_characters(text: str) -> Tokens:
     """The tokens of Chinese text. Spaces, punctuation, emoji and markers are passed over."""
     folded = fold(text)
     if not _needs_splitting(folded):
-        return Tokens(folded, range(len(folded)), range(1, len(folded) + 1))
+        length = len(folded)
+        return Tokens(folded, range(length), range(1, length + 1))
     spoken = blank_markers(text)
     return _split(folded if spoken is text else fold(spoken))
 

@@ -61,7 +61,7 @@ def fit_vote(network: Network, dataset: Dataset, seed: int) -> None:
 
 
 def _counts(vote: NGrams, batch: Batch) -> sparse.csr_matrix:
-    buckets = vote.buckets(batch["ids"].to(vote.grams.device)).cpu().numpy()
+    buckets = vote.buckets(batch["ids"].to(vote.grams.device)).flatten(1).cpu().numpy()
     rows, places = buckets.nonzero()
     shape = len(buckets), len(vote.grams)
     return sparse.csr_matrix((np.ones(len(rows)), (rows, buckets[rows, places])), shape)

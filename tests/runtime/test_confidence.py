@@ -7,8 +7,9 @@ from silstm.types import Candidate, Slot
 
 def test_calibration_keeps_the_order_and_an_old_model_never_claims_much():
     certainties = [0.0, 0.3, 0.9, 1.0]
-    assert [UNCALIBRATED(each, 5) for each in certainties] == pytest.approx(certainties, abs=1e-3)
-    conservative = [CONSERVATIVE(each, 12) for each in certainties]
+    raw = [UNCALIBRATED.confidence(each, [0.01, 0.99], 1) for each in certainties]
+    assert raw == pytest.approx(certainties, abs=1e-3)
+    conservative = [CONSERVATIVE.confidence(each, [0.0, 1.0], 1) for each in certainties]
     assert conservative == sorted(conservative) and conservative[-1] < 0.9
 
 

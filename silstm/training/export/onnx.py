@@ -90,7 +90,7 @@ def _join(folder: Path) -> None:
     )
     choose = onnx.helper.make_node("ArgMax", ["probabilities"], ["chosen"], axis=1)
     graph = onnx.helper.make_graph(
-        [*encoder.node, *intents.node, choose, *tags.node],
+        _without_round_trips([*encoder.node, *intents.node, choose, *tags.node]),
         "whole",
         [*encoder.input, *(given for given in intents.input if given.name == "memory")],
         [intents.output[0], *tags.output[:3]],
@@ -99,6 +99,18 @@ def _join(folder: Path) -> None:
     model = models["encoder"]
     model.graph.CopyFrom(graph)
     onnx.save(model, folder / "whole.onnx")
+
+
+def _without_round_trips(nodes: list[onnx.NodeProto]) -> list[onnx.NodeProto]:
+    """The summary's parts need not be concatenated for the intent stage to split them again."""
+    concat = next(node for node in nodes if "summary" in node.output)
+    split = next((n for n in nodes if n.op_type == "Split" and "summary" in n.input), None)
+    if split is None:
+        return nodes
+    sources = dict(zip(split.output, concat.input, strict=True))
+    for node in nodes:
+        node.input[:] = [sources.get(name, name) for name in node.input]
+    return [node for node in nodes if node is not concat and node is not split]
 
 
 def _axes(name: str) -> dict[int, str]:
@@ -126,4 +138,7 @@ def _tidy(path: Path, inputs: dict[str, Tensor]) -> None:
             graph.node.remove(node)
         else:
             needed.update(node.input)
+    for node in graph.node:  # nor need it keep every step's state, where only the last is read
+        if node.op_type == "LSTM" and node.output[0] not in needed:
+            node.output[0] = ""
     onnx.save(model, path)
