@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from silstm.runtime.answers.phrases import PAUSE, word_lists
 from silstm.text.numerals import read_digits, read_integer
@@ -34,6 +35,11 @@ def _readings(character: str) -> str:
     return character.translate(tables().syllables) + tables().second.get(character, "")
 
 
+@lru_cache(maxsize=8192)
+def _sounds(character: str) -> frozenset[str]:
+    return frozenset(_readings(character).translate(tables().sounds))
+
+
 def _same_syllable(one: str, other: str) -> bool:
     return not set(_readings(one)).isdisjoint(_readings(other))
 
@@ -41,8 +47,7 @@ def _same_syllable(one: str, other: str) -> bool:
 def _similar_syllable(one: str, other: str) -> bool:
     if one.isdigit() and other.isdigit():
         return one == other
-    sounds = tables().sounds
-    return not set(_readings(one).translate(sounds)).isdisjoint(_readings(other).translate(sounds))
+    return not _sounds(one).isdisjoint(_sounds(other))
 
 
 # From the strictest: a looser one is tried only if no stricter one finds a choice.
@@ -54,9 +59,12 @@ class Names:
 
     def __init__(self, choices: Sequence[str]) -> None:
         self._names = [_with_digits(split_characters(choice).symbols) for choice in choices]
+        self._sounds = frozenset().union(*map(_sounds, {*"".join(self._names)}))
 
     def whole(self, said: str, alike: Alike) -> set[int]:
         said = _with_digits(said)
+        if not self._has_sounds_of(said):
+            return set()
         return self._where(lambda name: _equal(said, name, alike))
 
     def described(self, said: str, alike: Alike) -> set[int]:
@@ -81,6 +89,8 @@ class Names:
         parts = [part for part in _BETWEEN_PARTS.split(_with_digits(said)) if part]
         if not parts or (alike is not str.__eq__ and min(map(len, parts)) < 2):
             return set()
+        if not self._has_sounds_of("".join(parts)):
+            return set()
         return self._where(
             lambda name: all(_contains(_offered(name, said), part, alike) for part in parts)
         )
@@ -90,9 +100,15 @@ class Names:
         pieces = re.findall("[0-9]+|.", _with_digits(said))
         if len(pieces) < (2 if alike is str.__eq__ else 4):  # a few sounds are in any long name
             return set()
+        if not self._has_sounds_of("".join(pieces)):
+            return set()
         return self._where(
             lambda name: _in_order(pieces, re.findall("[0-9]+|.", _offered(name, said)), alike)
         )
+
+    def _has_sounds_of(self, said: str) -> bool:
+        """What every likeness needs. It spares most turns a search of each name."""
+        return not any(map(self._sounds.isdisjoint, map(_sounds, said)))
 
     def _where(self, fits: Callable[[str], bool]) -> set[int]:
         return {n for n, name in enumerate(self._names) if fits(name)}
