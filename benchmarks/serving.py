@@ -1,6 +1,6 @@
 """The server under load: its throughput, and its memory under many sessions.
 
-    python benchmarks/serving.py [throughput] [contacts] [expiry]
+    python -m benchmarks.serving [throughput] [contacts] [expiry]
 
 It starts its own servers on loopback, and needs wrk and redis-server.
 With SILSTM_BASELINE=DIR, `throughput` also measures the code of that checkout, in the same run.
@@ -22,8 +22,8 @@ from tempfile import TemporaryDirectory
 
 import httpx
 import psutil
-from common import EXAMPLES, run_parts
 
+from benchmarks.common import EXAMPLES, run_parts
 from silstm.formats import read_turns
 from silstm.serving.settings import MEGABYTE, Settings
 
@@ -42,6 +42,7 @@ GIVEN = (
 # It runs in the checkout that is measured. The empty route is an ordinary FastAPI route.
 SERVER = """
 import json, sys
+from pathlib import Path
 from fastapi import Response
 from silstm.serving.app import create_app
 from silstm.serving.server import serve
@@ -56,7 +57,11 @@ def with_empty_route(settings):
 
     return guarded
 
-serve(Settings(**json.loads(sys.argv[1])), with_empty_route)
+given = json.loads(sys.argv[1])
+given |= {name: Path(given[name]) for name in ("model", "thesauri") if name in given}
+if "rules" in given:
+    given["rules"] = tuple(map(Path, given["rules"]))
+serve(Settings(**given), with_empty_route)
 """
 
 # Arguments: a file of texts as JSON strings, the number of sessions (0: ever new), the path.
