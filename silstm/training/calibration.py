@@ -127,6 +127,8 @@ def _fit_confidence(
         )
         for turn, verdict in zip(turns, verdicts, strict=True)
         if isinstance(ranking := turn.ranking, Ranking)
+        # A turn that is cut multiplies its parts' confidences, each of them already calibrated.
+        and not (network.boundaries and len(turn.intents) > 1)
     ]
     table, usual = np.array(rows, float).reshape(-1, 4), np.array(_USUAL_CONFIDENCE)
 
