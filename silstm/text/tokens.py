@@ -25,8 +25,10 @@ _needs_splitting = re.compile(f"[1*a-z .:'{MARK}-]").search
 # Recognisers write 1 for any 一, as in 下1首. Before these words it is how people write it too.
 _NUMBERED = "号路期栋幢楼层室月度档挡级"
 _ONE_AS_A_WORD = re.compile(f"(?<![0-9a-z-])(?<![0-9][ .:])1(?= *(?![{_NUMBERED}])[\u4e00-\u9fff])")
-# A spaced word, less the sentence punctuation stuck to its end.
-_SPACED = re.compile(r"[^\s.]+(?=\.\s*$)(?<=\w)|\S+?(?=[,?!;，。？！]*(?:\s|$))")
+# A spaced word, then the sentence punctuation stuck to its end. A full stop counts only at the end
+# of a turn, and in a word with no other: St. Louis and 9 a.m. keep theirs.
+_STUCK = "[,?!;，。？！]"
+_SPACED = re.compile(rf"([^\s.]+)(?<=\w)\.+\s*$|(\S+?){_STUCK}*(?=\s|$)")
 _to_utf_32 = codecs.getencoder("utf-32-le")  # str.encode would look it up at each call
 
 
@@ -89,7 +91,9 @@ def _split(folded: str) -> Tokens:
 
 
 def split_words(text: str) -> Tokens:
-    """The tokens of a language that puts spaces between its words."""
-    words = list(_SPACED.finditer(blank_markers(text)))
-    symbols = "".join([_symbol(word[0].lower()) for word in words])
-    return Tokens(symbols, [word.start() for word in words], [word.end() for word in words])
+    """The words of a spaced language. The punctuation that ends a word is passed over."""
+    words = [
+        (found.start(), found[1] or found[2]) for found in _SPACED.finditer(blank_markers(text))
+    ]
+    symbols = "".join([_symbol(word.lower()) for _, word in words])
+    return Tokens(symbols, [start for start, _ in words], [start + len(w) for start, w in words])

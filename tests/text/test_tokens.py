@@ -37,8 +37,19 @@ def test_a_latin_word_is_one_token_and_marks_are_passed_over():
     ]  # fmt: skip
 
 
-def test_spaced_words_keep_their_own_dots():
-    assert pieces("fly to St. Louis, now!", split_words)[:5] == ["fly", "to", "St.", "Louis", ","]
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("fly to St. Louis, now!", "fly to St. Louis now"),
+        ("play queen. ", "play queen"),
+        ("play queen...", "play queen"),
+        ("wake me at 9 a.m.", "wake me at 9 a.m."),
+        ("is it 3.5?!", "is it 3.5"),
+        ("rock , then jazz", "rock , then jazz"),
+    ],
+)
+def test_punctuation_stuck_to_a_spaced_word_is_passed_over(text, words):
+    assert pieces(text, split_words) == words.split()
 
 
 @pytest.mark.parametrize(
