@@ -199,7 +199,7 @@ class Session:
         if turn.source == "rule":
             return turn, cell_after
         if not is_non_answer(text):
-            is_value = self._is_bare_answer(turn, expect) or self._is_unfamiliar_name(turn, expect)
+            is_value = self._is_bare_answer(turn, expect) or self._is_refused_value(turn, expect)
         else:
             is_value = is_listed(text) and not is_stop(text)
             # 现在 is a filler in most turns, but a value of a time slot.
@@ -263,14 +263,18 @@ class Session:
         """An intent that only a rule has is out of scope to the network and its memory."""
         return 0 if name in self._engine.explicit.new_intents else self._spec.intent_number(name)
 
-    def _is_unfamiliar_name(self, turn: Turn, expect: str) -> bool:
-        """A model of few examples refuses a short answer just for being new to it, but unsurely."""
-        if not self._spec.refuses_unfamiliar or turn.intents[0].in_scope:
+    def _is_refused_value(self, turn: Turn, expect: str) -> bool:
+        """Whether a refused turn is a value of the slot's type, or a name.
+
+        A model of few examples refuses a short answer just for being new to it, but unsurely.
+        """
+        if turn.intents[0].in_scope:
             return False
         if kind := self._spec.slot_types.get(expect):
             return resolve(turn.text, kind) is not None
         length = len(self._engine.split(turn.text).symbols)
-        return length <= _LONGEST_NAME and turn.confidence < _SURE_REFUSAL
+        is_unsure = self._spec.refuses_unfamiliar and turn.confidence < _SURE_REFUSAL
+        return is_unsure and length <= _LONGEST_NAME
 
     def _catalogue(self) -> Catalogue:
         shared, own, view = self._shared.current, self._own, self._view

@@ -140,6 +140,22 @@ def test_a_bare_answer_has_the_confidence_of_the_intent_that_is_reported(nlu, an
     assert turn.confidence == pytest.approx(seen[0][0][0, nlu.spec.intent_number(turn.intent)])
 
 
+def test_a_refused_turn_of_the_expected_type_is_the_answer(nlu):
+    stages = open_stages(BUILTIN)
+
+    def refusing(inputs):
+        (scores,) = stages.intents(inputs)
+        scores[:] = 0.001
+        scores[:, 0] = 0.99
+        return [scores]
+
+    built = silstm.Pipeline.from_stages(
+        stages._replace(intents=refusing), open_folder(None).featuriser, nlu.catalogue.lexicon
+    )
+    assert slots(built.parse("10086", expect="phone_num")) == [("phone_num", "10086")]
+    assert built.parse("我有三个苹果", expect="phone_num").slots == ()
+
+
 @pytest.mark.parametrize("text", ["", " 。"])
 def test_an_empty_turn_under_a_question_leaves_the_memory(nlu, text):
     state = {"version": 1, "intent": "music.play", "interrupted": True}
