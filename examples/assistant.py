@@ -77,6 +77,8 @@ class Assistant:
 
 
 if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit("usage: python examples/assistant.py MODEL, with a turn on each line of input")
     assistant = Assistant(silstm.load(sys.argv[1]))
     for line in sys.stdin:
         print(assistant.reply(line.strip(), datetime.now()), flush=True)

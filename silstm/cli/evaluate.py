@@ -39,6 +39,7 @@ def evaluate(
 ) -> None:
     """Score a model on labelled data, or cross-validate a config on it with --folds."""
     from silstm.evaluation.floors import Floor
+    from silstm.formats import read_corpus
 
     floors = [Floor.parse(given) for given in fail_under or ()]
     check_report(report)
@@ -58,7 +59,11 @@ def evaluate(
     else:
         where = "cpu" if device == "auto" else device
         nlu = options.load(model, thesauri, rules, wake_word, corrector, where)
-        evaluation = silstm.evaluate(nlu, data)
+        gold = read_corpus(data)
+        labels = {intent for example in gold.examples for intent in example.intents or ()}
+        if not model and labels and labels.isdisjoint(set(nlu.intents) - {nlu.out_of_scope}):
+            log.warning("The built-in model has none of these intents; give yours with --model")
+        evaluation = silstm.evaluate(nlu, gold)
     show_scores(evaluation, report)
     failures = [failure for floor in floors if (failure := floor.failure(evaluation.metrics))]
     for failure in failures:

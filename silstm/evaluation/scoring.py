@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
+from silstm.errors import UsageError
 from silstm.evaluation.judging import Predictions, Verdict, judge
 from silstm.evaluation.labels import NO_INTENT
 from silstm.evaluation.metrics import measure
@@ -40,6 +41,8 @@ def compare(gold: Corpus, predicted: Predictions, *, out_of_scope: str | None) -
 
 def evaluate(nlu: Parser, data: StrPath | Iterable[StrPath] | Corpus) -> Evaluation:
     """Parse labelled data and score it. Each session's history is the model's own predictions."""
+    if not hasattr(nlu, "parse_stream"):
+        raise UsageError(f"evaluate takes what silstm.load returns, not a {type(nlu).__name__}")
     gold = data if isinstance(data, Corpus) else read_corpus(data)
     return compare(gold, list(parses(nlu, gold.examples)), out_of_scope=nlu.out_of_scope)
 

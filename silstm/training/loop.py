@@ -1,5 +1,6 @@
 """The optimiser, the averaged weights and the checkpoint that lets a stopped run resume."""
 
+import logging
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, cast
@@ -18,6 +19,8 @@ from silstm.training.losses import batch_loss
 
 _WARM_UP = 0.05
 _AVERAGE_EVERY = 8
+
+log = logging.getLogger("silstm")
 
 
 def _recent_mean(mean: Tensor, latest: Tensor, count: Tensor | int) -> Tensor:
@@ -118,6 +121,7 @@ class Trainer:
         except Exception:  # absent or unreadable: a checkpoint only ever saves time
             return None
         if state.get("run") != run:
+            log.info("Starting afresh: %s is of other data or settings", path)
             return None
         self.network.load_state_dict(state["network"])
         if self._averaged:

@@ -35,6 +35,11 @@ def test_evaluate_prints_and_writes_the_scores(run, labelled):
     assert Path("report/report.html").is_file()
 
 
+def test_evaluating_another_domain_without_its_model_says_so(run, labelled, examples):
+    assert "--model" in run("evaluate", "--data", str(examples / "cabin_test.csv")).stderr
+    assert "--model" not in run("evaluate", "--data", str(labelled)).stderr
+
+
 def test_score_counts_broken_markup_as_no_slots(run, labelled):
     broken = labelled.read_text("utf-8").replace("</destination>", "")
     Path("predicted.txt").write_text(broken, "utf-8")

@@ -1,5 +1,6 @@
 import pytest
 
+from silstm.errors import UsageError
 from silstm.evaluation import compare, evaluate
 from silstm.formats import read_corpus
 from silstm.types import Intent, Turn
@@ -33,3 +34,8 @@ def test_evaluate_streams_the_sessions_of_a_path_or_a_corpus(tmp_path, given):
     path.write_text("1\t开\topen\t开\n2\t开\topen\t开\n1\t停\tstop\t停\n2\t开\topen\t开\n", "utf-8")
     verdicts = evaluate(OpensThenStops(), given(path)).verdicts
     assert [verdict.right for verdict in verdicts] == [True, True, True, False]
+
+
+def test_a_path_in_place_of_a_pipeline_is_a_clear_error(examples):
+    with pytest.raises(UsageError, match=r"silstm\.load"):
+        evaluate("models/car", examples / "labelled.txt")
