@@ -8,12 +8,6 @@ from functools import partial
 import silstm
 from benchmarks.common import run_parts, show, split, trained
 
-SINGLE = ["augment.compose=0"]  # each turn holds one request
-# ATIS's rare intents show too few of their slots and values for lists of either to help.
-NO_LISTS = ["network.rectify=off", "features.thesauri=false"]
-# In MixATIS those intents are as frequent as any.
-MIXATIS = [*NO_LISTS, "augment.swap_values=0.5", "network.embedding=64", "network.dropout=0.3"]
-MIXATIS += ["training.r_drop=0", "training.epochs=24"]
 SENTENCE = ["graph.interaction=sentence"]
 ENGLISH_ENCODER = [
     "network.pretrained=sentence-transformers/all-MiniLM-L6-v2",
@@ -24,16 +18,16 @@ ENGLISH_ENCODER = [
 # Each part's corpus, config and overrides.
 RUNS = {
     "cais": ("cais", "default", []),
-    "mixatis": ("mixatis_clean", "dgm", MIXATIS),
-    "mixsnips": ("mixsnips_clean", "dgm", ["training.epochs=12", "network.dropout=0.25"]),
-    "atis": ("atis", "dgm", [*SINGLE, *NO_LISTS]),
-    "snips": ("snips", "dgm", SINGLE),
-    "atis-paper": ("atis", "dgm-paper", ["training.epochs=40"]),
+    "mixatis": ("mixatis_clean", "dgm", []),
+    "mixsnips": ("mixsnips_clean", "dgm", []),
+    "atis": ("atis", "dgm", []),
+    "snips": ("snips", "dgm", []),
+    "atis-paper": ("atis", "dgm-paper", []),
     "mixatis-paper": ("mixatis_clean", "dgm-paper", []),
     "mixatis-sentence": ("mixatis_clean", "dgm-paper", SENTENCE),
     "mixatis-parameters": ("mixatis_clean", "dgm-paper", [*SENTENCE, "graph.decoder_layers=2"]),
     "mixatis-gcn": ("mixatis_clean", "dgm-paper", ["graph.interaction=gcn"]),
-    "mixatis-accurate": ("mixatis_clean", "dgm", [*MIXATIS, *ENGLISH_ENCODER]),
+    "mixatis-accurate": ("mixatis_clean", "dgm", ENGLISH_ENCODER),
 }
 
 
@@ -42,7 +36,7 @@ def report(name: str) -> None:
     nlu = trained(
         name, split(corpus, "train"), dev=split(corpus, "dev"), config=config, overrides=overrides
     )
-    keys = ("joint_accuracy", "slot_f1", "intent_accuracy", "expected_calibration_error")
+    keys = ("joint_accuracy", "slot_f1", "intent_accuracy", "parse_calibration_error")
     show(name, [silstm.evaluate(nlu, split(corpus, "test")).metrics], keys)
 
 

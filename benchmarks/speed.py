@@ -16,6 +16,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from itertools import chain
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,7 +25,6 @@ from typing import Any
 import silstm
 from benchmarks.baseline import Baseline
 from benchmarks.common import DATA, EXAMPLES, MODELS, OFFICIAL, run_parts, sessions_of, split
-from benchmarks.corpora import MIXATIS
 from silstm.lexicon import read_thesauri
 
 BASELINE = MODELS / "baseline"
@@ -36,6 +36,7 @@ SYSTEMS = {
     "dgm": MODELS / "dgm-0",
     "accurate": MODELS / "accurate-0",
 }
+UNCORRECTED = " without correction"  # after a name; the baseline has none
 
 Sessions = list[list[str]]
 
@@ -52,7 +53,8 @@ def systems() -> list[str]:
 def load(system: str, thesauri: Path = OFFICIAL) -> Any:
     if system == "baseline":
         return Baseline.load(BASELINE)
-    return silstm.load(SYSTEMS[system], thesauri=thesauri)
+    name, uncorrected, _ = system.partition(UNCORRECTED)
+    return silstm.load(SYSTEMS[name], thesauri=thesauri, corrector="off" if uncorrected else None)
 
 
 def test_sessions() -> Sessions:
@@ -120,9 +122,23 @@ def _compare(
 
 
 def short_turns() -> None:
-    _compare("short turns", test_sessions(), systems())
+    names = [*systems(), *(name + UNCORRECTED for name in ("tiny", "default") if name in systems())]
+    _compare("short turns", test_sessions(), names)
+    # A batch encodes a repeated turn once, so these are its worst case.
+    distinct = [[text] for text in dict.fromkeys(chain.from_iterable(test_sessions()))]
+    for name in names:
+        if name != "accurate":
+            print(f"no turn twice, {name}: {apart(_batched, name, distinct, OFFICIAL)}")
     peeking = apart(_turn_by_turn, "default", "peek", test_sessions(), OFFICIAL)
     print(f"short turns, default, peek: {peeking}")
+
+
+def threads() -> None:
+    """`accurate` as a lone program runs it, on every core."""
+    sessions = test_sessions()
+    sessions = sessions[: len(sessions) // 8]
+    print(f"accurate, every core, parse: {_turn_by_turn('accurate', 'parse', sessions, OFFICIAL)}")
+    print(f"accurate, every core, parse_sessions: {_batched('accurate', sessions, OFFICIAL)}")
 
 
 def long_turns() -> None:
@@ -228,8 +244,10 @@ def _command(system: str, path: Path, cores: int, runs: int) -> str:
 
 
 def command_line() -> None:
-    rows = {10: [(name, 1) for name in systems()], 100_000: [("default", 1), ("dgm", 1)]}
-    rows[1_000_000] = [("baseline", 1), ("default", 1), ("default", 2)]
+    rows = {
+        10: [(name, 1) for name in systems()],
+        100_000: [("baseline", 1), ("tiny", 1), ("default", 1), ("default", 2)],
+    }
     with TemporaryDirectory() as folder:
         for turns, runs in rows.items():
             path = Path(folder, "log.txt")
@@ -274,16 +292,12 @@ def _english() -> str:
 
 def training() -> None:
     """Whole commands on both cores. The log's line for each epoch gives its own time."""
-
-    def one_epoch(*changes: str) -> list[Any]:
-        changes += ("training.epochs=1", "training.held_out=0")
-        options = [part for change in changes for part in ("--set", change)]
-        return ["--data", DATA / "mixatis_clean" / "train.txt", "--config", "dgm", *options]
-
     runs = {
         "160 smart-home examples": ["--data", EXAMPLES / "smart_home.yml"],
-        "an epoch of MixATIS_clean": one_epoch(),
-        "an epoch of 13,162 turns, as tuned for it": one_epoch(*MIXATIS, "augment.compose=4.18"),
+        "NLPCC, tiny": [
+            *("--data", DATA / "nlpcc2018" / "corpus.train.txt"),
+            *("--thesauri", OFFICIAL, "--config", "tiny"),
+        ],
     }
     for name, options in runs.items():
         with TemporaryDirectory() as folder:
@@ -296,6 +310,7 @@ def training() -> None:
 if __name__ == "__main__":
     parts = (
         short_turns,
+        threads,
         long_turns,
         large_thesauri,
         correction,

@@ -7,24 +7,28 @@ features:
   jieba: false
   word2vec: false
   thesauri: false
+  seen_values: false
   memory: false
 network:
   backend: dgm
   encoder: recurrent
-  embedding: 64
-  width: 128
+  embedding: 256
+  embedding_scale: 1
+  width: 256
+  head: 384
   crf: none
   rectify: "off"
   dropout: 0.4
+  token_dropout: 0
 graph:
-  alpha: 0.02
+  alpha: 0.1
+  residual: true    # as in AGIF, on which the paper builds
   decoder_layers: 1
   intent_head: threshold
 training:
-  epochs: 18
-  batch_size: 32
-  learning_rate: 0.003
-  decay: true
+  epochs: 36
+  batch_size: 64
+  weight_decay: 0.3
   slot_weight: 0.6  # λ
 corrector:
   rule: gated

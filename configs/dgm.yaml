@@ -1,5 +1,7 @@
 # The dynamic graph model, tuned: several intents in one turn, with the memory cell.
 extends: tiny
+features:
+  letters: 192
 network:
   backend: dgm
   encoder: recurrent
@@ -15,7 +17,7 @@ training:
   rejection: 0
 augment:
   swap_values: 0.35
-  compose: 1
+  compose: 0.25
   answers: 0.02
   out_of_scope: 0.03
   sample_thesauri: 0.05

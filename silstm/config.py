@@ -36,6 +36,7 @@ class FeaturesConfig(_Section):
     jieba: bool = False
     word2vec: bool = True
     spelling: bool = True
+    letters: Count = 0
     thesauri: bool = True
     seen_values: bool = True
     memory: bool = True
@@ -46,7 +47,9 @@ class NetworkConfig(_Section):
     encoder: Literal["pretrained", "convolutional", "recurrent"] = "convolutional"
     pretrained: str = ""
     embedding: Size = 64
+    embedding_scale: Amount = 0.1
     width: Annotated[int, Field(gt=0, multiple_of=8)] = 96
+    head: Size = 96
     dilations: tuple[Size, ...] = (1, 2, 3)
     crf: Literal["constrained", "learned", "none"] = "constrained"
     rectify: Literal["mask", "penalty", "filter", "off"] = "mask"
@@ -69,6 +72,7 @@ class GraphConfig(_Section):
     alpha: Share = 0.05
     layers: Size = 2
     heads: Size = 4
+    residual: bool = False
     decoder_layers: Annotated[int, Field(ge=0, le=2)] = 0
     intent_head: Literal["counted", "threshold"] = "counted"
 

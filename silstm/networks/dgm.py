@@ -8,7 +8,7 @@ from silstm.config import Config
 from silstm.errors import ConfigError
 from silstm.networks.graph import GraphLayer, StepDecoder, adjacency
 from silstm.networks.layers import TagScorer, hidden, largest
-from silstm.networks.network import HEAD_SIZE, Encoded, IntentScores, Network, TagScores
+from silstm.networks.network import Encoded, IntentScores, Network, TagScores
 from silstm.runtime.spec import Spec
 
 
@@ -25,16 +25,18 @@ class DGM(Network):
         self.pool = nn.Linear(size, 1, bias=False)
 
         counted = graph.intent_head == "counted"
-        self.summarise = nn.Linear(size * (1 + counted), HEAD_SIZE)
+        self.summarise = nn.Linear(size * (1 + counted), self.head_size)
         self.evidence = nn.Linear(size, self.intent_count, bias=False) if counted else None
-        self.count = nn.Linear(HEAD_SIZE, self.max_intents) if counted and self.several else None
+        self.count = (
+            nn.Linear(self.head_size, self.max_intents) if counted and self.several else None
+        )
 
         heads = graph.heads * (graph.interaction == "gat")
         sizes = [] if graph.interaction == "sentence" else [size] + [width] * (graph.layers - 1)
         self.graph = nn.ModuleList(GraphLayer(inputs, width, heads) for inputs in sizes)
         read = width if sizes else size
         # The tuned decoder reads each token's own state too; the paper's reads the graph alone.
-        self.skip = not (sizes and graph.decoder_layers)
+        self.skip = graph.residual or not (sizes and graph.decoder_layers)
         read += size * self.skip
         self.decoder: nn.Module = TagScorer(read, spec.slots)
         if graph.decoder_layers:
@@ -56,13 +58,13 @@ class DGM(Network):
         return Encoded(torch.cat([summary, positions, evidence], -1), states, boundaries)
 
     def intents(self, summary: Tensor, memory: Tensor) -> IntentScores:
-        edge = HEAD_SIZE + self.intent_count
-        recalled = self.recall(summary[:, :HEAD_SIZE], memory)
+        edge = self.head_size + self.intent_count
+        recalled = self.recall(summary[:, : self.head_size], memory)
         logits = self.intent_output(recalled)  # Eq. 5
         if self.evidence:
             logits = logits + summary[:, edge:]
         counts = self.count(recalled) if self.count else None
-        return IntentScores(logits, counts, summary[:, HEAD_SIZE:edge])
+        return IntentScores(logits, counts, summary[:, self.head_size : edge])
 
     def decide(self, scores: IntentScores) -> list[Tensor]:
         if not self.several:

@@ -11,11 +11,12 @@ from silstm.text.numerals import read_integer, spell_digits
 from silstm.text.pinyin import syllable
 
 _SOUND_ROWS = 1024
+_LETTER_SIZE, _LETTER_GAIN = 24, 0.2  # the gain brings the responses to the other vectors' size
 _SCALE = 0.1  # of the initial vectors: a row that training never reaches stays close to nothing
 
 
-def table(rows: int, size: int) -> nn.Embedding:
-    return nn.Embedding.from_pretrained(torch.randn(rows, size) * _SCALE, freeze=False)  # type: ignore[no-any-return]
+def table(rows: int, size: int, scale: float = _SCALE) -> nn.Embedding:
+    return nn.Embedding.from_pretrained(torch.randn(rows, size) * scale, freeze=False)  # type: ignore[no-any-return]
 
 
 class CharacterTable(nn.Module):
@@ -23,9 +24,11 @@ class CharacterTable(nn.Module):
 
     traits: Tensor
 
-    def __init__(self, size: int, *, spelling: bool, extra_rows: int = 0) -> None:
+    def __init__(
+        self, size: int, *, spelling: bool, extra_rows: int = 0, scale: float = _SCALE
+    ) -> None:
         super().__init__()
-        self.table = table(vocabulary.CHARACTER_ROWS + extra_rows, size)
+        self.table = table(vocabulary.CHARACTER_ROWS + extra_rows, size, scale)
         self.sounds = table(_SOUND_ROWS, size) if spelling else None
         self.register_buffer("traits", _traits(), persistent=False)
 
@@ -48,7 +51,12 @@ class CharacterEmbedding(CharacterTable):
 
     def __init__(self, config: Config, spec: Spec) -> None:
         size, segments = config.network.embedding, (vocabulary.SEGMENT_ROWS + 4) * spec.jieba
-        super().__init__(size, spelling=config.features.spelling, extra_rows=segments)
+        super().__init__(
+            size,
+            spelling=config.features.spelling,
+            extra_rows=segments,
+            scale=config.network.embedding_scale,
+        )
         self.dropout = config.network.token_dropout
         self.jieba = spec.jieba
         self.size = size * (1 + spec.jieba)
@@ -84,15 +92,32 @@ def _traits() -> Tensor:
     return torch.tensor(traits)
 
 
+class LetterCNN(nn.Module):
+    """A word's largest response to each filter over three letters (Ma and Hovy, 2016)."""
+
+    def __init__(self, filters: int) -> None:
+        super().__init__()
+        self.table = nn.Embedding(256, _LETTER_SIZE)
+        self.filters = nn.Linear(3 * _LETTER_SIZE, filters)
+
+    def forward(self, letters: Tensor) -> Tensor:
+        """From bytes [turns, tokens, letters]."""
+        vectors = self.table(letters)
+        windows = torch.cat([vectors[:, :, :-2], vectors[:, :, 1:-1], vectors[:, :, 2:]], -1)
+        return self.filters(windows).amax(2).float() * _LETTER_GAIN  # type: ignore[no-any-return]
+
+
 class WordEmbedding(nn.Module):
-    """A spaced word's own vector, beside the sum of its prefixes, suffixes and shape."""
+    """A spaced word's own vector, the sum of its prefixes, suffixes and shape, and its letters'."""
 
     def __init__(self, config: Config, spec: Spec) -> None:
         super().__init__()
         self.dropout = config.network.token_dropout
         self.spelling = config.features.spelling
-        self.table = table(vocabulary.WordRows(spec.vocabulary).size, config.network.embedding)
-        self.size = config.network.embedding * (1 + self.spelling)
+        rows = vocabulary.WordRows(spec.vocabulary, spec.letters).size
+        self.table = table(rows, config.network.embedding, config.network.embedding_scale)
+        self.letters = LetterCNN(config.features.letters) if spec.letters else None
+        self.size = config.network.embedding * (1 + self.spelling) + config.features.letters
 
     def forward(self, inputs: dict[str, Tensor]) -> Tensor:
         ids = inputs["ids"].long()
@@ -101,10 +126,12 @@ class WordEmbedding(nn.Module):
             chance = torch.rand(words.shape, device=ids.device)
             words = words.masked_fill(chance < self.dropout, 1)
             spelling = spelling.masked_fill(chance.unsqueeze(-1) < self.dropout / 4, 0)
-        vectors: Tensor = self.table(words)
-        if not self.spelling:
-            return vectors
-        return torch.cat([vectors, self.table(spelling).sum(2) / 2], -1)
+        vectors = [self.table(words)]
+        if self.spelling:
+            vectors.append(self.table(spelling[..., : vocabulary.SPELLING_COLUMNS]).sum(2) / 2)
+        if self.letters:
+            vectors.append(self.letters(spelling[..., vocabulary.SPELLING_COLUMNS :]))
+        return torch.cat(vectors, -1)
 
 
 def build_embedding(config: Config, spec: Spec) -> CharacterEmbedding | WordEmbedding:

@@ -16,7 +16,6 @@ from silstm.runtime.pieces import Pieces
 from silstm.runtime.spec import Spec
 from silstm.runtime.tags import FORBIDDEN
 
-HEAD_SIZE = 96
 _PENALTY = -2.0
 _BOUNDARY_FILTERS, _BOUNDARY_PRIOR = 64, -4.0
 _GAIN = 5  # tables that start at zero and are read one row at a time learn slowly without it
@@ -49,12 +48,12 @@ class Memory(nn.Module):
 
     domain_of: Tensor
 
-    def __init__(self, intents: list[str | None]) -> None:
+    def __init__(self, intents: list[str | None], size: int) -> None:
         super().__init__()
-        self.cells = nn.Parameter(torch.zeros(cell_count(len(intents)), HEAD_SIZE))
-        self.intents = nn.Parameter(torch.zeros(len(intents), HEAD_SIZE))
-        self.domains = nn.Parameter(torch.zeros(len(intents), HEAD_SIZE))
-        self.interrupted = nn.Parameter(torch.zeros(2, HEAD_SIZE))
+        self.cells = nn.Parameter(torch.zeros(cell_count(len(intents)), size))
+        self.intents = nn.Parameter(torch.zeros(len(intents), size))
+        self.domains = nn.Parameter(torch.zeros(len(intents), size))
+        self.interrupted = nn.Parameter(torch.zeros(2, size))
         domains = [name and name.partition(".")[0] for name in intents]
         self.register_buffer(
             "domain_of", torch.tensor(list(map(domains.index, domains))), persistent=False
@@ -90,20 +89,21 @@ class Network(nn.Module):
     def __init__(self, config: Config, spec: Spec) -> None:
         super().__init__()
         intents, self.tag_count = len(spec.intents), 2 * len(spec.slots) + 1
+        self.head_size = config.network.head
         self.several = spec.max_intents > 1
         self.leaky = config.graph.intent_head == "threshold"  # as in DGM's Eq. 5
         self.rectify = config.network.rectify
         self.encoder = build_encoder(config, spec)
         self.dropout = Dropout(config.network.dropout)
-        self.memory = Memory(spec.intents) if config.features.memory else None
+        self.memory = Memory(spec.intents, self.head_size) if config.features.memory else None
         self.boundaries = Boundaries(self.encoder.size) if config.network.boundaries else None
         self.refuses = config.network.refusal and config.network.backend == "si-lstm"
         self.tag_bias = None
         self.ngrams: NGrams | None = None
         if self.rectify in ("mask", "penalty"):
             self.tag_bias = nn.Parameter(torch.zeros(intents, self.tag_count))
-        self.intent_output = nn.Linear(HEAD_SIZE, intents)
-        self.inaction = nn.Linear(HEAD_SIZE, 1) if self.refuses else None
+        self.intent_output = nn.Linear(self.head_size, intents)
+        self.inaction = nn.Linear(self.head_size, 1) if self.refuses else None
         crfs = {"none": TokenLoss, "constrained": ConstrainedCRF}
         kind = config.network.crf
         self.tag_loss = LearnedCRF(self.tag_count) if kind == "learned" else crfs[kind]()
@@ -158,8 +158,9 @@ class Network(nn.Module):
     def recall(self, summary: Tensor, memory: Tensor) -> Tensor:
         if self.memory:
             summary = summary + self.memory(memory)
-        active = nn.functional.leaky_relu(summary) if self.leaky else summary.relu()
-        return self.dropout(active)  # type: ignore[no-any-return]
+        if self.leaky:
+            return nn.functional.leaky_relu(summary)
+        return self.dropout(summary.relu())  # type: ignore[no-any-return]
 
     def rectified(self, emissions: Tensor, chosen: Tensor) -> Tensor:
         """Hold the tags to the chosen intents' slots.

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from silstm.config import Config
 from silstm.networks.layers import Pointwise, Window, largest, last
-from silstm.networks.network import HEAD_SIZE, Encoded, IntentScores, Network, TagScores
+from silstm.networks.network import Encoded, IntentScores, Network, TagScores
 from silstm.networks.ngrams import NGrams
 from silstm.runtime.features import match_columns
 from silstm.runtime.spec import Spec
@@ -24,7 +24,7 @@ class SILSTM(Network):
         self.tag_vectors = Pointwise(self.tag_count, size, bias=False)
         self.cnn = Window(size, filters)
         self.lstm = nn.LSTM(filters, hidden, batch_first=True)
-        self.summarise = nn.Linear(hidden + filters, HEAD_SIZE)
+        self.summarise = nn.Linear(hidden + filters, self.head_size)
         if config.classifier.ngrams and spec.tokens == "characters" and not spec.jieba:
             self.ngrams = NGrams(len(spec.intents), match_columns(spec), tfidf=self.refuses)
 
@@ -43,7 +43,7 @@ class SILSTM(Network):
     def intents(self, summary: Tensor, memory: Tensor) -> IntentScores:
         if not self.ngrams or self.training:
             return super().intents(summary, memory)
-        own, votes = summary.split([HEAD_SIZE, self.intent_output.out_features], 1)
+        own, votes = summary.split([self.head_size, self.intent_output.out_features], 1)
         votes = votes + nn.functional.embedding(memory, self.ngrams.cells)
         if self.refuses:  # the vote to refuse is the lead of out of scope over the best intent
             choices = votes[:, 1:]

@@ -10,7 +10,7 @@ from silstm.runtime.pieces import Pieces
 from silstm.runtime.seen import SeenValues
 from silstm.runtime.spec import Spec
 from silstm.runtime.stages import Array
-from silstm.runtime.vocabulary import SPELLING_COLUMNS, WordRows, character_rows, segment_rows
+from silstm.runtime.vocabulary import WordRows, character_rows, segment_rows
 from silstm.runtime.word_features import word_features
 from silstm.text.normalise import fold
 from silstm.text.tokens import Tokens, split_characters, split_words
@@ -42,7 +42,9 @@ class Featuriser:
         self.spec = spec
         self._columns = {slot: n * SLOT_COLUMNS for n, slot in enumerate(spec.slots)}
         self._width = match_columns(spec)
-        self._word_rows = WordRows(spec.vocabulary) if spec.tokens == "words" else None
+        self._word_rows = (
+            WordRows(spec.vocabulary, spec.letters) if spec.tokens == "words" else None
+        )
         self._word_features = word_features() if spec.word_features else None
         self.pieces, self.seen = pieces, seen
         self.split = split_words if self._word_rows else split_characters
@@ -99,7 +101,7 @@ class Featuriser:
                 words = [[fold(word) for word in turn] for turn in words]
             inputs |= self.pieces(words, length)
         if self._word_rows:
-            ids = np.zeros((len(texts), length, 1 + SPELLING_COLUMNS), np.int32)
+            ids = np.zeros((len(texts), length, self._word_rows.columns), np.int32)
             for row, text, turn in zip(ids, texts, tokens, strict=True):
                 row[: len(turn.symbols)] = list(map(self._word_rows, words_of(text, turn)))
         else:

@@ -29,6 +29,7 @@ class Spec:
     word_features: bool = False  # whether the small encoder reads jieba's words beside the tokens
     pieces: bool = False  # whether a pretrained encoder reads its own word pieces
     vocabulary: list[int] = field(default_factory=list)  # checksums of a spaced language's words
+    letters: bool = False  # whether the network reads those words letter by letter too
     transitions: list[list[float]] | None = None  # a learned CRF's; see `tags.bio_transitions`
     rule: Rule = "gated"
     m: float = 1.8

@@ -20,6 +20,7 @@ _RARE_ROWS = range(6912, 7168)
 SEGMENT_ROWS = 32768  # jieba's words, followed by the four places in a word
 SPELLING_ROWS = 8192  # a spaced word's prefixes, suffixes and shape
 SPELLING_COLUMNS = 6
+_LETTER_COLUMNS = 14  # a word's first bytes, between marks for its two ends
 
 
 @cache
@@ -66,15 +67,18 @@ def segment_rows(words: Iterable[str]) -> list[tuple[int, int]]:
 
 
 class WordRows:
-    """A spaced word's own row (1 if training never saw it), then the rows of its spelling."""
+    """A spaced word's own row (1 if training never saw it), those of its spelling, its letters."""
 
-    def __init__(self, vocabulary: Sequence[int]) -> None:
+    def __init__(self, vocabulary: Sequence[int], letters: bool) -> None:
         self._rows = {code: row for row, code in enumerate(vocabulary, 2)}
         self._first_spelling = len(vocabulary) + 2
+        self._letters = _LETTER_COLUMNS * letters
         self.size = self._first_spelling + SPELLING_ROWS
+        self.columns = 1 + SPELLING_COLUMNS + self._letters
 
     def __call__(self, word: str) -> list[int]:
         shape = re.sub(r"[^\W\d]+", "a", re.sub(r"\d", "0", word))
         parts = (f"<{word[:2]}", f"<{word[:4]}", f"{word[-2:]}>", f"{word[-3:]}>", f"{word[-4:]}>")
         spelling = (self._first_spelling + checksum(p) % SPELLING_ROWS for p in (*parts, shape))
-        return [self._rows.get(checksum(word), 1), *spelling]
+        letters = f"<{word.lower()}>".encode(errors="replace").ljust(self._letters, b"\0")
+        return [self._rows.get(checksum(word), 1), *spelling, *letters[: self._letters]]

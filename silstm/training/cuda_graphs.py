@@ -28,7 +28,7 @@ class Recorder:
     """CUDA's side of capturing: one side stream, and one memory pool for all the graphs."""
 
     def __init__(self) -> None:
-        self._stream = torch.cuda.Stream()  # type: ignore[no-untyped-call]
+        self._stream = torch.cuda.Stream()
         self._pool = torch.cuda.graph_pool_handle()
 
     def warm_up(self, backward: Backward, batch: Batch) -> Tensor:

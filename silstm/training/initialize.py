@@ -57,8 +57,6 @@ class Start:
                     "network.encoder is pretrained, which reads Chinese characters and has a shape "
                     "of its own; choose convolutional or recurrent, or leave the shape alone"
                 )
-        if spaced:
-            config = changed(config, network={"boundaries": False})
         if not spaced and _count_out_of_scope(examples, config) < PLENTY_OUT_OF_SCOPE:
             return config
         # With so many such turns to learn from, out of scope is best one more intent.

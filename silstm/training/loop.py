@@ -98,7 +98,7 @@ class Trainer:
         # A graph writes the gradients to the addresses that they had when it was captured.
         self._optimiser.zero_grad(set_to_none=self._captured is None)
         loss = batch_loss(self.network, batch, self._settings, self._half)
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         nn.utils.clip_grad_norm_(self.network.parameters(), 2.0, foreach=True)
         return loss.detach()
 

@@ -216,3 +216,20 @@ def test_parsing_imports_no_heavy_library():
         "print(*{'torch', 'sklearn', 'gensim', 'hassil', 'pydantic'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
+def test_a_batch_encodes_a_repeated_turn_once_and_still_reads_each_session_apart(nlu):
+    stages, encoded = open_stages(BUILTIN), []
+
+    def encoder(inputs):
+        encoded.append(len(inputs["ids"]))
+        return stages.encoder(inputs)
+
+    watched = silstm.Pipeline.from_stages(
+        stages._replace(encoder=encoder), open_folder(None).featuriser, nlu.catalogue.lexicon
+    )
+    sessions = [["播放青花瓷", "取消"], ["导航去机场", "取消"], ["播放青花瓷", "取消"]]
+    first, second, third = watched.parse_sessions(sessions)
+    assert sum(encoded) == 3
+    assert (first[1].intent, second[1].intent) == ("music.pause", "navigation.cancel_navigation")
+    assert first[0].slots == third[0].slots and first[0].slots[0] is not third[0].slots[0]

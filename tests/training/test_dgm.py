@@ -52,3 +52,27 @@ def test_each_intent_is_relevant_to_its_own_words(dgm):
     tokens, intents, (navigation, music) = dgm.relevance(TWO)
     assert ("".join(tokens), intents) == (TWO, ["navigation.navigation", "music.play"])
     assert min(sum(navigation[:5]), sum(music[7:])) > 0.7
+
+
+@pytest.fixture(scope="module")
+def english(train, labelled):
+    cities, artists = ["rome", "new york", "oslo", "lima"], ["queen", "the who", "adele", "abba"]
+    turns = {
+        "fly": [f"{verb} <city>{c}</city>" for verb in ("fly to", "take me to") for c in cities],
+        "play": [f"{verb} <artist>{a}</artist>" for verb in ("play", "put on") for a in artists],
+    }
+    changes = ["training.epochs=8", "training.small_data=400", "training.batch_size=16"]
+    return train(labelled(turns), *changes, "training.r_drop=0", config="dgm").nlu
+
+
+def test_a_spaced_turn_is_cut_into_requests_whose_intent_may_repeat(english):
+    turn = english.parse("Play queen and then fly to new york and also play abba.")
+    requests = [(intent.name, [slot.text for slot in intent.slots]) for intent in turn.intents]
+    assert requests == [("play", ["queen"]), ("fly", ["new york"]), ("play", ["abba"])]
+
+
+def test_any_spaced_word_can_be_read_letter_by_letter(english, assert_batch_equals_stream):
+    assert english.spec.letters
+    assert_batch_equals_stream(
+        english, ["play beyoncé", "fly to 北京", "play " + "a" * 400, "\ud800"]
+    )

@@ -14,10 +14,12 @@ from silstm.training.speech import speech
 
 MOST_COMPOSED = 3
 
-_MOST = 0.3  # for each real turn, where the data is scarce
+# For each real turn, where the data is scarce. DGM also has to learn to count the intents.
+_MOST = {"si-lstm": 0.3, "dgm": 1.0}
 _SAME_INTENT = 0.3
 _WITH_UNRELATED, _NEGATED = 0.2, 0.35  # the second is a share of the first
 _REPEATED = 0.08
+_UNCONNECTED = 0.1  # in a spaced language; a comma that is stuck to a word is no token
 _ALONE = 0.15  # a later request by itself, connective and all, as it is parsed once it is cut off
 
 
@@ -43,7 +45,9 @@ class Compose(Generator):
         return self.material.config.network.boundaries
 
     def count(self) -> int:
-        return int(raised(self.weight, _MOST, self.material.scarcity) * self.material.epoch_size)
+        material = self.material
+        most = _MOST[material.config.network.backend]
+        return int(raised(self.weight, most, material.scarcity) * material.epoch_size)
 
     @cached_property
     def _mixes(self) -> list[tuple[int, ...]]:
@@ -88,7 +92,8 @@ class Compose(Generator):
         """A speaker who starts again still makes one request, and the last try has its slots."""
         before_slots = example.spans[0].start if example.spans else len(example.text)
         end = rng.choice((before_slots, len(example.text)))
-        return example.surrounded(example.text[:end])
+        first_try = example.text[:end]
+        return example.surrounded(first_try if self.material.is_chinese else f"{first_try} ")
 
     def _joined(self, parts: Sequence[TrainingExample], rng: random.Random) -> TrainingExample:
         """A connective belongs to the request that follows it."""
@@ -106,6 +111,6 @@ class Compose(Generator):
 
     def _connective(self, rng: random.Random) -> str:
         if not self.material.is_chinese:
-            return " " if rng.random() < 0.05 else rng.choice(speech().spaced_connectives)
+            return " " if rng.random() < _UNCONNECTED else rng.choice(speech().spaced_connectives)
         choices = {" ": 5.5, rng.choice(fillers()): 1, rng.choice(speech().connectives): 3.5}
         return draw(choices, rng)

@@ -74,6 +74,7 @@ def describe(
         word_features=config.network.encoder == "pretrained",
         pieces=bool(config.network.pretrained),
         vocabulary=base.vocabulary if base else _vocabulary(examples, tokens == "words"),
+        letters=bool(config.features.letters) and tokens == "words",
         rule=config.corrector.rule,
         m=config.corrector.m,
         p=config.corrector.p,
