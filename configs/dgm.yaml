@@ -17,7 +17,7 @@ training:
   rejection: 0
 augment:
   swap_values: 0.35
-  compose: 0.25
+  compose: 0.2
   answers: 0.02
   out_of_scope: 0.03
   sample_thesauri: 0.05

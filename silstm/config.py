@@ -149,14 +149,19 @@ class Config(_Section):
 
 
 def load_config(
-    source: StrPath = "default", overrides: Iterable[str] = (), *, beneath: Settings | None = None
+    source: StrPath = "default",
+    overrides: Iterable[str] = (),
+    *,
+    beneath: Settings | None = None,
+    fitted: Settings | None = None,
 ) -> Config:
     """Read a named config or a file, then apply overrides such as `training.epochs=5`.
 
     `beneath` takes the place of the named config that lies under the user's own settings.
+    `fitted` is what the data decides: it changes that config, and the user's settings change it.
     """
     named, own = _read(str(source), Path(), ())
-    settings = merge(named if beneath is None else beneath, own)
+    settings = merge(merge(named if beneath is None else beneath, fitted or {}), own)
     for override in overrides:
         keys, equals, text = override.partition("=")
         if not equals:

@@ -1,12 +1,13 @@
 """What a new model starts from: its config, its first weights, and what it inherits."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
 
-from silstm.config import Config, changed, load_config, named_settings
+from silstm.config import Config, Settings, changed, load_config, named_settings
 from silstm.correction import Gate
 from silstm.errors import ConfigError
 from silstm.files import StrPath
@@ -32,6 +33,8 @@ from silstm.types import Example
 _EPOCHS, _PLENTY = 16, 18_000  # from scratch
 _FINE_TUNING_EPOCHS, _LONG_EPOCHS, _MIDDLING = 10, 16, 5000
 _VECTOR_DEVIATION = 0.3
+_RARELY = 0.02  # of the turns
+_FEW_WORDINGS, _LONG_TAIL = 30, 1 / 3  # the second is a share of the intents
 
 
 class Start:
@@ -57,6 +60,8 @@ class Start:
                     "network.encoder is pretrained, which reads Chinese characters and has a shape "
                     "of its own; choose convolutional or recurrent, or leave the shape alone"
                 )
+        elif spaced and config.network.backend == "dgm":
+            config = load_config(source, overrides, fitted=_fitted_dgm(examples, config))
         if not spaced and _count_out_of_scope(examples, config) < PLENTY_OUT_OF_SCOPE:
             return config
         # With so many such turns to learn from, out of scope is best one more intent.
@@ -113,6 +118,22 @@ def scheduled(config: Config, turns: int) -> Config:
         training={"epochs": round(_EPOCHS * stretch)},
         network={"dropout": round(dropout, 2)},
     )
+
+
+def _fitted_dgm(examples: Sequence[Example], config: Config) -> Settings:
+    """What plenty of turns in a spaced language decide."""
+    if len(examples) < config.training.small_data:
+        return {}
+    network: Settings = {}
+    features: Settings = {}
+    if sum(len(example.intents or ()) > 1 for example in examples) < _RARELY * len(examples):
+        network["boundaries"] = False  # more cuts would be at a request's own "and" than true ones
+    alone = {(e.intents, e.text) for e in examples if len(e.intents or ()) == 1}
+    wordings = Counter(intents for intents, _ in alone).values()
+    if sum(count < _FEW_WORDINGS for count in wordings) > _LONG_TAIL * len(wordings):
+        # Rare intents show too few of their slots and values for lists of either to help.
+        network["rectify"], features["seen_values"] = "off", False
+    return {"network": network, "features": features}
 
 
 def _count_out_of_scope(examples: Sequence[Example], config: Config) -> int:

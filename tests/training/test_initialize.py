@@ -34,3 +34,31 @@ def test_the_schedule_is_fitted_only_where_the_config_leaves_it_open(name):
     assert scheduled(load_config(name), 3000).training.epochs > 1
     given = load_config(name, ["training.epochs=1"])
     assert scheduled(given, 3000) == given
+
+
+@pytest.mark.parametrize(
+    ("data", "cuts"),
+    [
+        (ENGLISH * 100, True),
+        (ENGLISH * 3000, False),
+        (ENGLISH * 3000 + [Example("turn it on and then off", ("on", "off"))] * 100, True),
+        (CHINESE * 3000, True),
+    ],
+    ids=["few", "plenty", "mixed", "Chinese"],
+)
+def test_dgm_cuts_unless_plenty_of_spaced_turns_hold_one_request_each(data, cuts):
+    assert Start().config("dgm", [], data).network.boundaries == cuts
+
+
+@pytest.mark.parametrize(("rare", "rectify"), [(0, "penalty"), (2, "off")])
+def test_dgm_keeps_no_lists_where_many_intents_are_rare(rare, rectify):
+    data = [Example(f"fly to gate {n}", ("fly",)) for n in range(3000)]
+    data += [Example("what is it", (f"rare{n}",)) for n in range(rare)]
+    config = Start().config("dgm", [], data)
+    assert (config.network.rectify, config.features.seen_values) == (rectify, not rare)
+
+
+def test_the_users_own_settings_win_over_what_the_data_decides(write):
+    own = write("extends: dgm\nnetwork: {boundaries: true}\n", "own.yaml")
+    network = Start().config(own, ["network.rectify=mask"], ENGLISH * 3000).network
+    assert (network.boundaries, network.rectify) == (True, "mask")

@@ -19,7 +19,7 @@ _MOST = {"si-lstm": 0.3, "dgm": 1.0}
 _SAME_INTENT = 0.3
 _WITH_UNRELATED, _NEGATED = 0.2, 0.35  # the second is a share of the first
 _REPEATED = 0.08
-_UNCONNECTED = 0.1  # in a spaced language; a comma that is stuck to a word is no token
+_UNCONNECTED = 0.05  # in a spaced language; a comma that is stuck to a word is no token
 _ALONE = 0.15  # a later request by itself, connective and all, as it is parsed once it is cut off
 
 
@@ -47,7 +47,11 @@ class Compose(Generator):
     def count(self) -> int:
         material = self.material
         most = _MOST[material.config.network.backend]
-        return int(raised(self.weight, most, material.scarcity) * material.epoch_size)
+        usual = int(raised(self.weight, most, material.scarcity) * material.epoch_size)
+        if material.config.network.backend != "dgm":
+            return usual
+        # Taking the data's turns apart must not lose their mixes, nor its rare intents' share.
+        return max(usual, min(len(self._mixes), material.config.training.small_data))
 
     @cached_property
     def _mixes(self) -> list[tuple[int, ...]]:

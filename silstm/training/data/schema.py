@@ -12,6 +12,7 @@ from silstm.runtime.spec import OUT_OF_SCOPE_NAMES, Spec
 from silstm.runtime.vocabulary import checksum
 from silstm.text.tokens import split_words
 from silstm.training.augment.multi_intent import MOST_COMPOSED
+from silstm.training.speech import speech
 from silstm.types import Example, SlotType, Span
 from silstm.values import infer_type
 
@@ -73,7 +74,7 @@ def describe(
         jieba=config.features.jieba and tokens == "characters",
         word_features=config.network.encoder == "pretrained",
         pieces=bool(config.network.pretrained),
-        vocabulary=base.vocabulary if base else _vocabulary(examples, tokens == "words"),
+        vocabulary=base.vocabulary if base else _vocabulary(examples, config, tokens == "words"),
         letters=bool(config.features.letters) and tokens == "words",
         rule=config.corrector.rule,
         m=config.corrector.m,
@@ -123,13 +124,16 @@ def with_role_names(examples: Sequence[Example]) -> tuple[list[Example], Roles]:
     return [replace(e, spans=tuple(map(named, e.spans))) for e in examples], roles
 
 
-def _vocabulary(examples: Sequence[Example], spaced: bool) -> list[int]:
+def _vocabulary(examples: Sequence[Example], config: Config, spaced: bool) -> list[int]:
     """Words seen once are left out, so that training meets unknown words as parsing will."""
     if not spaced:
         return []
     texts = {example.text for example in examples}
     counts = Counter(checksum(word) for text in texts for word in words_of(text, split_words(text)))
-    return sorted(code for code, count in counts.items() if count > 1)
+    # Turns that were taken apart have lost their connectives, and composing brings them back.
+    connectives = " ".join(speech().spaced_connectives).split() if config.augment.compose else []
+    known = {code for code, count in counts.items() if count > 1}
+    return sorted(known.union(map(checksum, connectives)))
 
 
 def _slot_types(

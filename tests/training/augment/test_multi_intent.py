@@ -1,5 +1,6 @@
 import random
 
+from silstm.runtime.vocabulary import checksum
 from silstm.training.augment.multi_intent import Compose
 
 
@@ -22,3 +23,16 @@ def test_recomposing_follows_the_mixes_of_the_data(material_of, labelled):
     compose, rng = Compose(material, 1), random.Random(0)
     chosen = {tuple(part.text for part in compose.choose(rng)) for _ in range(20)}
     assert chosen == {("is it warm", "fly home")}
+
+
+def test_the_mixes_that_were_taken_apart_are_composed_again(material_of, labelled):
+    turns = {"fly": [f"fly to gate {n}" for n in range(100)], "stop": ["stop it"]}
+    material = material_of(labelled(turns), config="dgm")
+    few = Compose(material, 0.2).count()
+    material.mixes = [(1, 2)] * 80
+    assert (few, Compose(material, 0.2).count()) == (20, 80)
+
+
+def test_a_spaced_model_that_composes_knows_its_connectives(material_of, labelled):
+    material = material_of(labelled({"fly": ["fly home"], "stop": ["stop it"]}), config="dgm")
+    assert {checksum(word) for word in (",", "and", "then")} <= set(material.spec.vocabulary)
