@@ -1,4 +1,5 @@
-# SI-LSTM as published, as closely as the paper's text allows.
+# SI-LSTM as published, as closely as the paper's text allows. It gives no CRF features, sizes or
+# schedule, so those are ours. The thesauri and the training values are the CRF's gazetteers.
 features:
   jieba: true       # the classifier reads 50-d word2vec vectors of jieba's words
   spelling: false

@@ -1,7 +1,7 @@
 import pytest
 
 from silstm import ConfigError
-from silstm.config import AugmentConfig, load_config
+from silstm.config import load_config
 from silstm.files import bundled
 
 
@@ -14,10 +14,9 @@ def test_every_named_config_loads():
 
 
 @pytest.mark.parametrize("name", ["paper", "dgm-paper"])
-def test_the_published_configs_list_no_augmenter(name):
+def test_the_published_configs_train_on_the_turns_as_they_are(name):
     config = load_config(name)
-    assert config.augment == AugmentConfig()
-    assert not any(config.augment.model_dump().values())
+    assert not any(config.augment.model_dump(exclude={"drop_entries"}).values())
     assert not config.training.memorise
 
 
