@@ -28,7 +28,8 @@ def prepared(material_of, examples):
 
 def test_every_switch_has_a_test_here():
     assert set(FeaturesConfig.model_fields) == {
-        *("memory", "thesauri", "seen_values", "spelling", "word2vec", "jieba", "tokens")
+        *("memory", "thesauri", "seen_values", "spelling", "word2vec", "jieba", "tokens"),
+        "letters",
     }
 
 
@@ -94,3 +95,13 @@ def test_jieba_and_tokens(prepared, change, shape):
     inputs = featurise([text], [featurise.split(text)], dataset.material.lexicon, None)
     assert inputs.keys() == {"ids", "matches"}
     assert inputs["ids"].shape[: 2 if "words" in change else None] == shape
+
+
+@pytest.mark.parametrize("filters", [8, 0])
+@torch.no_grad()
+def test_letters(prepared, filters):
+    network, dataset = prepared("dgm", "features.tokens=words", f"features.letters={filters}")
+    embedding, featurise = network.encoder.embedding, dataset.featuriser
+    embedding.table.weight.zero_()  # what remains is a word's letters
+    ids = featurise(["abba"], [featurise.split("abba")], dataset.material.lexicon, None)["ids"]
+    assert embedding({"ids": torch.from_numpy(ids)}).any() == bool(filters)

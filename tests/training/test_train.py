@@ -16,7 +16,7 @@ TO_FIT += ["training.memorise=0", "training.batch_size=16"]
     [
         ("default", []),
         ("tiny", ["training.learning_rate=0.005", "training.r_drop=0"]),
-        ("paper", ["training.learning_rate=0.005"]),
+        ("paper", ["training.learning_rate=0.005", "training.epochs=8"]),
     ],
 )
 def test_a_model_fits_its_data_and_reloads(
