@@ -9,11 +9,6 @@ import silstm
 from benchmarks.common import run_parts, show, split, trained
 
 SENTENCE = ["graph.interaction=sentence"]
-ENGLISH_ENCODER = [
-    "network.pretrained=sentence-transformers/all-MiniLM-L6-v2",
-    "training.pretrained_learning_rate=0.0002",
-    "training.epochs=10",
-]
 
 # Each part's corpus, config and overrides.
 RUNS = {
@@ -22,12 +17,10 @@ RUNS = {
     "mixsnips": ("mixsnips_clean", "dgm", []),
     "atis": ("atis", "dgm", []),
     "snips": ("snips", "dgm", []),
-    "atis-paper": ("atis", "dgm-paper", []),
     "mixatis-paper": ("mixatis_clean", "dgm-paper", []),
     "mixatis-sentence": ("mixatis_clean", "dgm-paper", SENTENCE),
     "mixatis-parameters": ("mixatis_clean", "dgm-paper", [*SENTENCE, "graph.decoder_layers=2"]),
     "mixatis-gcn": ("mixatis_clean", "dgm-paper", ["graph.interaction=gcn"]),
-    "mixatis-accurate": ("mixatis_clean", "dgm", ENGLISH_ENCODER),
 }
 
 
