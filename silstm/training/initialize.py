@@ -62,6 +62,8 @@ class Start:
                 )
         elif spaced and config.network.backend == "dgm":
             config = load_config(source, overrides, fitted=_fitted_dgm(examples, config))
+        if spaced and config.network.backend != "dgm":
+            config = changed(config, network={"boundaries": False})
         if not spaced and _count_out_of_scope(examples, config) < PLENTY_OUT_OF_SCOPE:
             return config
         # With so many such turns to learn from, out of scope is best one more intent.

@@ -62,3 +62,8 @@ def test_the_users_own_settings_win_over_what_the_data_decides(write):
     own = write("extends: dgm\nnetwork: {boundaries: true}\n", "own.yaml")
     network = Start().config(own, ["network.rectify=mask"], ENGLISH * 3000).network
     assert (network.boundaries, network.rectify) == (True, "mask")
+
+
+@pytest.mark.parametrize("name", ["default", "accurate"])
+def test_only_dgm_cuts_a_spaced_turn(name):
+    assert not Start().config(name, [], ENGLISH).network.boundaries
