@@ -58,7 +58,8 @@ def with_empty_route(settings):
     return guarded
 
 given = json.loads(sys.argv[1])
-given |= {name: Path(given[name]) for name in ("model", "thesauri") if name in given}
+if "thesauri" in given:
+    given["thesauri"] = Path(given["thesauri"])
 if "rules" in given:
     given["rules"] = tuple(map(Path, given["rules"]))
 serve(Settings(**given), with_empty_route)

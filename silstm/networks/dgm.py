@@ -35,7 +35,7 @@ class DGM(Network):
         sizes = [] if graph.interaction == "sentence" else [size] + [width] * (graph.layers - 1)
         self.graph = nn.ModuleList(GraphLayer(inputs, width, heads) for inputs in sizes)
         read = width if sizes else size
-        # The tuned decoder reads each token's own state too; the paper's reads the graph alone.
+        # The decoder reads each token's own state too, unless it is Eq. 13's with no residual.
         self.skip = graph.residual or not (sizes and graph.decoder_layers)
         read += size * self.skip
         self.decoder: nn.Module = TagScorer(read, spec.slots)

@@ -21,7 +21,7 @@ class Calibration(NamedTuple):
 
     def confidence(self, certainty: float, probabilities: Sequence[float], intent: int) -> float:
         odds = self.bias + self.certainty * log_odds(certainty)
-        if intent and self.familiarity:
+        if self.familiarity:
             odds += self.familiarity * familiarity(probabilities, intent)
         return 1 / (1 + exp(-odds))
 
