@@ -9,7 +9,7 @@ from typing import Any
 import silstm
 from benchmarks.common import DATA, HEADLINE, MODELS, OFFICIAL, run_parts, show, split, trained
 from silstm.lexicon import read_thesauri
-from silstm.runtime.folder import BUILTIN
+from silstm.model.folder import BUILTIN
 from silstm.training.speech import PHRASES
 
 PHRASE_FILES = ("car.txt", "driving.txt", "idle.txt")

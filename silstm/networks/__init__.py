@@ -4,10 +4,10 @@ A `mask` [turns, tokens] marks real tokens. It is None where no turn is padded, 
 """
 
 from silstm.config import Config
+from silstm.model.spec import Spec
 from silstm.networks.dgm import DGM
 from silstm.networks.network import Network
 from silstm.networks.si_lstm import SILSTM
-from silstm.runtime.spec import Spec
 
 __all__ = ["Network", "build_network"]
 

@@ -6,10 +6,10 @@ from torch.nn import functional
 
 from silstm.config import Config
 from silstm.errors import ConfigError
+from silstm.model.spec import Spec
 from silstm.networks.graph import GraphLayer, StepDecoder, adjacency
 from silstm.networks.layers import TagScorer, hidden, largest
 from silstm.networks.network import Encoded, IntentScores, Network, TagScores
-from silstm.runtime.spec import Spec
 
 
 class DGM(Network):

@@ -5,8 +5,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from silstm.config import Config
-from silstm.runtime import vocabulary
-from silstm.runtime.spec import Spec
+from silstm.model.features import vocabulary
+from silstm.model.spec import Spec
 from silstm.text.numerals import read_integer, spell_digits
 from silstm.text.pinyin import syllable
 

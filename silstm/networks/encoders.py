@@ -4,12 +4,12 @@ import torch
 from torch import Tensor, nn
 
 from silstm.config import Config
+from silstm.model.features.featuriser import match_columns
+from silstm.model.spec import Spec
 from silstm.networks.embeddings import build_embedding
 from silstm.networks.layers import Dropout, Pointwise, Window, backwards, hidden, largest
 from silstm.networks.pretrained import Pretrained
 from silstm.networks.small_encoder import WIDTH, SmallEncoder
-from silstm.runtime.features import match_columns
-from silstm.runtime.spec import Spec
 
 _PRETRAINED_SCALE = 0.15  # so many unit-sized states would drown the thesaurus features
 _MATCH_SCALE = 0.05  # of the first weights: small enough to leave the pretrained states whole

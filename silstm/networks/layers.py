@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from silstm.runtime.tags import FORBIDDEN
+from silstm.model.tags import FORBIDDEN
 
 
 class Dropout(nn.Dropout):

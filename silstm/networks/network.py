@@ -6,15 +6,15 @@ import torch
 from torch import Tensor, nn
 
 from silstm.config import Config
+from silstm.model.features.pieces import Pieces
+from silstm.model.memory import cell_count
+from silstm.model.spec import Spec
+from silstm.model.tags import FORBIDDEN
 from silstm.networks.crf import ConstrainedCRF, LearnedCRF, TokenLoss
 from silstm.networks.encoders import build_encoder
 from silstm.networks.layers import Dropout, Pointwise, Window
 from silstm.networks.ngrams import NGrams
 from silstm.networks.pretrained import Pretrained
-from silstm.runtime.memory import cell_count
-from silstm.runtime.pieces import Pieces
-from silstm.runtime.spec import Spec
-from silstm.runtime.tags import FORBIDDEN
 
 _PENALTY = -2.0
 _BOUNDARY_FILTERS, _BOUNDARY_PRIOR = 64, -4.0
@@ -130,17 +130,17 @@ class Network(nn.Module):
         self.boundary_threshold.zero_()
 
     def encode(self, inputs: dict[str, Tensor], mask: Tensor | None) -> Encoded:
-        """Stage one, which knows no session."""
+        """Graph one, which knows no session."""
         raise NotImplementedError
 
     def intents(self, summary: Tensor, memory: Tensor) -> IntentScores:
-        """Stage two, which reads each turn's memory cell."""
+        """Graph two, which reads each turn's memory cell."""
         recalled = self.recall(summary, memory)
         inaction = self.inaction(recalled)[:, 0] if self.inaction else None
         return IntentScores(self.intent_output(recalled), inaction=inaction)
 
     def tags(self, states: Tensor, chosen: Tensor, mask: Tensor | None) -> TagScores:
-        """Stage three, which reads the chosen intents [turns, most intents], padded with -1."""
+        """Graph three, which reads the chosen intents [turns, most intents], padded with -1."""
         raise NotImplementedError
 
     def decide(self, scores: IntentScores) -> list[Tensor]:

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from silstm.model.memory import cell_count
 from silstm.networks.layers import last, zeroed
-from silstm.runtime.memory import cell_count
 
 _MOST_WEIGHTS = {False: 720_000, True: 1_100_000}  # by `tfidf`
 # A token, a pair and a triple each hash to a weighted sum of rows, small enough to be exact.

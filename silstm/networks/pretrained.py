@@ -7,8 +7,8 @@ from torch import Tensor, nn
 
 from silstm.config import Config
 from silstm.errors import ConfigError, needs_extra
+from silstm.model.features.pieces import MAX_PIECES
 from silstm.networks.layers import Dropout, pick
-from silstm.runtime.pieces import MAX_PIECES
 
 
 class Pretrained(nn.Module):

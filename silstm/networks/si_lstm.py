@@ -4,11 +4,11 @@ import torch
 from torch import Tensor, nn
 
 from silstm.config import Config
+from silstm.model.features.featuriser import match_columns
+from silstm.model.spec import Spec
 from silstm.networks.layers import Pointwise, Window, largest, last
 from silstm.networks.network import Encoded, IntentScores, Network, TagScores
 from silstm.networks.ngrams import NGrams
-from silstm.runtime.features import match_columns
-from silstm.runtime.spec import Spec
 
 # Of `classifier.ngrams`, for a TF-IDF vote. It knows unfamiliar wording better than the network.
 _REFUSAL_GAIN, _CHOICE_GAIN = 5.3, 2.5

@@ -6,10 +6,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from silstm.model.features.word_features import BIGRAM_ROWS, ROLE_ROWS, WORD_ROWS
 from silstm.networks.embeddings import CharacterTable, table
 from silstm.networks.layers import Dropout, Pointwise, Window, largest
 from silstm.networks.weights import read_weights, write_weights
-from silstm.runtime.word_features import BIGRAM_ROWS, ROLE_ROWS, WORD_ROWS
 
 PRETRAINED = Path(__file__).parents[1] / "encoder" / "weights.safetensors"
 WIDTH = 256

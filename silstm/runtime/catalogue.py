@@ -7,7 +7,7 @@ from typing import NamedTuple, get_args
 from silstm.correction import Corrector, Gate
 from silstm.errors import UsageError
 from silstm.lexicon import Lexicon, Thesauri
-from silstm.runtime.spec import Spec
+from silstm.model.spec import Spec
 from silstm.types import Rule
 
 

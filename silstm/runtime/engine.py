@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from silstm.errors import UsageError
 from silstm.lexicon import Lexicon
+from silstm.model.features.featuriser import words_of
+from silstm.model.graphs import Array
+from silstm.model.memory import after, cell_of
+from silstm.model.predictor import Group, Predictor, Tags
 from silstm.runtime.catalogue import Catalogue
-from silstm.runtime.explicit import Explicit, ExplicitAnswers
-from silstm.runtime.features import words_of
-from silstm.runtime.intents import Chosen, choose_intents
-from silstm.runtime.memory import after, cell_of
-from silstm.runtime.predictor import Group, Predictor, Tags
-from silstm.runtime.requests import WORTH_A_LOOK, cut, joined
-from silstm.runtime.stages import Array
-from silstm.runtime.turns import NO_HINTS, Hints, TurnBuilder
+from silstm.runtime.nlu.intents import Chosen, choose_intents
+from silstm.runtime.nlu.matcher import Matched, Matcher
+from silstm.runtime.nlu.segmenter import CUT_THRESHOLD, cut, joined
+from silstm.runtime.nlu.turns import NO_HINTS, Hints, TurnBuilder
 from silstm.text.tokens import Tokens
 from silstm.types import MAX_TURN_CHARACTERS, Relevance, Turn
 
@@ -39,11 +39,11 @@ class Step(NamedTuple):
     tokens: Tokens
     cell: int  # the memory before it
     probabilities: list[float]
-    explicit: Explicit | None
+    explicit: Matched | None
 
 
 class Engine:
-    def __init__(self, predictor: Predictor, explicit: ExplicitAnswers) -> None:
+    def __init__(self, predictor: Predictor, explicit: Matcher) -> None:
         self.spec = predictor.featurise.spec
         self.explicit = explicit
         self._predictor = predictor
@@ -113,7 +113,7 @@ class Engine:
 
     def network_only(self) -> "Engine":
         """The same model with no rules and no memorised examples."""
-        return Engine(self._predictor, ExplicitAnswers(self.spec))
+        return Engine(self._predictor, Matcher(self.spec))
 
     def answer(self, turn: Turn, intent: int, catalogue: Catalogue, hints: Hints) -> Turn:
         """The whole of a turn as the value of the slot that was asked for."""
@@ -160,7 +160,7 @@ class Engine:
                 requests, parts, summaries, groups, lexicon, hints
             )
         texts, tokens = requests.texts, requests.tokens
-        explicit: dict[int, Explicit] = {}
+        explicit: dict[int, Matched] = {}
         among = self._allowed_rules(hints)
 
         def overrule(row: int, cell: int, probabilities: list[float]) -> Chosen | None:
@@ -220,7 +220,7 @@ class Engine:
             if boundaries is None:
                 break
             for n, highest in enumerate(boundaries.max(1).tolist()):
-                if highest > WORTH_A_LOOK:
+                if highest > CUT_THRESHOLD:
                     row = rows[n]
                     parts, turns.certainty[row] = cut(turns.tokens[row], boundaries[n])
                     if len(parts) > 1:
@@ -249,7 +249,7 @@ class Engine:
             merged.append(uncut._replace(rows=[moved[turn] for turn in uncut.rows]))
         return summaries, merged
 
-    def _intents_of(self, found: Explicit) -> Chosen:
+    def _intents_of(self, found: Matched) -> Chosen:
         """An intent that only a rule has is out of scope to the network and its memory."""
         if found.match is None:
             return tuple(request.intent for request in found.requests)
@@ -264,7 +264,7 @@ class Engine:
         allowed = limit.of_rules | {self.spec.intents[number] for number in limit.intents}
         return [n for n in self.explicit.intents if n in allowed or self.spec.is_out_of_scope(n)]
 
-    def _is_allowed(self, found: Explicit, hints: Hints) -> bool:
+    def _is_allowed(self, found: Matched, hints: Hints) -> bool:
         """Whether an example's labels may answer."""
         if hints.expect and not found.requests[0].intent:
             return False  # a bare name that was labelled as nothing may well be the answer now
@@ -273,7 +273,7 @@ class Engine:
         return hints.limit.intents.issuperset(filter(None, self._intents_of(found)))
 
     def _explicit_turn(
-        self, text: str, tokens: Tokens, found: Explicit, catalogue: Catalogue, hints: Hints
+        self, text: str, tokens: Tokens, found: Matched, catalogue: Catalogue, hints: Hints
     ) -> Turn:
         if found.match:
             return self._build.ruled(text, tokens, found.match, catalogue.corrector, hints)

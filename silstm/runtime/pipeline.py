@@ -11,17 +11,17 @@ from silstm.correction import Gate
 from silstm.errors import LimitError, UsageError
 from silstm.files import StrPath
 from silstm.lexicon import Lexicon, Thesauri
-from silstm.runtime.arguments import check_texts, iterable
+from silstm.model.features.featuriser import Featuriser
+from silstm.model.folder import open_folder
+from silstm.model.graphs import Graphs, open_graphs
+from silstm.model.predictor import Predictor
 from silstm.runtime.catalogue import Catalogue, SharedCatalogue
+from silstm.runtime.checks import check_texts, iterable
+from silstm.runtime.dialog.session import Session
+from silstm.runtime.dialog.wake import WakeWords, restore
 from silstm.runtime.engine import Engine
 from silstm.runtime.explanations import Explanation
-from silstm.runtime.explicit import ExplicitAnswers
-from silstm.runtime.features import Featuriser
-from silstm.runtime.folder import open_folder
-from silstm.runtime.predictor import Predictor
-from silstm.runtime.session import Session
-from silstm.runtime.stages import Stages, open_stages
-from silstm.runtime.wake import WakeWords, restore
+from silstm.runtime.nlu.matcher import Matcher
 from silstm.types import Relevance, Rule, Turn
 
 if TYPE_CHECKING:
@@ -47,9 +47,9 @@ class Pipeline:
         self._wake_words = WakeWords(wake_words)
 
     @classmethod
-    def from_stages(
+    def from_graphs(
         cls,
-        stages: Stages,
+        stages: Graphs,
         featuriser: Featuriser,
         lexicon: Lexicon,
         *,
@@ -57,7 +57,7 @@ class Pipeline:
         corrector: Rule | None = None,
     ) -> Self:
         """A pipeline over any form of a network, such as one that is still being trained."""
-        engine = Engine(Predictor(stages, featuriser), ExplicitAnswers(featuriser.spec))
+        engine = Engine(Predictor(stages, featuriser), Matcher(featuriser.spec))
         return cls(engine, lexicon, gate, corrector)
 
     def __reduce__(self) -> NoReturn:
@@ -227,8 +227,8 @@ def load(
     """
     folder = open_folder(model)
     threads = own_threads() if folder.spec.pieces else 1  # only a transformer is worth sharing out
-    predictor = Predictor(open_stages(folder.path, device, threads), folder.featuriser)
-    explicit = ExplicitAnswers(
+    predictor = Predictor(open_graphs(folder.path, device, threads), folder.featuriser)
+    explicit = Matcher(
         folder.spec, _read_rules(rules), folder.memorised, _read_rules(folder.templates)
     )
     lexicon = Lexicon.of(folder.thesauri or {}, {} if thesauri is None else thesauri)

@@ -12,7 +12,7 @@ from silstm.correction import Gate
 from silstm.evaluation import compare
 from silstm.evaluation.scoring import parses
 from silstm.networks import Network
-from silstm.runtime.confidence import Calibration, Ranking, familiarity, log_odds
+from silstm.runtime.nlu.confidence import Calibration, Ranking, familiarity, log_odds
 from silstm.training.data.batching import moved
 from silstm.training.data.dataset import Dataset
 from silstm.training.data.examples import numbered

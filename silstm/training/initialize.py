@@ -12,15 +12,15 @@ from silstm.correction import Gate
 from silstm.errors import ConfigError
 from silstm.files import StrPath
 from silstm.lexicon import Lexicon
+from silstm.model.features.featuriser import Featuriser
+from silstm.model.features.seen import SeenValues
+from silstm.model.memorised import Memorised
+from silstm.model.spec import Spec
 from silstm.networks import Network
 from silstm.networks.embeddings import CharacterEmbedding, WordEmbedding
 from silstm.networks.encoders import FineTunedEncoder
 from silstm.networks.small_encoder import PRETRAINED
 from silstm.networks.weights import read_weights
-from silstm.runtime.features import Featuriser
-from silstm.runtime.memorised import Memorised
-from silstm.runtime.seen import SeenValues
-from silstm.runtime.spec import Spec
 from silstm.training.augment.base import Material
 from silstm.training.augment.out_of_scope import PLENTY_OUT_OF_SCOPE
 from silstm.training.data.dataset import Dataset

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from silstm.config import Config
-from silstm.runtime.features import Featuriser
-from silstm.runtime.memorised import LabelledRequest, LabelledSlot, Labels, Memorised
-from silstm.runtime.memory import EMPTY
-from silstm.runtime.spec import Spec
+from silstm.model.features.featuriser import Featuriser
+from silstm.model.memorised import LabelledRequest, LabelledSlot, Labels, Memorised
+from silstm.model.memory import EMPTY
+from silstm.model.spec import Spec
 from silstm.text.tokens import Tokens
 from silstm.training.data.examples import OUT_OF_SCOPE, TrainingExample, numbered
 from silstm.types import Example

@@ -8,9 +8,9 @@ from scipy import sparse
 from sklearn.svm import LinearSVC
 from torch import Tensor
 
+from silstm.model.memory import cell_of
 from silstm.networks import Network
 from silstm.networks.ngrams import NGrams
-from silstm.runtime.memory import cell_of
 from silstm.training.data.batching import Batch
 from silstm.training.data.dataset import Dataset
 

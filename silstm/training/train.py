@@ -16,10 +16,10 @@ from silstm.correction import Gate
 from silstm.evaluation import evaluate
 from silstm.files import StrPath, bundled
 from silstm.lexicon import Lexicon, Thesauri
+from silstm.model.folder import THESAURI
+from silstm.model.spec import Spec
 from silstm.networks import Network, build_network
 from silstm.runtime import Pipeline, load
-from silstm.runtime.folder import THESAURI
-from silstm.runtime.spec import Spec
 from silstm.training.augment.base import Material
 from silstm.training.augment.negatives import unrelated_phrases
 from silstm.training.augment.word_noise import named_intents

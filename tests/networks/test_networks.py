@@ -8,16 +8,16 @@ import torch
 from silstm.config import load_config
 from silstm.formats import read_corpus
 from silstm.lexicon import Lexicon
+from silstm.model.features.featuriser import Featuriser
+from silstm.model.graphs import open_graphs
 from silstm.networks import build_network
-from silstm.runtime.features import Featuriser
-from silstm.runtime.stages import open_stages
 from silstm.training.augment.base import Material
 from silstm.training.augment.sampler import Sampler
 from silstm.training.data.batching import Batcher, Lists
 from silstm.training.data.examples import numbered
 from silstm.training.data.schema import describe
 from silstm.training.export.onnx import export
-from silstm.training.export.stages import torch_stages
+from silstm.training.export.stages import torch_graphs
 from silstm.training.losses import batch_loss
 
 CONFIGS = {
@@ -117,7 +117,7 @@ def test_the_onnx_network_equals_the_torch_one(bench, tmp_path):
         ],
     ):
         results = []
-        for stages in (torch_stages(bench.network), open_stages(tmp_path)):
+        for stages in (torch_graphs(bench.network), open_graphs(tmp_path)):
             summary, states, *boundaries = stages.encoder(bench.inputs(*texts))
             intents = stages.intents({"summary": summary, "memory": np.arange(len(texts)) + 2})
             chosen = np.array([[3, 5, -1][:most]] * len(texts))

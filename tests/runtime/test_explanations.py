@@ -5,13 +5,13 @@ from pathlib import Path
 import pytest
 
 import silstm
+from silstm.model.folder import BUILTIN, open_folder
+from silstm.model.graphs import open_graphs
+from silstm.model.memorised import LabelledRequest, Memorised
+from silstm.model.predictor import Predictor
 from silstm.runtime.engine import Engine
 from silstm.runtime.explanations.occlusion import MOST_WORDS
-from silstm.runtime.explicit import ExplicitAnswers
-from silstm.runtime.folder import BUILTIN, open_folder
-from silstm.runtime.memorised import LabelledRequest, Memorised
-from silstm.runtime.predictor import Predictor
-from silstm.runtime.stages import open_stages
+from silstm.runtime.nlu.matcher import Matcher
 
 RELEASED = sorted(Path(__file__).parents[1].glob("release/*/*.tar.xz"))
 
@@ -61,8 +61,8 @@ def test_a_memorised_example_is_said_to_decide_each_of_its_requests(nlu):
         LabelledRequest(number("navigation.open"), 2, 4, []),
     ]
     memorised.put("换换看图", {None: requests})
-    predictor = Predictor(open_stages(BUILTIN), open_folder(None).featuriser)
-    engine = Engine(predictor, ExplicitAnswers(nlu.spec, memorised=memorised))
+    predictor = Predictor(open_graphs(BUILTIN), open_folder(None).featuriser)
+    engine = Engine(predictor, Matcher(nlu.spec, memorised=memorised))
     why = silstm.Pipeline(engine, nlu.catalogue.lexicon, None).explain("换换，看图")
     assert [(each.text, each.intent, each.decided_by) for each in why.requests] == [
         ("换换", "music.next", "example"),
@@ -71,7 +71,7 @@ def test_a_memorised_example_is_said_to_decide_each_of_its_requests(nlu):
 
 
 def test_each_part_of_a_cut_turn_has_its_own_reasons(nlu, car_rules):
-    stages, folder = open_stages(BUILTIN), open_folder(None)
+    stages, folder = open_graphs(BUILTIN), open_folder(None)
 
     def encoder(inputs):
         """The built-in encoder, but a turn of eight tokens is cut after its third."""

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 import silstm
 from silstm.formats import read_turns
-from silstm.runtime import memory
-from silstm.runtime.folder import BUILTIN, open_folder
-from silstm.runtime.stages import open_stages
+from silstm.model import memory
+from silstm.model.folder import BUILTIN, open_folder
+from silstm.model.graphs import open_graphs
 
 ODD = ["", "。。。", "放" * 512, "🚗去西湖", "播放 Let It Go"]
 
@@ -146,8 +146,8 @@ def test_a_batchs_turns_are_ranked_under_their_own_memory(nlu):
 
 def test_a_pipeline_built_from_stages_parses_as_the_loaded_one(nlu):
     folder = open_folder(None)
-    built = silstm.Pipeline.from_stages(
-        open_stages(BUILTIN), folder.featuriser, nlu.catalogue.lexicon, gate=folder.gate
+    built = silstm.Pipeline.from_graphs(
+        open_graphs(BUILTIN), folder.featuriser, nlu.catalogue.lexicon, gate=folder.gate
     )
     assert built.parse("我想听周杰伦的青花词") == nlu.parse("我想听周杰伦的青花词")
 
@@ -219,13 +219,13 @@ def test_parsing_imports_no_heavy_library():
 
 
 def test_a_batch_encodes_a_repeated_turn_once_and_still_reads_each_session_apart(nlu):
-    stages, encoded = open_stages(BUILTIN), []
+    stages, encoded = open_graphs(BUILTIN), []
 
     def encoder(inputs):
         encoded.append(len(inputs["ids"]))
         return stages.encoder(inputs)
 
-    watched = silstm.Pipeline.from_stages(
+    watched = silstm.Pipeline.from_graphs(
         stages._replace(encoder=encoder), open_folder(None).featuriser, nlu.catalogue.lexicon
     )
     sessions = [["播放青花瓷", "取消"], ["导航去机场", "取消"], ["播放青花瓷", "取消"]]

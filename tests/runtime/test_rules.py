@@ -5,7 +5,7 @@ import pytest
 import silstm
 from silstm.config import Config
 from silstm.formats import read_corpus, writer
-from silstm.runtime.requests import joined
+from silstm.runtime.nlu.segmenter import joined
 
 CONTACTS = {"contact_name": [{"value": "曾小满", "id": "7"}]}
 

@@ -11,7 +11,7 @@ import psutil
 import pytest
 from websockets.sync.client import connect
 
-from silstm.runtime.folder import BUILTIN
+from silstm.model.folder import BUILTIN
 
 pytestmark = pytest.mark.slow
 

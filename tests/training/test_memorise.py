@@ -4,7 +4,7 @@ import pytest
 
 from silstm.config import load_config
 from silstm.formats import read_corpus
-from silstm.runtime.memory import EMPTY, cell_of
+from silstm.model.memory import EMPTY, cell_of
 from silstm.training.data.schema import describe
 from silstm.training.memorise import memorise
 from silstm.types import Example

@@ -6,8 +6,8 @@ import pytest
 import torch
 
 from silstm.config import FeaturesConfig
+from silstm.model.features.vocabulary import character_rows
 from silstm.networks import build_network
-from silstm.runtime.vocabulary import character_rows
 from silstm.training.data.dataset import build_dataset
 from silstm.training.initialize import Start
 

@@ -2,7 +2,7 @@ import pytest
 
 import silstm
 from silstm.formats import read_corpus
-from silstm.runtime.folder import open_folder
+from silstm.model.folder import open_folder
 
 pytestmark = pytest.mark.slow
 

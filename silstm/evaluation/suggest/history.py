@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from silstm.evaluation.differences import difference
 from silstm.evaluation.labels import NO_INTENT, Labels, labels_of
-from silstm.runtime.memory import cell_of
+from silstm.model.memory import cell_of
 from silstm.text.normalise import match_key
 from silstm.types import Turn
 

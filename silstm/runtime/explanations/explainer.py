@@ -7,8 +7,9 @@ from functools import cache
 from silstm.errors import LimitError
 from silstm.files import StrPath
 from silstm.lexicon import Lexicon
+from silstm.model.memory import EMPTY, to_state
 from silstm.runtime.catalogue import Catalogue
-from silstm.runtime.confidence import Ranking
+from silstm.runtime.dialog.wake import restore
 from silstm.runtime.engine import Engine, Step
 from silstm.runtime.explanations.occlusion import Occlusion
 from silstm.runtime.explanations.results import (
@@ -17,9 +18,8 @@ from silstm.runtime.explanations.results import (
     RulePlace,
     ThesaurusMatch,
 )
-from silstm.runtime.memory import EMPTY, to_state
-from silstm.runtime.turns import Hints
-from silstm.runtime.wake import restore
+from silstm.runtime.nlu.confidence import Ranking
+from silstm.runtime.nlu.turns import Hints
 from silstm.text.markers import without_markers
 from silstm.text.normalise import tidy
 from silstm.text.tokens import Tokens

@@ -6,11 +6,11 @@ from math import ceil
 
 from silstm.correction import Corrector
 from silstm.lexicon import Lexicon
+from silstm.model.memory import EMPTY
 from silstm.runtime.catalogue import Catalogue
-from silstm.runtime.confidence import Ranking, log_odds
 from silstm.runtime.engine import Engine, Step
 from silstm.runtime.explanations.results import Word
-from silstm.runtime.memory import EMPTY
+from silstm.runtime.nlu.confidence import Ranking, log_odds
 from silstm.text.tokens import Tokens
 from silstm.text.words import segmenter
 from silstm.types import Turn

@@ -8,8 +8,8 @@ from typing import Any
 
 import orjson
 
-from silstm.runtime import memory
-from silstm.runtime.spec import Spec
+from silstm.model import memory
+from silstm.model.spec import Spec
 from silstm.serving.sessions.store import Lists
 
 State = dict[str, Any]

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
-from silstm.runtime.memory import EMPTY, cell_of, last_intent
+from silstm.model.memory import EMPTY, cell_of, last_intent
 from silstm.training.augment.base import Generator, draw, raised
 from silstm.training.data.examples import OUT_OF_SCOPE, TrainingExample
 from silstm.training.speech import phrases, speech

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from silstm.config import Config
 from silstm.lexicon import Lexicon
-from silstm.runtime.spec import Spec
+from silstm.model.spec import Spec
 from silstm.training.augment.slot_values import Values
 from silstm.training.data.examples import TrainingExample
 

@@ -4,8 +4,8 @@ import random
 import re
 from functools import cache, cached_property
 
-from silstm.runtime.memory import EMPTY, cell_of
-from silstm.runtime.word_features import word_features
+from silstm.model.features.word_features import word_features
+from silstm.model.memory import EMPTY, cell_of
 from silstm.text.normalise import match_key
 from silstm.training.augment.base import Generator, raised
 from silstm.training.augment.slot_values import common_words

@@ -10,10 +10,10 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
 
+from silstm.model.features.vocabulary import character_rows
+from silstm.model.features.word_features import word_features
+from silstm.model.graphs import Array
 from silstm.networks.small_encoder import WIDTH, SmallEncoder
-from silstm.runtime.stages import Array
-from silstm.runtime.vocabulary import character_rows
-from silstm.runtime.word_features import word_features
 from silstm.text.tokens import split_characters
 from silstm.training.data.examples import TrainingExample
 from silstm.training.speech import everyday_phrases

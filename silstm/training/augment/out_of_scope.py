@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
-from silstm.runtime.memory import cell_of
+from silstm.model.memory import cell_of
 from silstm.text.normalise import match_key
 from silstm.training.augment.base import Generator, draw
 from silstm.training.augment.slot_values import babble, common_words, misheard

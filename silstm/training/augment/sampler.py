@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TypeVar
 
-from silstm.runtime.memory import EMPTY, cell_count, cell_of, last_intent
+from silstm.model.memory import EMPTY, cell_count, cell_of, last_intent
 from silstm.training.augment.answers import Answers
 from silstm.training.augment.base import Augmenter, Generator, Material, Variation
 from silstm.training.augment.inaction import AskedAbout, Negated, Postponed, Reported

@@ -2,7 +2,7 @@
 
 import random
 
-from silstm.runtime.memory import cell_of
+from silstm.model.memory import cell_of
 from silstm.training.augment.base import Generator, draw
 from silstm.training.augment.word_noise import core_of
 from silstm.training.data.examples import TrainingExample

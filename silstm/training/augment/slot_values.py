@@ -7,7 +7,7 @@ from functools import cache
 from itertools import accumulate, islice
 
 from silstm.lexicon import Lexicon
-from silstm.runtime.spec import Spec
+from silstm.model.spec import Spec
 from silstm.text.normalise import match_key
 from silstm.text.pinyin import homophones
 from silstm.text.words import dictionary

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
 
-from silstm.runtime.spec import Spec
-from silstm.runtime.word_features import word_features
+from silstm.model.features.word_features import word_features
+from silstm.model.spec import Spec
 from silstm.training.augment.base import Variation, draw, raised
 from silstm.training.augment.slot_values import common_words
 from silstm.training.data.examples import TrainingExample

@@ -11,12 +11,12 @@ from torch import Tensor
 
 from silstm.config import AugmentConfig
 from silstm.lexicon import Lexicon
-from silstm.runtime.features import Featuriser, Match
-from silstm.runtime.memory import EMPTY
-from silstm.runtime.seen import SeenValues
-from silstm.runtime.spec import Spec
-from silstm.runtime.stages import Array
-from silstm.runtime.tags import TokenSpan, to_tags
+from silstm.model.features.featuriser import Featuriser, Match
+from silstm.model.features.seen import SeenValues
+from silstm.model.graphs import Array
+from silstm.model.memory import EMPTY
+from silstm.model.spec import Spec
+from silstm.model.tags import TokenSpan, to_tags
 from silstm.text.normalise import match_key
 from silstm.text.tokens import Tokens
 from silstm.training.data.examples import TrainingExample

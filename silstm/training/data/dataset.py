@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from silstm.lexicon import Lexicon
 from silstm.lexicon.forms import patterns
-from silstm.runtime.features import Featuriser
-from silstm.runtime.pieces import Pieces
-from silstm.runtime.seen import SeenValues
+from silstm.model.features.featuriser import Featuriser
+from silstm.model.features.pieces import Pieces
+from silstm.model.features.seen import SeenValues
 from silstm.training.augment.base import Material
 from silstm.training.augment.sampler import Sampler
 from silstm.training.augment.slot_values import lone_values

@@ -9,7 +9,7 @@ import torch
 from torch.utils import data
 
 from silstm.cores import usable_cores
-from silstm.runtime.stages import Array
+from silstm.model.graphs import Array
 from silstm.training.data.batching import Batch
 from silstm.training.data.dataset import Dataset
 

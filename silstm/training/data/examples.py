@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from silstm.runtime.memory import EMPTY, after
-from silstm.runtime.spec import Spec
+from silstm.model.memory import EMPTY, after
+from silstm.model.spec import Spec
 from silstm.types import Example, Span
 
 OUT_OF_SCOPE = (0,)

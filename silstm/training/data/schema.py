@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from silstm.config import Config
 from silstm.errors import ConfigError, DataError
-from silstm.runtime.features import words_of
-from silstm.runtime.spec import OUT_OF_SCOPE_NAMES, Spec
-from silstm.runtime.vocabulary import checksum
+from silstm.model.features.featuriser import words_of
+from silstm.model.features.vocabulary import checksum
+from silstm.model.spec import OUT_OF_SCOPE_NAMES, Spec
 from silstm.text.tokens import split_words
 from silstm.training.augment.multi_intent import MOST_COMPOSED
 from silstm.training.speech import speech

@@ -8,7 +8,7 @@ from pathlib import Path
 from silstm.config import Config, changed
 from silstm.files import StrPath
 from silstm.lexicon import Lexicon, Thesauri
-from silstm.runtime.spec import Spec
+from silstm.model.spec import Spec
 from silstm.templates import Templates
 from silstm.training.data.examples import TrainingExample, numbered
 from silstm.types import MAX_TURN_CHARACTERS, Example

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from silstm.config import Config
 from silstm.errors import DataError
-from silstm.runtime.spec import Spec
+from silstm.model.spec import Spec
 from silstm.text.normalise import match_key
 from silstm.training.data.examples import numbered
 from silstm.types import MAX_TURN_CHARACTERS, Example

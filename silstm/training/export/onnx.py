@@ -8,8 +8,8 @@ import onnx
 import torch
 from torch import Tensor, nn
 
+from silstm.model.graphs import Array
 from silstm.networks import Network
-from silstm.runtime.stages import Array
 from silstm.training.export.quantize import quantise, quantise_pretrained
 from silstm.training.export.stages import STAGES, TorchStage
 

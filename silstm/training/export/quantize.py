@@ -11,7 +11,7 @@ import onnx
 import onnxruntime
 from onnxruntime import quantization
 
-from silstm.runtime.stages import Array
+from silstm.model.graphs import Array
 
 _LARGEST_WEIGHT = 63  # 7-bit weights cannot overflow on processors without VNNI
 

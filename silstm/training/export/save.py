@@ -16,13 +16,13 @@ from silstm.correction import Gate
 from silstm.errors import UsageError
 from silstm.files import StrPath, replacing
 from silstm.lexicon import write_thesauri
+from silstm.model import folder
+from silstm.model.features.seen import SeenValues
+from silstm.model.graphs import Array
+from silstm.model.memorised import Memorised
+from silstm.model.spec import Spec
 from silstm.networks import Network
 from silstm.networks.weights import write_weights
-from silstm.runtime import folder
-from silstm.runtime.memorised import Memorised
-from silstm.runtime.seen import SeenValues
-from silstm.runtime.spec import Spec
-from silstm.runtime.stages import Array
 from silstm.templates import Templates
 from silstm.training.data.dataset import Dataset
 from silstm.training.export.onnx import export

@@ -8,11 +8,11 @@ from torch import Tensor
 
 from silstm.correction import Gate
 from silstm.lexicon import Lexicon
+from silstm.model.features.featuriser import Featuriser
+from silstm.model.graphs import Array, Graph, Graphs
 from silstm.networks import Network
 from silstm.runtime import Pipeline
-from silstm.runtime.confidence import UNCALIBRATED
-from silstm.runtime.features import Featuriser
-from silstm.runtime.stages import Array, Stage, Stages
+from silstm.runtime.nlu.confidence import UNCALIBRATED
 from silstm.types import Rule
 
 TorchStage = Callable[[Network, dict[str, Tensor]], list[Tensor]]
@@ -38,8 +38,8 @@ def _tags(network: Network, inputs: dict[str, Tensor]) -> list[Tensor]:
 STAGES: dict[str, TorchStage] = {"encoder": _encoder, "intents": _intents, "tags": _tags}
 
 
-def torch_stages(network: Network) -> Stages:
-    def wrapped(stage: TorchStage) -> Stage:
+def torch_graphs(network: Network) -> Graphs:
+    def wrapped(stage: TorchStage) -> Graph:
         @torch.no_grad()
         def run(arrays: dict[str, Array]) -> list[Array]:
             device = network.temperature.device
@@ -48,7 +48,7 @@ def torch_stages(network: Network) -> Stages:
 
         return run
 
-    return Stages(*map(wrapped, STAGES.values()))
+    return Graphs(*map(wrapped, STAGES.values()))
 
 
 def torch_pipeline(
@@ -62,6 +62,6 @@ def torch_pipeline(
     transitions = network.tag_loss.transitions()
     spec = replace(featuriser.spec, transitions=transitions, confidence=list(UNCALIBRATED))
     featuriser = Featuriser(spec, featuriser.pieces, featuriser.seen)
-    return Pipeline.from_stages(
-        torch_stages(network), featuriser, lexicon, gate=gate, corrector=corrector
+    return Pipeline.from_graphs(
+        torch_graphs(network), featuriser, lexicon, gate=gate, corrector=corrector
     )

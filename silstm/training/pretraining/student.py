@@ -12,10 +12,10 @@ import torch
 from torch import Tensor, nn
 
 from silstm.files import replacing
+from silstm.model.features.vocabulary import character_rows
+from silstm.model.features.word_features import word_features
 from silstm.networks.small_encoder import WIDTH, SmallEncoder
 from silstm.progress import track
-from silstm.runtime.vocabulary import character_rows
-from silstm.runtime.word_features import word_features
 from silstm.text.tokens import split_characters
 from silstm.training.devices import has_bfloat16
 

@@ -10,8 +10,8 @@ from torch import Tensor
 
 from silstm.errors import UsageError, needs_extra
 from silstm.files import replacing
+from silstm.model.features.featuriser import words_of
 from silstm.progress import track
-from silstm.runtime.features import words_of
 from silstm.text.normalise import fold
 from silstm.text.tokens import split_characters
 from silstm.training.devices import has_bfloat16

@@ -7,10 +7,10 @@ import numpy as np
 from silstm.errors import UsageError
 from silstm.files import StrPath
 from silstm.formats import read_turns
+from silstm.model.memory import EMPTY, after, cell_of, is_interrupted, last_intent
+from silstm.model.spec import Spec
 from silstm.progress import track
 from silstm.runtime import Pipeline, load
-from silstm.runtime.memory import EMPTY, after, cell_of, is_interrupted, last_intent
-from silstm.runtime.spec import Spec
 from silstm.text.normalise import match_key
 from silstm.training.augment.base import Material
 from silstm.training.data.examples import TrainingExample

@@ -12,13 +12,13 @@ from silstm.errors import ConfigError, UsageError
 from silstm.files import StrPath
 from silstm.lexicon import Lexicon
 from silstm.lexicon.forms import patterns
+from silstm.model.features.seen import SeenValues
+from silstm.model.features.vocabulary import character_rows
+from silstm.model.folder import WEIGHTS, open_folder
+from silstm.model.spec import Spec
 from silstm.networks import Network, build_network
 from silstm.networks.embeddings import CharacterTable
 from silstm.networks.weights import read_weights
-from silstm.runtime.folder import WEIGHTS, open_folder
-from silstm.runtime.seen import SeenValues
-from silstm.runtime.spec import Spec
-from silstm.runtime.vocabulary import character_rows
 from silstm.text.tokens import split_characters
 from silstm.training.augment.base import Material
 from silstm.training.data.dataset import Dataset

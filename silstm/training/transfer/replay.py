@@ -7,9 +7,9 @@ from dataclasses import replace
 from functools import partial
 
 from silstm.formats import read_corpus
+from silstm.model.features.vocabulary import common_characters
+from silstm.model.memory import EMPTY, cell_count, cell_of
 from silstm.runtime import Pipeline
-from silstm.runtime.memory import EMPTY, cell_count, cell_of
-from silstm.runtime.vocabulary import common_characters
 from silstm.text.normalise import match_key
 from silstm.text.words import segmenter
 from silstm.training.augment.base import Material, draw

@@ -1,4 +1,4 @@
-from silstm.runtime.memory import last_intent
+from silstm.model.memory import last_intent
 
 
 def test_a_bare_value_answers_the_question_and_a_command_leaves_it(material, outputs):

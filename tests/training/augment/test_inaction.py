@@ -1,6 +1,6 @@
 import pytest
 
-from silstm.runtime.memory import EMPTY
+from silstm.model.memory import EMPTY
 from silstm.training.data.examples import OUT_OF_SCOPE
 
 

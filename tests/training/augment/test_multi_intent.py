@@ -1,6 +1,6 @@
 import random
 
-from silstm.runtime.vocabulary import checksum
+from silstm.model.features.vocabulary import checksum
 from silstm.training.augment.multi_intent import Compose
 
 

@@ -1,4 +1,4 @@
-from silstm.runtime.memory import cell_of
+from silstm.model.memory import cell_of
 
 
 def test_only_the_last_value_is_a_slot(material_of, labelled, outputs):

@@ -1,6 +1,6 @@
 import pytest
 
-from silstm.runtime.spec import Spec
+from silstm.model.spec import Spec
 from silstm.training.augment.word_noise import named_intents
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from silstm.formats import read_corpus
-from silstm.runtime.folder import open_folder
-from silstm.runtime.stages import open_stages
+from silstm.model.folder import open_folder
+from silstm.model.graphs import open_graphs
 from silstm.training.export import save
 from silstm.training.export.onnx import export
 
@@ -23,7 +23,7 @@ def test_int8_answers_as_float_does(train, examples, tmp_path, monkeypatch, conf
     assert (folder / "encoder.onnx").stat().st_size < (tmp_path / "encoder.onnx").stat().st_size
 
     featurise, lexicon = open_folder(folder).featuriser, nlu.catalogue.lexicon
-    graphs = open_stages(folder), open_stages(tmp_path)
+    graphs = open_graphs(folder), open_graphs(tmp_path)
     same_intent, same_tags, gaps = [], [], []
     for example in read_corpus([examples / "smart_home_test.txt"]).examples:
         inputs = featurise([example.text], [featurise.split(example.text)], lexicon, None)

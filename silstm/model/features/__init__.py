@@ -1,0 +1,1 @@
+"""From tokens to the arrays that the encoder reads."""

@@ -1,0 +1,1 @@
+"""What spans turns: sessions, their state, and answers to the application's questions."""

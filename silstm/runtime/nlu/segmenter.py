@@ -1,0 +1,76 @@
+"""Cutting a turn into its requests, and joining their parses again."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from math import prod
+
+import numpy as np
+
+from silstm.model.graphs import Array
+from silstm.text.tokens import Tokens
+from silstm.types import Intent, Turn
+
+CUT_THRESHOLD = -3.0  # log odds: a turn whose every boundary lies below is surely one request
+_LIKELY, _SURE = 0.5, 0.97
+_SHORTEST_REQUEST = 2  # tokens
+
+
+def cut(tokens: Tokens, boundaries: Array) -> tuple[list[Tokens], float]:
+    """The requests' tokens, and the probability that the cuts are right.
+
+    Where a request may start at a token or at its neighbour, their probabilities add up.
+    """
+    chances = (np.tanh(boundaries / 2) + 1) / 2
+    length, places, certainty = len(chances), [0], 1.0
+    for place in np.argsort(-chances).tolist():
+        if boundaries[place] < CUT_THRESHOLD:
+            break
+        if all(abs(place - edge) >= _SHORTEST_REQUEST for edge in (*places, length)):
+            chance = min(float(chances[place - 1 : place + 2].sum()), 1)
+            # In 关窗打开座椅加热, a doubtful cut on each side of 打开 is really one cut.
+            is_crowded = any(abs(place - edge) == _SHORTEST_REQUEST for edge in places[1:])
+            if is_cut := chance > (_SURE if is_crowded else _LIKELY):
+                places.append(place)
+            certainty *= chance if is_cut else 1 - float(chances[place])
+    return [part(tokens, *edges) for edges in pairwise([*sorted(places), length])], certainty
+
+
+def part(tokens: Tokens, first: int, last: int) -> Tokens:
+    """Some of a turn's tokens, which keep their places in its text."""
+    return Tokens(tokens.symbols[first:last], tokens.starts[first:last], tokens.ends[first:last])
+
+
+def joined(parts: Sequence[Turn]) -> Turn:
+    """One turn from the parses of its parts. A part that is out of scope is left out."""
+    if len(parts) == 1:
+        return parts[0]
+    kept = [turn for turn in parts if turn.intents[0].in_scope]
+    if kept:
+        lead, intents = kept[0], tuple(intent for turn in kept for intent in turn.intents)
+    else:  # a refusal is as sure as its least sure part
+        lead = min(parts, key=lambda turn: turn.confidence)
+        start, end = parts[0].intents[0].start, parts[-1].intents[-1].end
+        intents = (Intent(lead.intent, lead.confidence, start, end, in_scope=False),)
+    by_rule = all(turn.source == "rule" for turn in kept or parts)
+    return replace(
+        lead,
+        intents=intents,
+        slots=tuple(slot for turn in kept for slot in turn.slots),
+        parse_confidence=prod(turn.parse_confidence for turn in parts),
+        source="rule" if by_rule else "model",
+    )
+
+
+def assign_to_intents(turn: Turn, tokens: Tokens, relevance: Array) -> None:
+    """Give each of DGM's intents its own slots, and the text around its relevant tokens."""
+    cores = []
+    for intent, weights in zip(turn.intents, relevance, strict=False):
+        intent.slots = tuple(slot for slot in turn.slots if slot.intent == intent.name)
+        centre = round(float(weights @ np.arange(len(weights))))
+        start = min([tokens.starts[centre], *(slot.start for slot in intent.slots)])
+        cores.append((start, max([tokens.ends[centre], *(slot.end for slot in intent.slots)])))
+    middles = [(end + start) // 2 for (_, end), (start, _) in pairwise(cores)]
+    edges = pairwise([tokens.starts[0], *middles, tokens.ends[-1]])
+    for intent, (start, end), core in zip(turn.intents, edges, cores, strict=True):
+        intent.start, intent.end = min(start, core[0]), max(end, core[1])

@@ -1,0 +1,77 @@
+"""Repairs to the tagger's spans, where the text or a thesaurus shows what was meant."""
+
+import re
+from itertools import pairwise
+
+from silstm.lexicon import Lexicon
+from silstm.lexicon.short_names import POSSESSIVE
+from silstm.model.tags import TokenSpan
+from silstm.text.numerals import NUMERALS
+from silstm.text.tokens import Tokens, split_characters
+from silstm.types import Slot
+
+_WRITTEN_NUMBER = re.compile("-?[0-9][0-9.:]+|-[0-9]")
+_ANY_NUMBER = re.compile(f"(?:百分之|零下|负|-)?[0-9.:{NUMERALS}]+(?<!千(?=[克米瓦卡焦]))")
+_OPENERS = {")": "(", "）": "（", "]": "[", "】": "【", "》": "《", "”": "“"}
+_is_possessive = re.compile(POSSESSIVE).fullmatch
+
+find_number = _ANY_NUMBER.search
+has_pronoun = re.compile(POSSESSIVE).search
+
+
+def whole_numbers(spans: list[TokenSpan], tokens: Tokens, typed: set[int]) -> list[TokenSpan]:
+    """Widen spans that cut through a number, since part of a number is another number.
+
+    Chinese numerals are also parts of names, so they count only in the `typed` slots.
+    """
+    symbols, starts, ends = tokens.symbols, tokens.starts, tokens.ends
+    whole: list[TokenSpan] = []
+    for slot, first, last in spans:
+        for number in (_ANY_NUMBER if slot in typed else _WRITTEN_NUMBER).finditer(symbols):
+            start, end = number.span()
+            if start < first < end and ends[first - 1] == starts[first]:
+                first = start
+            if start < last < end and ends[last - 1] == starts[last]:
+                last = end
+        while whole and first < whole[-1][2]:
+            slot, earlier, _ = whole.pop()
+            first = min(first, earlier)
+        whole.append((slot, first, last))
+    return whole
+
+
+def is_closed_by_next(text: str, start: int, end: int) -> bool:
+    """Whether the character after a stretch closes a bracket that opens inside it."""
+    closer = text[end : end + 1]
+    if closer not in _OPENERS:
+        return False
+    return text.count(_OPENERS[closer], start, end) > text.count(closer, start, end)
+
+
+def without_possessives(slots: list[Slot], text: str) -> list[Slot]:
+    """Drop the 我 of 我妈妈, where the tagger took it for a second name."""
+    kept = [
+        slot
+        for slot, following in pairwise(slots)
+        if slot.name != following.name
+        or slot.listed
+        or not _is_possessive(split_characters(text[slot.start : following.start]).symbols)
+    ]
+    return kept + slots[-1:]
+
+
+def listed_inside(text: str, slot: str, lexicon: Lexicon) -> list[tuple[int, int]]:
+    """Where a slot's entries stand in a text, in order. Of two that overlap, the longer is kept."""
+    tokens = split_characters(text)
+    numbers = _ANY_NUMBER.finditer(tokens.symbols)
+    in_a_number = {place for number in numbers for place in range(number.start() + 1, number.end())}
+    found = [
+        (first, last)
+        for name, exact, first, last in lexicon.matches(tokens.symbols)
+        if name == slot and exact and first not in in_a_number and last not in in_a_number
+    ]
+    kept: list[tuple[int, int]] = []
+    for first, last in sorted(found, key=lambda span: (span[0] - span[1], span[0])):
+        if all(last <= start or end <= first for start, end in kept):
+            kept.append((first, last))
+    return [(tokens.starts[first], tokens.ends[last - 1]) for first, last in sorted(kept)]
