@@ -21,7 +21,7 @@ from silstm.networks.embeddings import CharacterEmbedding, WordEmbedding
 from silstm.networks.encoders import FineTunedEncoder
 from silstm.networks.small_encoder import PRETRAINED
 from silstm.networks.weights import read_weights
-from silstm.training.augment.base import Material
+from silstm.training.augment.base import TrainingSet
 from silstm.training.augment.out_of_scope import PLENTY_OUT_OF_SCOPE
 from silstm.training.data.dataset import Dataset
 from silstm.training.data.examples import TrainingExample
@@ -69,11 +69,11 @@ class Start:
         # With so many such turns to learn from, out of scope is best one more intent.
         return changed(config, network={"refusal": False})
 
-    def pseudo_labelled(self, material: Material, seed: int) -> list[TrainingExample]:
+    def pseudo_labelled(self, material: TrainingSet, seed: int) -> list[TrainingExample]:
         return []
 
     @torch.no_grad()
-    def initialise(self, network: Network, material: Material, seed: int) -> None:
+    def initialise(self, network: Network, material: TrainingSet, seed: int) -> None:
         encoder, config = network.encoder, material.config
         if isinstance(encoder, FineTunedEncoder):
             encoder.pretrained.load_pretrained()
@@ -171,7 +171,7 @@ def _start_from_pretrained_characters(embedding: CharacterEmbedding) -> None:
 
 
 def _start_from_word2vec(
-    embedding: CharacterEmbedding | WordEmbedding, material: Material, seed: int
+    embedding: CharacterEmbedding | WordEmbedding, material: TrainingSet, seed: int
 ) -> None:
     """Learn vectors for the tokens, and for jieba's words if they are read, on training text."""
     from gensim.models import Word2Vec

@@ -20,7 +20,7 @@ from silstm.model.folder import THESAURI
 from silstm.model.spec import Spec
 from silstm.networks import Network, build_network
 from silstm.runtime import Pipeline, load
-from silstm.training.augment.base import Material
+from silstm.training.augment.base import TrainingSet
 from silstm.training.augment.negatives import unrelated_phrases
 from silstm.training.augment.word_noise import named_intents
 from silstm.training.calibration import calibrate
@@ -88,7 +88,7 @@ def train(
     warn_of_oddities([e for e in examples if not templates.made(e)], spec)
     lexicons = _lexicons([corpus.thesauri, templates.thesauri], thesauri, spec, start)
     number = partial(_numbered, spec=spec, config=settings, templates=templates)
-    material = Material(number(examples), spec, settings, lexicons[0])
+    material = TrainingSet(number(examples), spec, settings, lexicons[0])
     if material.is_chinese and settings.augment.out_of_scope:
         material.negatives = unrelated_phrases(material.examples)
     material.from_templates = partial(templates.sample, spec=spec)
@@ -199,7 +199,7 @@ def _validate(network: Network, dataset: Dataset, gate: Gate, dev: Corpus) -> di
     return evaluate(nlu, dev).metrics
 
 
-def _identity(material: Material, dev: Corpus, seed: int) -> str:
+def _identity(material: TrainingSet, dev: Corpus, seed: int) -> str:
     """A checksum of all that decides a run, so that a checkpoint resumes only its own."""
     lexicon = material.lexicon
     facts = (

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 import torch
 
+from silstm.model import tags
 from silstm.model.tags import TagDecoder, bio_transitions, to_spans, to_tags, viterbi
 from silstm.networks.crf import ConstrainedCRF, LearnedCRF
-from silstm.runtime import tags
 
 SLOTS, TAGS = 2, 5
 

@@ -11,7 +11,7 @@ from silstm.lexicon import Lexicon
 from silstm.model.features.featuriser import Featuriser
 from silstm.model.graphs import open_graphs
 from silstm.networks import build_network
-from silstm.training.augment.base import Material
+from silstm.training.augment.base import TrainingSet
 from silstm.training.augment.sampler import Sampler
 from silstm.training.data.batching import Batcher, Lists
 from silstm.training.data.examples import numbered
@@ -54,7 +54,9 @@ class Bench:
         for table in list(self.network.ngrams.buffers())[1:] if self.network.ngrams else ():
             table[1:].normal_()
         self.lexicon, self.featurise, rng = Lexicon.of(LEXICON), Featuriser(spec), random.Random(0)
-        turns = Sampler(Material(numbered(data, spec), spec, self.config, self.lexicon)).epoch(rng)
+        turns = Sampler(TrainingSet(numbered(data, spec), spec, self.config, self.lexicon)).epoch(
+            rng
+        )
         batcher = Batcher(
             spec, self.featurise, Lists([self.lexicon], self.lexicon, None), self.config.augment
         )

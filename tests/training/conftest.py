@@ -10,7 +10,7 @@ from silstm.formats import read_corpus
 from silstm.lexicon import Lexicon
 from silstm.training import speech
 from silstm.training.augment import negatives
-from silstm.training.augment.base import Material
+from silstm.training.augment.base import TrainingSet
 from silstm.training.data.examples import numbered
 from silstm.training.data.schema import describe, with_role_names
 from silstm.training.export import save
@@ -79,7 +79,7 @@ def material_of():
         settings = load_config(config, [*QUICK, *overrides])
         turns, roles = with_role_names(read_corpus([path]).examples)
         spec = describe(turns, settings, None, roles)
-        return Material(numbered(turns, spec), spec, settings, Lexicon.of(thesauri or {}))
+        return TrainingSet(numbered(turns, spec), spec, settings, Lexicon.of(thesauri or {}))
 
     return build
 

@@ -18,7 +18,7 @@ Mix = tuple[int, ...]  # the intents of a turn with several requests
 
 
 @dataclass
-class Material:
+class TrainingSet:
     """The data of one run, with the views of it that several augmenters share."""
 
     examples: Sequence[TrainingExample]
@@ -85,7 +85,7 @@ class Material:
 class Augmenter:
     """`weight` is its number in the config. `applies` is false where the data gives it no work."""
 
-    def __init__(self, material: Material, weight: float) -> None:
+    def __init__(self, material: TrainingSet, weight: float) -> None:
         self.material, self.weight = material, weight
 
     @property

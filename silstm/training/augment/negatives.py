@@ -19,7 +19,9 @@ from silstm.training.data.examples import TrainingExample
 from silstm.training.speech import everyday_phrases
 
 _MOST_COMPARED = 3000  # examples
-_LONELIEST = 0.05  # the share of the examples that may lie as far from their intent as a negative
+_OUTLIER_SHARE = (
+    0.05  # the share of the examples that may lie as far from their intent as a negative
+)
 _NEAREST = 0.42  # a similarity: a phrase this near to an example is never a negative
 
 
@@ -41,7 +43,7 @@ def unrelated_phrases(examples: Sequence[TrainingExample]) -> list[str]:
     intents = np.array([example.intents[0] for example in chosen])
     are_kin = (intents[:, None] == intents) & ~np.eye(len(chosen), dtype=bool)
     to_own_intent = np.where(are_kin, similarity[: len(chosen)], 0).max(1, initial=0)
-    bar = np.quantile(to_own_intent[are_kin.any(1)], _LONELIEST) if are_kin.any() else _NEAREST
+    bar = np.quantile(to_own_intent[are_kin.any(1)], _OUTLIER_SHARE) if are_kin.any() else _NEAREST
     is_far = similarity[len(chosen) :].max(1, initial=0) < min(bar, _NEAREST)
     return [phrase for phrase, far in zip(phrases, is_far, strict=True) if far]
 

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from silstm.model.memory import EMPTY, cell_count, cell_of, last_intent
 from silstm.training.augment.answers import Answers
-from silstm.training.augment.base import Augmenter, Generator, Material, Variation
+from silstm.training.augment.base import Augmenter, Generator, TrainingSet, Variation
 from silstm.training.augment.inaction import AskedAbout, Negated, Postponed, Reported
 from silstm.training.augment.multi_intent import Compose
 from silstm.training.augment.opposites import Opposites
@@ -45,7 +45,7 @@ _INTERRUPTED = 0.3
 
 
 class Sampler:
-    def __init__(self, material: Material) -> None:
+    def __init__(self, material: TrainingSet) -> None:
         self._material = material
         material.variations = list(self._listed(VARIATIONS).values())
         self._generators = self._listed(GENERATORS)

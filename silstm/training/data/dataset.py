@@ -8,7 +8,7 @@ from silstm.lexicon.forms import patterns
 from silstm.model.features.featuriser import Featuriser
 from silstm.model.features.pieces import Pieces
 from silstm.model.features.seen import SeenValues
-from silstm.training.augment.base import Material
+from silstm.training.augment.base import TrainingSet
 from silstm.training.augment.sampler import Sampler
 from silstm.training.augment.slot_values import lone_values
 from silstm.training.data.batching import Batch, Batcher, Lists
@@ -20,7 +20,7 @@ _PLAIN_BATCH = 512
 
 @dataclass
 class Dataset:
-    material: Material
+    material: TrainingSet
     sampler: Sampler
     batcher: Batcher
     featuriser: Featuriser  # as the model will parse with it
@@ -48,7 +48,7 @@ class Dataset:
 
 
 def build_dataset(
-    material: Material, lexicons: list[Lexicon], pieces: Pieces | None, older: SeenValues | None
+    material: TrainingSet, lexicons: list[Lexicon], pieces: Pieces | None, older: SeenValues | None
 ) -> Dataset:
     """`older` are the values that a base model saw."""
     spec, features = material.spec, material.config.features

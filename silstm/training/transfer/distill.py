@@ -12,7 +12,7 @@ from silstm.model.spec import Spec
 from silstm.progress import track
 from silstm.runtime import Pipeline, load
 from silstm.text.normalise import match_key
-from silstm.training.augment.base import Material
+from silstm.training.augment.base import TrainingSet
 from silstm.training.data.examples import TrainingExample
 from silstm.types import MAX_TURN_CHARACTERS, Example, Span, Turn
 
@@ -115,7 +115,7 @@ class Distillation:
         if logs and not self._teachers:
             raise UsageError("unlabelled turns need a model to label them; give a teacher too")
 
-    def pseudo_labelled(self, material: Material, seed: int) -> list[TrainingExample]:
+    def pseudo_labelled(self, material: TrainingSet, seed: int) -> list[TrainingExample]:
         if not self._teachers:
             return []
         models = [load(model, corrector="off", device="auto") for model in self._teachers]

@@ -20,7 +20,7 @@ from silstm.networks import Network, build_network
 from silstm.networks.embeddings import CharacterTable
 from silstm.networks.weights import read_weights
 from silstm.text.tokens import split_characters
-from silstm.training.augment.base import Material
+from silstm.training.augment.base import TrainingSet
 from silstm.training.data.dataset import Dataset
 from silstm.training.data.examples import TrainingExample
 from silstm.training.export.stages import torch_pipeline
@@ -81,7 +81,7 @@ class Extension(Start):
                 raise _other_shape(f"network.{key}", value)
         return config
 
-    def pseudo_labelled(self, material: Material, seed: int) -> list[TrainingExample]:
+    def pseudo_labelled(self, material: TrainingSet, seed: int) -> list[TrainingExample]:
         """What the base's network says alone, uncalibrated, which the new one has to stay like."""
         base = self._base
         with torch.random.fork_rng([]):
@@ -92,7 +92,7 @@ class Extension(Start):
         nlu = torch_pipeline(network, base.featuriser, lexicon, None, "off")
         return replayed(nlu, replace(material, lexicon=lexicon), seed)
 
-    def initialise(self, network: Network, material: Material, seed: int) -> None:
+    def initialise(self, network: Network, material: TrainingSet, seed: int) -> None:
         self._copy_weights(network)
         # Replay could only blur the vectors of the characters that the new data lacks.
         table = next(m for m in network.modules() if isinstance(m, CharacterTable)).table.weight

@@ -12,7 +12,7 @@ from silstm.model.memory import EMPTY, cell_count, cell_of
 from silstm.runtime import Pipeline
 from silstm.text.normalise import match_key
 from silstm.text.words import segmenter
-from silstm.training.augment.base import Material, draw
+from silstm.training.augment.base import TrainingSet, draw
 from silstm.training.augment.out_of_scope import OutOfScope, grams, telling_grams
 from silstm.training.augment.sampler import Sampler
 from silstm.training.augment.slot_values import common_words, misheard
@@ -26,7 +26,7 @@ _MUTATIONS = 400  # for each intent, in each round
 _KEPT_AN_INTENT = 40
 
 
-def replayed(base: Pipeline, material: Material, seed: int) -> list[TrainingExample]:
+def replayed(base: Pipeline, material: TrainingSet, seed: int) -> list[TrainingExample]:
     """What the base says of many texts, less those on which the user's labels have a say."""
     rng, teacher, examples = random.Random(seed), Teachers([base], material.spec), material.examples
 
@@ -55,7 +55,7 @@ class _Texts:
     """Texts around those that the base is known to understand, and around the user's."""
 
     def __init__(
-        self, known: Material, users: Sequence[TrainingExample], rng: random.Random
+        self, known: TrainingSet, users: Sequence[TrainingExample], rng: random.Random
     ) -> None:
         self._known, self._users, self._rng = known, users, rng
         self._slotted = [e for e in known.examples if e.spans] or known.examples
