@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, Literal, NamedTuple
 
-from silstm.tool_calls import tool_calls
+from silstm.tool_calls import tool_call
 
 MAX_TURN_CHARACTERS = 512
 MAX_SESSION_ENTRIES = 20_000
@@ -13,6 +13,8 @@ MAX_ALTERNATIVES = 32
 
 SlotType = Literal["number", "digits", "time", "duration"]
 Rule = Literal["gated", "paper", "off"]
+Source = Literal["model", "rule", "example"]
+Arguments = dict[str, Any]  # JSON values, by the arguments' names
 
 
 @dataclass(slots=True)
@@ -20,6 +22,7 @@ class Intent:
     """One request of a turn, with its stretch of the text and its own slots.
 
     The name is None for out-of-scope speech if the data has no such label.
+    `slots` are what was said, and `arguments` what was meant.
     """
 
     name: str | None
@@ -28,6 +31,20 @@ class Intent:
     end: int = 0
     slots: tuple["Slot", ...] = ()
     in_scope: bool = True
+    source: Source = "model"
+    arguments: Arguments = field(default_factory=dict)
+    carried: tuple[str, ...] = ()  # the arguments that came from earlier requests
+    defaulted: tuple[str, ...] = ()  # those that came from the session's defaults
+    replaces: bool = False  # whether it repairs the last request
+    excluded: tuple["Slot", ...] = ()  # the slots that were ruled out
+    missing: tuple[str, ...] = ()  # required arguments that it lacks
+    invalid: tuple[str, ...] = ()  # arguments that break their schema
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether it can be carried out as it is, and so gives a tool call."""
+        has_lost_exclusion = self.excluded and "exclude" not in self.arguments
+        return self.in_scope and not (self.missing or self.invalid or has_lost_exclusion)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -36,6 +53,14 @@ class Intent:
             "start": self.start,
             "end": self.end,
             "slots": [slot.to_dict() for slot in self.slots],
+            "source": self.source,
+            "arguments": dict(self.arguments),
+            "carried": list(self.carried),
+            "defaulted": list(self.defaulted),
+            "replaces": self.replaces,
+            "excluded": [slot.to_dict() for slot in self.excluded],
+            "missing": list(self.missing),
+            "invalid": list(self.invalid),
         }
 
 
@@ -153,11 +178,15 @@ class Turn:
         return fields
 
     def to_tool_calls(self, *, names: Mapping[str, str] | None = None) -> list[dict[str, Any]]:
-        """OpenAI's `tool_calls`: one for each request that is in scope.
+        """OpenAI's `tool_calls`: one for each request that is complete.
 
         `names` gives intents other function names than `tool_calls.function_name` does.
         """
-        return tool_calls(self.intents, names or {})
+        return [
+            tool_call(request.name, request.arguments, names or {})
+            for request in self.intents
+            if request.name and request.is_complete
+        ]
 
 
 class Relevance(NamedTuple):
@@ -200,6 +229,9 @@ class Example:
     It has one for each request, so an intent may repeat. `parts` are the requests' stretches of
     the text, where the file gives them.
     `session` is None where the format has no sessions. `spans` are sorted and do not overlap.
+    `arguments` has each request's whole arguments, said or not, where the file gives calls.
+    `names_only` marks a turn whose labels say nothing about slots or arguments.
+    `kind` is the file's own word for the turn, such as "ellipsis", by which scores are grouped.
     """
 
     text: str
@@ -209,6 +241,17 @@ class Example:
     path: str = ""
     line: int = 0
     parts: tuple[tuple[int, int], ...] = ()
+    arguments: tuple[Arguments, ...] | None = None
+    names_only: bool = False
+    kind: str | None = None
+
+
+class Tool(NamedTuple):
+    """A function as it is described to an LLM. `parameters` is the JSON Schema of its arguments."""
+
+    name: str
+    description: str
+    parameters: dict[str, Any]
 
 
 @dataclass(slots=True)

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from hypothesis import given
 from hypothesis import strategies as st
 
+from silstm.runtime.nlu.arguments import arguments_of
 from silstm.tool_calls import function_name
 from silstm.types import Intent, Resolved, Slot, Turn
 
@@ -14,7 +15,9 @@ def slot(name, value, **more):
 
 
 def calls(*requests, **options):
-    turn = Turn("", tuple(Intent(name, 1.0, slots=tuple(slots)) for name, *slots in requests))
+    turn = Turn(
+        "", tuple(Intent(name, 1.0, arguments=arguments_of(slots)) for name, *slots in requests)
+    )
     functions = [call["function"] for call in turn.to_tool_calls(**options)]
     return [(function["name"], json.loads(function["arguments"])) for function in functions]
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from silstm.evaluation.judging import Mistake
 from silstm.evaluation.labels import NO_INTENT, Labels, labels_of
+from silstm.runtime.dialog.state import DialogState
 from silstm.types import Example, Span
 
 if TYPE_CHECKING:
@@ -20,24 +21,24 @@ def side_by_side(
 ) -> Iterator[tuple[Example, Labels, Labels]]:
     """Each turn with both models' labels. Out of scope has one name, whatever each calls it."""
     no_intent = new.out_of_scope or old.out_of_scope or NO_INTENT
-    old_cells: dict[Hashable, int] = {}
-    new_cells: dict[Hashable, int] = {}
+    old_states: dict[Hashable, DialogState] = {}
+    new_states: dict[Hashable, DialogState] = {}
     examples = iter(examples)
     while batch := list(islice(examples, BATCH_TURNS)):
-        before = _labels(old, batch, old_cells, no_intent)
-        yield from zip(batch, before, _labels(new, batch, new_cells, no_intent), strict=True)
+        before = _labels(old, batch, old_states, no_intent)
+        yield from zip(batch, before, _labels(new, batch, new_states, no_intent), strict=True)
 
 
 def _labels(
-    nlu: "Pipeline", batch: list[Example], cells: dict[Hashable, int], no_intent: str
+    nlu: "Pipeline", batch: list[Example], states: dict[Hashable, DialogState], no_intent: str
 ) -> list[Labels]:
     sessions = [example.session for example in batch]
-    turns = nlu.parse_batch([example.text for example in batch], sessions, cells)
+    turns = nlu.parse_batch([example.text for example in batch], sessions, states)
     for session in sessions:
-        if session in cells:
-            cells[session] = cells.pop(session)  # the dict is kept in order of last use
-    for silent in list(islice(cells, max(len(cells) - REMEMBERED_SESSIONS, 0))):
-        del cells[silent]
+        if session in states:
+            states[session] = states.pop(session)  # the dict is kept in order of last use
+    for silent in list(islice(states, max(len(states) - REMEMBERED_SESSIONS, 0))):
+        del states[silent]
     parsed = [labels_of(turn, nlu.out_of_scope or no_intent) for turn in turns]
     return [Labels((no_intent,)) if p.intents == (nlu.out_of_scope,) else p for p in parsed]
 

@@ -17,7 +17,7 @@ from silstm.model.features.seen import SeenValues
 from silstm.model.memorised import Memorised
 from silstm.model.spec import Spec
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 BUILTIN = Path(__file__).parents[1] / "pretrained"
 
 MANIFEST = "manifest.json"

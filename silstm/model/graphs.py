@@ -1,4 +1,4 @@
-"""The three stages of every network, and their ONNX Runtime form.
+"""The three graphs of every network, and their ONNX Runtime form.
 
 encoder  ids, matches (, words…)  → summary [turns, size], states (, boundaries)
 intents  summary, memory [turns]  → probabilities [turns, intents] (, counts, positions)
@@ -13,7 +13,6 @@ The turns of one call have the same number of tokens, so no graph needs padding.
 """
 
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,7 +21,8 @@ from numpy.typing import NDArray
 from silstm.errors import UsageError
 
 Array = NDArray[Any]
-Graph = Callable[[dict[str, Array]], list[Array]]
+Arrays = dict[str, Array]
+Graph = Callable[[Arrays], Arrays]
 
 
 class Graphs(NamedTuple):
@@ -44,7 +44,7 @@ def open_graphs(folder: Path, device: str = "cpu", threads: int = 1) -> Graphs:
     )
     cuda = device != "cpu" and "CUDAExecutionProvider" in onnxruntime.get_available_providers()
 
-    def stage(name: str) -> Graph:
+    def graph(name: str) -> Graph:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads if name == "encoder" else 1
         # Between calls, the threads leave the cores to the application.
@@ -59,7 +59,8 @@ def open_graphs(folder: Path, device: str = "cpu", threads: int = 1) -> Graphs:
         session = onnxruntime.InferenceSession(folder / f"{name}.onnx", options, providers)
         if device == "cuda" and name == "encoder" and len(session.get_providers()) == 1:
             raise no_cuda
-        return partial(session.run, [output.name for output in session.get_outputs()])
+        names = [output.name for output in session.get_outputs()]
+        return lambda inputs: dict(zip(names, session.run(names, inputs), strict=True))
 
-    whole = stage("whole") if (folder / "whole.onnx").exists() and not cuda else None
-    return Graphs(stage("encoder"), stage("intents"), stage("tags"), whole)
+    whole = graph("whole") if (folder / "whole.onnx").exists() and not cuda else None
+    return Graphs(graph("encoder"), graph("intents"), graph("tags"), whole)

@@ -6,11 +6,14 @@ Each is filed under a hash of its text and encrypted with another, so only that 
 import base64
 from dataclasses import dataclass, field
 from hashlib import shake_256
-from typing import NamedTuple
+from operator import xor
+from typing import Any, NamedTuple
 
 import orjson
 
-_KEY_BYTES = 8
+from silstm.types import Arguments
+
+_NAME_BYTES, _KEY_BYTES = 8, 32
 
 
 class LabelledSlot(NamedTuple):
@@ -25,6 +28,7 @@ class LabelledRequest(NamedTuple):
     first: int
     last: int
     slots: list[LabelledSlot]
+    arguments: Arguments | None = None  # where the example is a call
 
 
 Labels = dict[int | None, list[LabelledRequest]]  # by the memory cell before; None is any other
@@ -32,28 +36,37 @@ Labels = dict[int | None, list[LabelledRequest]]  # by the memory cell before; N
 
 @dataclass
 class Memorised:
-    entries: dict[str, str] = field(default_factory=dict)
+    entries: dict[str, str] = field(default_factory=dict)  # format 2's, which `--base` passes on
+    encrypted: dict[str, str] = field(default_factory=dict)  # with AES-SIV
 
     def get(self, symbols: str) -> Labels:
         stream = shake_256(symbols.encode(errors="replace"))
-        stored = self.entries.get(stream.hexdigest(_KEY_BYTES))
-        if stored is None:
+        name = stream.hexdigest(_NAME_BYTES)
+        if stored := self.encrypted.get(name):
+            plain = _cipher(symbols).decrypt(base64.b64decode(stored), None)
+        elif stored := self.entries.get(name):  # masked with the rest of the hash
+            masked = base64.b64decode(stored)
+            mask = stream.digest(_NAME_BYTES + len(masked))[_NAME_BYTES:]
+            plain = bytes(map(xor, masked, mask))
+        else:
             return {}
         return {
             cell: [
-                LabelledRequest(intent, first, last, [LabelledSlot(*slot) for slot in slots])
-                for intent, first, last, slots in requests
+                LabelledRequest(intent, first, last, [LabelledSlot(*s) for s in slots], *rest)
+                for intent, first, last, slots, *rest in requests
             ]
-            for cell, requests in orjson.loads(_ciphered(base64.b64decode(stored), symbols))
+            for cell, requests in orjson.loads(plain)
         }
 
     def put(self, symbols: str, labels: Labels) -> None:
-        key = shake_256(symbols.encode(errors="replace")).hexdigest(_KEY_BYTES)
+        name = shake_256(symbols.encode(errors="replace")).hexdigest(_NAME_BYTES)
         plain = orjson.dumps(list(labels.items()), default=list)
-        self.entries[key] = base64.b64encode(_ciphered(plain, symbols)).decode()
+        self.encrypted[name] = base64.b64encode(_cipher(symbols).encrypt(plain, None)).decode()
+        self.entries.pop(name, None)
 
 
-def _ciphered(content: bytes, symbols: str) -> bytes:
-    """Encrypt or decrypt, with the part of the text's hash that follows its key."""
-    stream = shake_256(symbols.encode(errors="replace")).digest(_KEY_BYTES + len(content))
-    return (int.from_bytes(content) ^ int.from_bytes(stream[_KEY_BYTES:])).to_bytes(len(content))
+def _cipher(symbols: str) -> Any:
+    from cryptography.hazmat.primitives.ciphers.aead import AESSIV
+
+    digest = shake_256(symbols.encode(errors="replace")).digest(_NAME_BYTES + _KEY_BYTES)
+    return AESSIV(digest[_NAME_BYTES:])

@@ -1,18 +1,15 @@
-"""Running the network's stages on turns of any lengths."""
+"""Running the network's graphs on requests of any lengths."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
-from typing import Any, NamedTuple
 
 import numpy as np
 
 from silstm.lexicon import Lexicon
 from silstm.model.features.featuriser import Featuriser
 from silstm.model.features.word_features import continues_a_word
-from silstm.model.graphs import Array, Graphs
-from silstm.model.memory import cell_count
+from silstm.model.graphs import Array, Arrays, Graphs
 from silstm.model.tags import TagDecoder, TokenSpan
 from silstm.text.tokens import Tokens
 
@@ -21,19 +18,18 @@ _TOKENS_A_CALL = 1024  # keeps a call's activations in the processor's cache
 Chosen = tuple[int, ...]  # a request's intents, in spoken order; only DGM gives several
 
 
-class Group(NamedTuple):
-    """Turns with the same number of tokens, by their rows in the batch."""
+@dataclass(slots=True)
+class Encoding:
+    """One request's row in a call of the encoder. The call's other requests share the arrays."""
 
-    rows: list[int]
-    states: Array
-    in_word: Array | None  # the tokens that continue a word
-    boundaries: Array | None = None
+    inputs: Arrays
+    outputs: Arrays
+    row: int
 
-    def only(self, places: list[int]) -> "Group":
-        if len(places) == len(self.rows):
-            return self
-        in_word = None if self.in_word is None else self.in_word[places]
-        return Group([self.rows[n] for n in places], self.states[places], in_word)
+    def get(self, name: str) -> Array | None:
+        """This request's output of that name, if the model has one."""
+        array = self.outputs.get(name)
+        return None if array is None else array[self.row]
 
 
 @dataclass(slots=True)
@@ -44,12 +40,12 @@ class Tags:
 
 
 class Predictor:
-    def __init__(self, stages: Graphs, featuriser: Featuriser) -> None:
-        self.stages, self.featurise, spec = stages, featuriser, featuriser.spec
+    """Where the model has the joined graph, a lone request's three steps are one call of it."""
+
+    def __init__(self, graphs: Graphs, featuriser: Featuriser) -> None:
+        self.graphs, self.featurise, spec = graphs, featuriser, featuriser.spec
         self._max_intents = spec.max_intents
-        self._gives_certainty = spec.confidence is not None
         self._decode = TagDecoder(len(spec.slots), spec.transitions)
-        self._cells = list(np.arange(cell_count(len(spec.intents)), dtype=np.int64)[:, None])
         self._has_slots = [
             bool(slots) if spec.masked else bool(spec.slots and (intent or slots))
             for intent, slots in enumerate(spec.allowed)
@@ -57,85 +53,83 @@ class Predictor:
 
     def encode(
         self, texts: Sequence[str], tokens: Sequence[Tokens], lexicon: Lexicon, expect: str | None
-    ) -> tuple[Array, list[Group]]:
-        """Each turn's summary for the intent stage, and the states for the tag stage."""
-        groups, summaries = [], []
+    ) -> list[Encoding]:
+        if len(texts) == 1:
+            inputs = self.featurise(texts, tokens, lexicon, expect)
+            return [Encoding(inputs, {} if self.graphs.whole else self.graphs.encoder(inputs), 0)]
+        encodings: dict[int, Encoding] = {}
         for repeats in _by_length(texts, tokens):
+            firsts = [places[0] for places in repeats]
             inputs = self.featurise(
-                [texts[rows[0]] for rows in repeats],
-                [tokens[rows[0]] for rows in repeats],
-                lexicon,
-                expect,
+                [texts[n] for n in firsts], [tokens[n] for n in firsts], lexicon, expect
             )
-            summary, states, *boundaries = self.stages.encoder(inputs)
-            in_word = continues_a_word(inputs["words"]) if "words" in inputs else None
-            outputs: list[Any] = [summary, states, in_word, *boundaries]
-            rows = list(chain.from_iterable(repeats))
-            if len(rows) > len(repeats):
-                counts = np.fromiter(map(len, repeats), np.intp)
-                outputs = [None if each is None else each.repeat(counts, 0) for each in outputs]
-            summaries.append(outputs[0])
-            groups.append(Group(rows, *outputs[1:]))
-        if len(tokens) == 1:
-            return summaries[0], groups
-        order = np.argsort(np.concatenate([group.rows for group in groups]))
-        return np.concatenate(summaries).take(order, 0), groups
+            outputs = self.graphs.encoder(inputs)
+            for row, places in enumerate(repeats):
+                encoding = Encoding(inputs, outputs, row)
+                for place in places:
+                    encodings[place] = encoding
+        return [encodings[place] for place in range(len(texts))]
 
-    def tag(self, groups: Sequence[Group], choices: Sequence[Chosen]) -> dict[int, Tags]:
-        """The tags of the turns, by row, whose chosen intents can have slots."""
-        found: dict[int, Tags] = {}
-        is_needed = [len(chosen) > 1 or self._has_slots[chosen[0]] for chosen in choices]
-        for group in groups:
-            if kept := [n for n, row in enumerate(group.rows) if is_needed[row]]:
-                rows, states, in_word, _ = group.only(kept)
-                outputs = self.run_tags(states, [choices[row] for row in rows])
-                found.update(zip(rows, self._tags(in_word, *outputs), strict=True))
+    def intents(self, encodings: Sequence[Encoding], cells: Sequence[int]) -> Arrays:
+        """The intent graph's outputs for requests that follow these memory cells."""
+        memory, first = np.array(cells, np.int64), encodings[0]
+        if len(encodings) > 1:
+            summary = np.array([self._encoded(each)["summary"][each.row] for each in encodings])
+        elif self.graphs.whole and "summary" not in first.outputs:
+            first.outputs = self.graphs.whole({**first.inputs, "memory": memory})
+            return first.outputs
+        else:
+            summary = first.outputs["summary"][first.row : first.row + 1]
+        return self.graphs.intents({"summary": summary, "memory": memory})
+
+    def tag(self, encodings: Sequence[Encoding], choices: Sequence[Chosen]) -> list[Tags | None]:
+        """Each request's tags, or None if its intents can have no slots."""
+        found: list[Tags | None] = [None] * len(encodings)
+        by_length: dict[int, list[int]] = {}
+        for place, chosen in enumerate(choices):
+            if len(chosen) > 1 or self._has_slots[chosen[0]]:
+                by_length.setdefault(encodings[place].inputs["matches"].shape[1], []).append(place)
+        for places in by_length.values():
+            group = [encodings[place] for place in places]
+            outputs, in_word = self.run_tags(group, [choices[place] for place in places]), None
+            if "words" in group[0].inputs:
+                in_word = continues_a_word(np.array([e.inputs["words"][e.row] for e in group]))
+            certainty, relevance = outputs.get("certainty"), outputs.get("relevance")
+            spans = self._decode(outputs["best"], outputs["emissions"], in_word, certainty)
+            for row, place in enumerate(places):
+                found[place] = Tags(
+                    spans[row],
+                    None if certainty is None else certainty[row].tolist(),
+                    None if relevance is None else relevance[row],
+                )
         return found
 
-    def run_tags(self, states: Array, chosen: list[Chosen]) -> list[Any]:
-        """The best tags, the emissions, the certainty or None, and any relevance."""
+    def run_tags(self, encodings: Sequence[Encoding], choices: list[Chosen]) -> Arrays:
+        """The tag graph's outputs for requests of one length."""
+        outputs = encodings[0].outputs
+        if "best" in outputs and choices == [(int(outputs["probabilities"].argmax()),)]:
+            return outputs  # the joined graph tagged the likeliest intent
         if (size := self._max_intents) > 1:
-            chosen = [intents + (-1,) * (size - len(intents)) for intents in chosen]
-        outputs = self.stages.tags({"states": states, "chosen": np.array(chosen, np.int64)})
-        return outputs if self._gives_certainty else [*outputs[:2], None, *outputs[2:]]
+            choices = [intents + (-1,) * (size - len(intents)) for intents in choices]
+        states = np.array([self._encoded(each)["states"][each.row] for each in encodings])
+        return self.graphs.tags({"states": states, "chosen": np.array(choices, np.int64)})
 
-    def run_whole(
-        self, text: str, tokens: Tokens, cell: int, lexicon: Lexicon, expect: str | None
-    ) -> tuple[list[float], int, Tags | None]:
-        """One turn's probabilities, intent and tags in a single call, if the model has that."""
-        assert self.stages.whole
-        inputs = self.featurise([text], [tokens], lexicon, expect)
-        inputs["memory"] = self._cells[cell]
-        scores, best, emissions, *certainty = self.stages.whole(inputs)
-        (probabilities,) = scores.tolist()
-        intent = probabilities.index(max(probabilities))
-        if not self._has_slots[intent]:
-            return probabilities, intent, None
-        (spans,) = self._decode(best, emissions, None, *certainty)
-        return probabilities, intent, Tags(spans, certainty[0].tolist()[0] if certainty else None)
-
-    def _tags(
-        self,
-        in_word: Array | None,
-        best: Array,
-        emissions: Array,
-        certainty: Array | None,
-        relevance: Array | None = None,
-    ) -> list[Tags]:
-        spans, absent = self._decode(best, emissions, in_word, certainty), [None] * len(best)
-        rows = absent if certainty is None else certainty.tolist()
-        return list(map(Tags, spans, rows, absent if relevance is None else relevance))
+    def _encoded(self, encoding: Encoding) -> Arrays:
+        """The encoder's own outputs, which the joined graph does not give."""
+        if "states" not in encoding.outputs:
+            encoding.outputs = self.graphs.encoder(encoding.inputs)
+        return encoding.outputs
 
 
 def _by_length(texts: Sequence[str], tokens: Sequence[Tokens]) -> Iterator[list[list[int]]]:
-    """The turns of each call, all of one length. A turn that a batch repeats has all its rows."""
+    """The requests of each call, all of one length. One that a batch repeats has all its places."""
     repeats: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
-    for row, turn in enumerate(tokens):
-        repeats[texts[row], turn.symbols].append(row)
+    for place, request in enumerate(tokens):
+        repeats[texts[place], request.symbols].append(place)
     lengths: defaultdict[int, list[list[int]]] = defaultdict(list)
-    for (_, symbols), rows in repeats.items():
-        lengths[len(symbols)].append(rows)
-    for length, turns in lengths.items():
+    for (_, symbols), places in repeats.items():
+        lengths[len(symbols)].append(places)
+    for length, requests in lengths.items():
         size = _TOKENS_A_CALL // length
-        for start in range(0, len(turns), size):
-            yield turns[start : start + size]
+        for start in range(0, len(requests), size):
+            yield requests[start : start + size]

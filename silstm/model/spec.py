@@ -1,6 +1,7 @@
 """What the runtime needs to know about a model, beside its graphs."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from silstm.errors import UsageError
@@ -40,6 +41,11 @@ class Spec:
     # The slot and role that a name in `slots` stands for: "city:from" is ("city", "from").
     roles: dict[str, tuple[str, str]] = field(default_factory=dict)
     confidence: list[float] | None = None  # the fields of a `confidence.Calibration`
+
+    @cached_property
+    def numbers(self) -> dict[str | None, int]:
+        """Each intent's place in `intents`."""
+        return {name: number for number, name in enumerate(self.intents)}
 
     def is_out_of_scope(self, name: str) -> bool:
         """Whether a rule's intent means that. Any model's may be called by a usual name."""

@@ -5,6 +5,8 @@ from itertools import islice
 from reprlib import repr as brief
 from typing import Any
 
+import orjson
+
 from silstm.errors import LimitError, UsageError
 from silstm.types import MAX_TURN_CHARACTERS
 
@@ -21,6 +23,15 @@ def iterable(items: Any, name: str) -> Iterable[Any]:
     if not isinstance(items, Iterable):
         raise UsageError(f"{name} is a list, not {type(items).__name__}")
     return items
+
+
+def json_arguments(arguments: Any, name: str) -> dict[str, Any]:
+    """A copy of a mapping of arguments, in JSON's own types."""
+    try:
+        copy: dict[str, Any] = orjson.loads(orjson.dumps({**arguments}))
+    except TypeError:
+        raise UsageError(f"{name} maps names to JSON values, unlike {brief(arguments)}") from None
+    return copy
 
 
 def bounded_texts(items: Any, name: str, most: int) -> list[str]:

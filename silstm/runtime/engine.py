@@ -1,300 +1,197 @@
 """The one primitive: parse an ordered batch of (session, text). Every interface wraps it."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
-from itertools import groupby
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
-from silstm.errors import UsageError
 from silstm.lexicon import Lexicon
-from silstm.model.features.featuriser import words_of
-from silstm.model.graphs import Array
-from silstm.model.memory import after, cell_of
-from silstm.model.predictor import Group, Predictor, Tags
+from silstm.model import memory
+from silstm.model.predictor import Predictor
 from silstm.runtime.catalogue import Catalogue
-from silstm.runtime.nlu.intents import Chosen, choose_intents
-from silstm.runtime.nlu.matcher import Matched, Matcher
-from silstm.runtime.nlu.segmenter import CUT_THRESHOLD, cut, joined
-from silstm.runtime.nlu.turns import NO_HINTS, Hints, TurnBuilder
-from silstm.text.tokens import Tokens
-from silstm.types import MAX_TURN_CHARACTERS, Relevance, Turn
+from silstm.runtime.dialog import nbest
+from silstm.runtime.dialog.answers import Answer, read_answer
+from silstm.runtime.dialog.expect import Reading, asking_cell, read_reply
+from silstm.runtime.dialog.state import CONTEXT_SECONDS, NEW_DIALOG, DialogState, PastRequest
+from silstm.runtime.dialog.wake import WakeWords, restore
+from silstm.runtime.nlu.arguments import arguments_of
+from silstm.runtime.nlu.intents import choose_intents
+from silstm.runtime.nlu.matcher import Matcher
+from silstm.runtime.nlu.request import Options, Request
+from silstm.runtime.nlu.segmenter import Segmenter, joined
+from silstm.runtime.nlu.turns import TurnBuilder
+from silstm.types import MAX_TURN_CHARACTERS, Turn
 
-_NO_TOKENS = Tokens("", (), ())
+States = dict[Hashable, DialogState]  # by session
 
 
 @dataclass(slots=True)
-class _Requests:
-    """What the network parses: a turn, or each part of one that holds several requests."""
+class Utterance:
+    """A turn on its way through the stages."""
 
-    texts: Sequence[str]  # the whole turn's, in which the tokens have their places
-    tokens: Sequence[Tokens]
-    sessions: Sequence[Hashable]
-    turns: Sequence[int]  # the turn that each belongs to
-    certainty: dict[int, float] = field(default_factory=dict)  # by row: that the cuts are right
-
-
-class Step(NamedTuple):
-    """How one part of a turn was decided."""
-
-    tokens: Tokens
-    cell: int  # the memory before it
-    probabilities: list[float]
-    explicit: Matched | None
+    text: str
+    session: Hashable
+    heard: str  # the text, with spaces in place of what is no part of a request
+    answer: Answer | None = None
+    requests: Sequence[Request] = ()
 
 
 class Engine:
-    def __init__(self, predictor: Predictor, explicit: Matcher) -> None:
+    def __init__(
+        self,
+        predictor: Predictor,
+        matcher: Matcher,
+        wake_words: WakeWords | None = None,
+        context_seconds: float = CONTEXT_SECONDS,
+    ) -> None:
         self.spec = predictor.featurise.spec
-        self.explicit = explicit
-        self._predictor = predictor
-        self._split = predictor.featurise.split
+        self.predictor, self.matcher = predictor, matcher
+        self.wake_words = wake_words or WakeWords(())
+        self._context_seconds = context_seconds
+        self._segment = Segmenter(predictor, matcher)
         self._build = TurnBuilder(self.spec)
-
-    def split(self, text: str) -> Tokens:
-        """A turn's tokens. One past the length limit has none."""
-        return self._split(text) if len(text) <= MAX_TURN_CHARACTERS else _NO_TOKENS
 
     def parse(
         self,
         texts: Sequence[str],
         sessions: Sequence[Hashable],
-        cells: dict[Hashable, int],
+        states: States,
         catalogue: Catalogue,
-        hints: Hints = NO_HINTS,
+        options: Options,
     ) -> list[Turn]:
-        """Parse turns in order, moving each session's memory cell in `cells`.
+        """Parse turns in order, moving each session's state in `states`. None has no state."""
+        utterances = self.understand(texts, sessions, states, catalogue, options)
+        return [self.turn_of(utterance, options) for utterance in utterances]
 
-        A turn with no tokens, or past the limit, leaves its session's memory as it is.
-        """
-        tokens = list(map(self.split, texts))
-        kept = [n for n, turn in enumerate(tokens) if turn.symbols]
-        if not kept:
-            return [self._build.passed_over(text, hints) for text in texts]
-        if len(kept) == len(texts):
-            return self._parse(_Requests(texts, tokens, sessions, kept), cells, catalogue, hints)
-        spoken = _Requests(
-            [texts[n] for n in kept],
-            [tokens[n] for n in kept],
-            [sessions[n] for n in kept],
-            range(len(kept)),
-        )
-        parsed = iter(self._parse(spoken, cells, catalogue, hints))
-        return [
-            next(parsed) if turn.symbols else self._build.passed_over(text, hints)
-            for text, turn in zip(texts, tokens, strict=True)
-        ]
-
-    def parse_one(
-        self, text: str, cell: int, catalogue: Catalogue, hints: Hints
-    ) -> tuple[Turn, int]:
-        """One turn, and the memory cell after it: `parse`, in a single call where that can be."""
-        tokens = self.split(text)
-        if not tokens.symbols:
-            return self._build.passed_over(text, hints), cell
-        if not self._predictor.stages.whole or hints.limit or self.explicit.may_answer(tokens):
-            cells: dict[Hashable, int] = {0: cell}
-            (turn,) = self._parse(_Requests([text], [tokens], [0], [0]), cells, catalogue, hints)
-            return turn, cells[0]
+    def understand(
+        self,
+        texts: Sequence[str],
+        sessions: Sequence[Hashable],
+        states: States,
+        catalogue: Catalogue,
+        options: Options,
+    ) -> list[Utterance]:
+        """Every stage of a turn, in order. A lone turn is a batch of one."""
         lexicon, corrector = catalogue
-        scores, intent, tags = self._predictor.run_whole(text, tokens, cell, lexicon, hints.expect)
-        turn = self._build.predicted(text, tokens, (intent,), scores, tags, corrector, hints)
-        return turn, after(cell, intent)
+        alternatives = self._alternatives(sessions, states, catalogue, options)
 
-    def trace(
-        self, text: str, cell: int, catalogue: Catalogue, hints: Hints
-    ) -> tuple[Turn, list[Step]]:
-        """One turn, and how each of its parts was decided."""
-        tokens = self.split(text)
-        if not tokens.symbols:
-            return self._build.passed_over(text, hints), []
-        steps: list[Step] = []
-        turns = _Requests([text], [tokens], [0], [0])
-        return self._parse(turns, {0: cell}, catalogue, hints, steps)[0], steps
+        # Wake words, and an answer to the application's question, are no part of a request.
+        utterances = [
+            self._hear(text, session, lexicon, options)
+            for text, session in zip(texts, sessions, strict=True)
+        ]
 
-    def network_only(self) -> "Engine":
-        """The same model with no rules and no memorised examples."""
-        return Engine(self._predictor, Matcher(self.spec))
+        # Encode each turn, and cut it into its requests.
+        found = self._segment([each.heard for each in utterances], lexicon, options.expect)
+        for utterance, requests in zip(utterances, found, strict=True):
+            utterance.requests = requests
 
-    def answer(self, turn: Turn, intent: int, catalogue: Catalogue, hints: Hints) -> Turn:
-        """The whole of a turn as the value of the slot that was asked for."""
-        assert hints.expect
-        tokens, (lexicon, corrector) = self._split(turn.text), catalogue
-        summaries, _ = self._predictor.encode([turn.text], [tokens], lexicon, hints.expect)
-        cells: dict[Hashable, int] = {0: cell_of(intent)}
-        _, scores = choose_intents(
-            self._predictor.stages.intents, summaries, [0], cells, hints.limit
-        )
-        length = len(tokens.symbols)
-        tags = Tags([(self.spec.slot_number(hints.expect), 0, length)], [1.0] * length)
-        return self._build.predicted(
-            turn.text, tokens, (intent,), scores[0], tags, corrector, hints
-        )
+        # The rest depends on what came before, so it takes one request of each session at a time.
+        for owners, wave in _waves(utterances):
+            for owner, request in zip(owners, wave, strict=True):
+                self._recall(request, states.get(owner.session, NEW_DIALOG), options)
+            choose_intents(self.predictor, wave, options.limit)
+            for request in wave if self.matcher else ():
+                self.matcher.match(request, lexicon, options)
+            self._tag(wave)
+            for owner, request in zip(owners, wave, strict=True):
+                request.parse = self._build.parsed(request, corrector, options)
+                if options.expect and not self._take_reply(request, catalogue, options):
+                    continue
+                if alternatives:
+                    nbest.vote(request.parse, alternatives, corrector, self.spec)
+                for intent in request.parse.intents:
+                    intent.arguments = arguments_of(intent.slots)
+                self._remember(owner, request, states, options)
+        return utterances
 
-    def relevance(self, turn: Turn, lexicon: Lexicon) -> Relevance:
-        tokens = self._split(turn.text)
-        known = [intent.name for intent in turn.intents if intent.name in self.spec.intents]
-        names = list(dict.fromkeys(known))[: self.spec.max_intents] or [self.spec.intents[0]]
-        if not tokens.symbols:
-            return Relevance([], names, [[]])
-        _, (group,) = self._predictor.encode([turn.text], [tokens], lexicon, None)
-        chosen = tuple(map(self.spec.intent_number, names))
-        _, _, _, *weights = self._predictor.run_tags(group.states, [chosen])
-        if not weights:
-            raise UsageError("this model has no token-intent graph; train one with --config dgm")
-        return Relevance(words_of(turn.text, tokens), names, weights[0][0, : len(names)].tolist())
+    def turn_of(self, utterance: Utterance, options: Options) -> Turn:
+        """The parses of an utterance's requests, as one turn in the caller's own text."""
+        parses, answer = [request.parse for request in utterance.requests], utterance.answer
+        if not parses or (answer and not any(p.intents[0].in_scope for p in parses)):
+            turn = self._build.nothing(utterance.text, options)
+        else:
+            turn = joined(parses)
+        if answer:
+            turn.confirmed, turn.choice = answer.confirmed, answer.choice
+        return turn if utterance.heard is utterance.text else restore(turn, utterance.text)
 
-    def _parse(
-        self,
-        turns: _Requests,
-        cells: dict[Hashable, int],
-        catalogue: Catalogue,
-        hints: Hints,
-        steps: list[Step] | None = None,
+    def cell_of(self, state: DialogState) -> int:
+        """An intent that this model lacks is none to its memory."""
+        return memory.cell_of(self.spec.numbers.get(state.intent, 0), state.interrupted)
+
+    def _alternatives(
+        self, sessions: Sequence[Hashable], states: States, catalogue: Catalogue, options: Options
     ) -> list[Turn]:
-        predictor, (lexicon, corrector) = self._predictor, catalogue
-        summaries, groups = predictor.encode(turns.texts, turns.tokens, lexicon, hints.expect)
-        requests = turns
-        if parts := self._parts(turns, groups, lexicon):
-            requests = _in_parts(turns, parts)
-            summaries, groups = self._encode_parts(
-                requests, parts, summaries, groups, lexicon, hints
-            )
-        texts, tokens = requests.texts, requests.tokens
-        explicit: dict[int, Matched] = {}
-        among = self._allowed_rules(hints)
+        """The recogniser's other hypotheses of a lone turn, each parsed in the same state."""
+        if not (texts := options.alternatives):
+            return []
+        own: States = dict.fromkeys(range(len(texts)), states.get(sessions[0], NEW_DIALOG))
+        plain = replace(options, alternatives=(), confirm=False, choices=())
+        return self.parse(texts, list(own), own, catalogue, plain)
 
-        def overrule(row: int, cell: int, probabilities: list[float]) -> Chosen | None:
-            is_part = requests.turns[row] in parts
-            found = self.explicit.find(
-                texts[row], tokens[row], cell, probabilities, lexicon, among, is_part
-            )
-            if found and found.match is None and not self._is_allowed(found, hints):
-                found = None
-            if steps is not None:
-                steps.append(Step(tokens[row], cell, probabilities, found))
-            if found is None:
-                return None
-            explicit[row] = found
-            return self._intents_of(found)[-1:]
+    def _hear(self, text: str, session: Hashable, lexicon: Lexicon, options: Options) -> Utterance:
+        heard, answer = self.wake_words.blank(text, lexicon), None
+        if (options.confirm or options.choices) and len(text) <= MAX_TURN_CHARACTERS:
+            answer = read_answer(heard, options.confirm, options.choices)
+        if answer:  # a command may come with it
+            heard = ("" if answer.rest is None else heard[answer.rest :]).rjust(len(text))
+        return Utterance(text, session, heard, answer)
 
-        choices, scores = choose_intents(
-            predictor.stages.intents,
-            summaries,
-            requests.sessions,
-            cells,
-            hints.limit,
-            overrule if self.explicit or steps is not None else None,
-        )
-        for row in explicit:
-            choices[row] = (0,)  # which needs no tags
-        tags, certainty = predictor.tag(groups, choices), requests.certainty
-        parsed = [
-            self._explicit_turn(texts[row], tokens[row], explicit[row], catalogue, hints)
-            if row in explicit
-            else self._build.predicted(
-                texts[row],
-                tokens[row],
-                chosen,
-                scores[row],
-                tags.get(row),
-                corrector,
-                hints,
-                certainty.get(row, 1.0),
-            )
-            for row, chosen in enumerate(choices)
-        ]
-        if requests is turns:
-            return parsed
-        for session in requests.sessions:
-            if isinstance(session, _Passing):
-                cells.pop(session, None)
-        by_turn = groupby(zip(requests.turns, parsed, strict=True), lambda pair: pair[0])
-        return [joined([part for _, part in own]) for _, own in by_turn]
+    def _recall(self, request: Request, state: DialogState, options: Options) -> None:
+        request.cell = self.cell_of(state)
+        request.past = state.recent(options.time, self._context_seconds)
+        if options.expect:
+            request.cell = asking_cell(self.spec, request.cell, options.expect, options.limit)
 
-    def _parts(
-        self, turns: _Requests, groups: list[Group], lexicon: Lexicon
-    ) -> dict[int, list[Tokens]]:
-        """The parts of the turns, by row, that hold several requests."""
-        found: dict[int, list[Tokens]] = {}
-        for rows, _, _, boundaries in groups:
-            if boundaries is None:
-                break
-            for n, highest in enumerate(boundaries.max(1).tolist()):
-                if highest > CUT_THRESHOLD:
-                    row = rows[n]
-                    parts, turns.certainty[row] = cut(turns.tokens[row], boundaries[n])
-                    if len(parts) > 1:
-                        found[row] = parts
-        return self.explicit.recut(turns.texts, turns.tokens, found, lexicon)
+    def _tag(self, wave: Sequence[Request]) -> None:
+        requests = [request for request in wave if request.matched is None]
+        found = self.predictor.tag([r.encoding for r in requests], [r.chosen for r in requests])
+        for request, tags in zip(requests, found, strict=True):
+            request.tags = tags
 
-    def _encode_parts(
-        self,
-        requests: _Requests,
-        parts: dict[int, list[Tokens]],
-        summaries: Array,
-        groups: list[Group],
-        lexicon: Lexicon,
-        hints: Hints,
-    ) -> tuple[Array, list[Group]]:
-        """The encoding of the whole turns, with that of its parts in place of each one cut."""
-        fresh = [row for row, turn in enumerate(requests.turns) if turn in parts]
-        texts, tokens = [requests.texts[r] for r in fresh], [requests.tokens[r] for r in fresh]
-        own_summaries, own_groups = self._predictor.encode(texts, tokens, lexicon, hints.expect)
-        summaries = summaries[list(requests.turns)]
-        summaries[fresh] = own_summaries
-        moved = {turn: row for row, turn in enumerate(requests.turns)}
-        merged = [group._replace(rows=[fresh[n] for n in group.rows]) for group in own_groups]
-        for group in groups:
-            uncut = group.only([n for n, turn in enumerate(group.rows) if turn not in parts])
-            merged.append(uncut._replace(rows=[moved[turn] for turn in uncut.rows]))
-        return summaries, merged
+    def _take_reply(self, request: Request, catalogue: Catalogue, options: Options) -> bool:
+        """Parse the reply to a question as its best reading. False if it answers nothing."""
+        assert options.expect
+        reading = read_reply(request, options.expect, self.spec, catalogue.corrector)
+        if reading is Reading.VALUE:
+            request.parse = self._build.bare_value(request, catalogue.corrector, options)
+        elif reading is Reading.NO_ANSWER:
+            request.parse = self._build.nothing(request.text, options)
+        return reading is not Reading.NO_ANSWER
 
-    def _intents_of(self, found: Matched) -> Chosen:
-        """An intent that only a rule has is out of scope to the network and its memory."""
-        if found.match is None:
-            return tuple(request.intent for request in found.requests)
-        names = self.spec.intents
-        return (names.index(found.match.intent) if found.match.intent in names else 0,)
-
-    def _allowed_rules(self, hints: Hints) -> list[str] | None:
-        """The intents whose rules may answer, or None for all."""
-        limit = hints.limit
-        if limit is None or limit.asking:
-            return None
-        allowed = limit.of_rules | {self.spec.intents[number] for number in limit.intents}
-        return [n for n in self.explicit.intents if n in allowed or self.spec.is_out_of_scope(n)]
-
-    def _is_allowed(self, found: Matched, hints: Hints) -> bool:
-        """Whether an example's labels may answer."""
-        if hints.expect and not found.requests[0].intent:
-            return False  # a bare name that was labelled as nothing may well be the answer now
-        if hints.limit is None or hints.limit.asking:
-            return True
-        return hints.limit.intents.issuperset(filter(None, self._intents_of(found)))
-
-    def _explicit_turn(
-        self, text: str, tokens: Tokens, found: Matched, catalogue: Catalogue, hints: Hints
-    ) -> Turn:
-        if found.match:
-            return self._build.ruled(text, tokens, found.match, catalogue.corrector, hints)
-        parts = [
-            self._build.labelled(text, tokens, request, catalogue.corrector, hints)
-            for request in found.requests
-        ]
-        return joined(parts)
+    def _remember(
+        self, owner: Utterance, request: Request, states: States, options: Options
+    ) -> None:
+        state = states.get(owner.session, NEW_DIALOG)
+        for intent in request.parse.intents:
+            if intent.name and intent.in_scope:
+                past = PastRequest(intent.name, dict(intent.arguments), options.time)
+                state = state.after(past, is_learned=intent.name in self.spec.numbers)
+            elif not owner.answer:  # a yes or a no interrupts nothing
+                state = state.after(None)
+        if owner.session is not None:
+            states[owner.session] = state
+        if isinstance(owner.session, _OneTurnSession) and request is owner.requests[-1]:
+            del states[owner.session]
 
 
-class _Passing:
-    """A session of one turn, so that its later requests remember its earlier ones."""
+class _OneTurnSession:
+    """Stands for no session in a turn of several requests, so that each follows the last."""
 
 
-def _in_parts(turns: _Requests, parts: dict[int, list[Tokens]]) -> _Requests:
-    owners: list[int] = []
-    tokens, sessions, certainty = [], [], {}
-    for row, session in enumerate(turns.sessions):
-        own = parts.get(row, [turns.tokens[row]])
-        certainty[len(owners)] = turns.certainty.get(row, 1.0)
-        owners += [row] * len(own)
-        tokens += own
-        sessions += [_Passing() if session is None and row in parts else session] * len(own)
-    return _Requests([turns.texts[row] for row in owners], tokens, sessions, owners, certainty)
+def _waves(utterances: Sequence[Utterance]) -> list[tuple[list[Utterance], list[Request]]]:
+    """Every session's first request, then every second one, and so on, each with its turn."""
+    waves: list[tuple[list[Utterance], list[Request]]] = []
+    depths: dict[Hashable, int] = {}
+    for utterance in utterances:
+        if utterance.session is None and len(utterance.requests) > 1:
+            utterance.session = _OneTurnSession()
+        depth = depths.get(utterance.session, 0)
+        for request in utterance.requests:
+            if depth == len(waves):
+                waves.append(([], []))
+            waves[depth][0].append(utterance)
+            waves[depth][1].append(request)
+            depth += 1
+        if utterance.session is not None:
+            depths[utterance.session] = depth
+    return waves

@@ -11,7 +11,6 @@ from silstm.files import read_bytes
 from silstm.lexicon import Lexicon
 from silstm.runtime import Pipeline, load
 from silstm.serving.metrics import Metrics
-from silstm.serving.sessions.records import Records
 from silstm.serving.settings import Settings
 
 _PROBE = "随便说的一句话"
@@ -46,7 +45,6 @@ class Model:
 
     def __init__(self, nlu: Pipeline) -> None:
         self.nlu = nlu
-        self.records = Records(nlu.spec)
         warm(nlu, nlu.catalogue.lexicon)
         self.is_slow = min(self._time_a_turn() for _ in range(3)) > _SLOW_TURN
         self.has_relevance = False

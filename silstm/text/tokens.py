@@ -42,6 +42,10 @@ class Tokens:
         """The first token that a stretch of the text touches, and one past the last."""
         return bisect_right(self.ends, start), bisect_left(self.starts, end)
 
+    def part(self, first: int, last: int) -> "Tokens":
+        """Some of the tokens, which keep their places in the text."""
+        return Tokens(self.symbols[first:last], self.starts[first:last], self.ends[first:last])
+
 
 def code_points(symbols: str) -> bytes:
     """Four bytes a symbol, the least significant first."""

@@ -3,6 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import NamedTuple
 
 from silstm.config import Config
@@ -39,7 +40,7 @@ def memorise(
     for example, turn in zip(examples, numbered(examples, spec), strict=True):
         tokens, cell = split(turn.text), turn.memory if config.features.memory else None
         found[tokens.symbols][cell].append(_Reading(_requests(turn, tokens, spec), turn, example))
-    memorised, contradicted = Memorised(dict(older.entries) if older else {}), []
+    memorised, contradicted = deepcopy(older) or Memorised(), []
     for symbols, contexts in found.items():
         if None in contexts and EMPTY in contexts:  # a turn outside any session has no history
             contexts[EMPTY] += contexts[None]

@@ -120,11 +120,12 @@ def test_the_onnx_network_equals_the_torch_one(bench, tmp_path):
     ):
         results = []
         for stages in (torch_graphs(bench.network), open_graphs(tmp_path)):
-            summary, states, *boundaries = stages.encoder(bench.inputs(*texts))
+            encoded = stages.encoder(bench.inputs(*texts))
+            summary, states = encoded.pop("summary"), encoded.pop("states")
             intents = stages.intents({"summary": summary, "memory": np.arange(len(texts)) + 2})
             chosen = np.array([[3, 5, -1][:most]] * len(texts))
             tags = stages.tags({"states": states, "chosen": chosen})
-            results.append([*boundaries, *intents, *tags])
+            results.append((encoded | intents | tags).values())
         for ours, theirs in zip(*results, strict=True):
             np.testing.assert_allclose(ours, theirs, atol=1e-4, rtol=1e-4)
 

@@ -24,6 +24,10 @@ def released(request, tmp_path_factory):
     return folder, json.loads(record.read_text("utf-8"))
 
 
+def memory_of(state):
+    return state["intent"], state["interrupted"]
+
+
 def check_parses(session, recorded, now):
     for old in recorded:
         turn = session.parse(old["text"], now=datetime.fromisoformat(now))
@@ -40,13 +44,13 @@ def test_a_released_model_parses_as_it_did(released):
     folder, record = released
     session = silstm.load(folder).session()
     check_parses(session, record["dialog"], record["now"])
-    assert session.state == record["state"]
+    assert memory_of(session.state) == memory_of(record["state"])
 
 
 def test_a_released_session_state_resumes(released):
     folder, record = released
     session = silstm.load(folder).session(state=record["state"])
-    assert session.state == record["state"]
+    assert memory_of(session.state) == memory_of(record["state"])
     check_parses(session, record["resumed"], record["now"])
 
 

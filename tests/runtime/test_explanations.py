@@ -75,14 +75,14 @@ def test_each_part_of_a_cut_turn_has_its_own_reasons(nlu, car_rules):
 
     def encoder(inputs):
         """The built-in encoder, but a turn of eight tokens is cut after its third."""
-        summary, states, *_ = stages.encoder(inputs)
-        boundaries = states[..., 0] * 0.0 - 9
+        outputs = stages.encoder(inputs)
+        boundaries = outputs["states"][..., 0] * 0.0 - 9
         if boundaries.shape[1] == 8:
             boundaries[:, 3] = 9
-        return summary, states, boundaries
+        return outputs | {"boundaries": boundaries}
 
     predictor = Predictor(stages._replace(encoder=encoder, whole=None), folder.featuriser)
-    engine = Engine(predictor, silstm.load(rules=car_rules)._engine.explicit)
+    engine = Engine(predictor, silstm.load(rules=car_rules)._engine.matcher)
     cutting = silstm.Pipeline(engine, nlu.catalogue.lexicon, None)
     first, second = cutting.explain("透透气导航去机场").requests
     assert (first.text, first.decided_by, first.words) == ("透透气", "rule", ())

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 import silstm
 from silstm.formats import read_turns
-from silstm.model import memory
 from silstm.model.folder import BUILTIN, open_folder
 from silstm.model.graphs import open_graphs
+from silstm.runtime.dialog.state import DialogState
 
 ODD = ["", "。。。", "放" * 512, "🚗去西湖", "播放 Let It Go"]
 
@@ -127,18 +127,18 @@ def test_a_bad_argument_is_a_short_usage_error(nlu, call):
     assert len(str(error.value)) < 200
 
 
-def test_a_batch_moves_the_cells_that_its_caller_keeps(nlu):
-    cells = {"a": memory.cell_of(nlu.spec.intent_number("music.play"))}
-    turns = nlu.parse_batch(["取消", "导航去机场", "下一首"], ["a", "b", None], cells)
+def test_a_batch_moves_the_states_that_its_caller_keeps(nlu):
+    states = {"a": DialogState("music.play")}
+    turns = nlu.parse_batch(["取消", "导航去机场", "下一首"], ["a", "b", None], states)
     assert turns[0].intent == "music.pause"
-    last = {name: nlu.spec.intents[memory.last_intent(cell)] for name, cell in cells.items()}
+    last = {name: state.intent for name, state in states.items()}
     assert last == {"a": "music.pause", "b": "navigation.navigation"}
 
 
 def test_a_batchs_turns_are_ranked_under_their_own_memory(nlu):
     before = ["music.play", "music.play", "navigation.navigation"]
-    cells = [memory.cell_of(nlu.spec.intent_number(name)) for name in before]
-    turns = nlu.parse_batch(["取消", "", "取消"], range(3), dict(enumerate(cells)))
+    states = [DialogState(name) for name in before]
+    turns = nlu.parse_batch(["取消", "", "取消"], range(3), dict(enumerate(states)))
     expected = ["music.pause", "OTHERS", "navigation.cancel_navigation"]
     assert [turn.intent for turn in turns] == expected
     assert [turn.ranking[0].name for turn in turns] == expected

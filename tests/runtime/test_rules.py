@@ -1,5 +1,7 @@
 """Rules over the built-in model, as an application meets them."""
 
+from datetime import datetime
+
 import pytest
 
 import silstm
@@ -64,8 +66,9 @@ def test_a_rule_moves_the_memory_in_a_session_and_in_a_batch(ruled):
 
 def test_a_rules_own_intent_can_be_remembered(ruled):
     told, parsed = ruled.session(), ruled.session()
-    told.remember("window.open")
-    parsed.parse("打开车窗")
+    now = datetime(2027, 1, 1)
+    told.remember("window.open", {"state": "open"}, now=now)
+    parsed.parse("打开车窗", now=now)
     assert told.state == parsed.state
 
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from silstm.evaluation.differences import BATCH_TURNS
 from silstm.evaluation.labels import Labels
 from silstm.evaluation.suggest.history import Earlier, History, extended, labels_by
+from silstm.runtime.dialog.state import DialogState
 from silstm.text.normalise import match_key
 from silstm.types import MAX_TURN_CHARACTERS, Example, Turn
 
@@ -44,13 +45,13 @@ class Suggestion:
 
 
 def _parsed(nlu: "Pipeline", examples: Iterable[Example]) -> Iterator[Suggestion]:
-    cells: dict[Hashable, int] = {}
+    states: dict[Hashable, DialogState] = {}
     histories: OrderedDict[Hashable, History] = OrderedDict()
     too_long = 0
     examples = iter(examples)
     while batch := list(islice(examples, BATCH_TURNS)):
         texts, sessions = [e.text.strip() for e in batch], [e.session for e in batch]
-        for example, turn in zip(batch, nlu.parse_batch(texts, sessions, cells), strict=True):
+        for example, turn in zip(batch, nlu.parse_batch(texts, sessions, states), strict=True):
             too_long += turn.error is not None
             history = histories.pop(example.session, ())
             if turn.error is None and match_key(turn.text):
@@ -60,7 +61,7 @@ def _parsed(nlu: "Pipeline", examples: Iterable[Example]) -> Iterator[Suggestion
             if example.session is not None:
                 histories[example.session] = history
         while len(histories) > SESSIONS:
-            cells.pop(histories.popitem(last=False)[0], None)
+            states.pop(histories.popitem(last=False)[0], None)
     if too_long:
         log.warning(
             "Passed over %d turns of more than %d characters", too_long, MAX_TURN_CHARACTERS

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from silstm.evaluation.differences import difference
 from silstm.evaluation.labels import NO_INTENT, Labels, labels_of
-from silstm.model.memory import cell_of
+from silstm.runtime.dialog.state import DialogState
 from silstm.text.normalise import match_key
 from silstm.types import Turn
 
@@ -42,8 +42,8 @@ def _replayed(nlu: "Pipeline", texts: Sequence[str]) -> list[Turn]:
 
 
 def _changes_with_memory(nlu: "Pipeline", turn: Turn) -> bool:
-    cells: dict[Hashable, int] = {n: cell_of(n) for n in range(len(nlu.spec.intents))}
-    others = nlu.parse_batch([turn.text] * len(cells), list(cells), cells)
+    states: dict[Hashable, DialogState] = dict(enumerate(map(DialogState, nlu.spec.intents)))
+    others = nlu.parse_batch([turn.text] * len(states), list(states), states)
     return any(other.intent != turn.intent for other in others)
 
 

@@ -4,13 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from silstm.correction import Corrector
+from silstm.model.spec import Spec
 from silstm.text.markers import without_markers
 from silstm.text.normalise import match_key, tidy
 from silstm.types import Candidate, Slot, Turn
 
 
-def vote(turn: Turn, others: Sequence[Turn], corrector: Corrector, fixed: set[str]) -> None:
-    """Change the values of `turn`'s slots, other than those named in `fixed`, in place."""
+def vote(turn: Turn, others: Sequence[Turn], corrector: Corrector, spec: Spec) -> None:
+    """Change the values of `turn`'s slots in place, but for those that are never corrected."""
+    fixed = {*spec.uncorrected, *spec.slot_types}
     for slot in turn.slots:
         if slot.name in fixed or _is_listed(slot, turn, corrector):
             continue

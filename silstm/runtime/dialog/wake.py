@@ -29,9 +29,6 @@ class WakeWords:
             repeated = f"(?:{re.escape(_sounds(unit))}){{{len(symbols) // len(unit)},}}"
             self._words.append((symbols, re.compile(repeated)))
 
-    def __bool__(self) -> bool:
-        return bool(self._words)
-
     def blank(self, text: str, lexicon: Lexicon) -> str:
         """The text with spaces in place of its wake words, bar those that are parts of names."""
         if not self._words or len(text) > MAX_TURN_CHARACTERS:
@@ -44,7 +41,7 @@ class WakeWords:
             if not any(_is_in_name(first, last, *name) for name in names):
                 start, end = tokens.starts[first], tokens.ends[last - 1]
                 characters[start:end] = " " * (end - start)
-        return "".join(characters)
+        return "".join(characters) if found else text
 
     def _find(self, text: str, tokens: Tokens) -> Iterator[tuple[int, int]]:
         sounds = _sounds(tokens.symbols)

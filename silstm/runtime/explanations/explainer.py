@@ -7,10 +7,10 @@ from functools import cache
 from silstm.errors import LimitError
 from silstm.files import StrPath
 from silstm.lexicon import Lexicon
-from silstm.model.memory import EMPTY, to_state
+from silstm.model.memory import EMPTY
 from silstm.runtime.catalogue import Catalogue
-from silstm.runtime.dialog.wake import restore
-from silstm.runtime.engine import Engine, Step
+from silstm.runtime.dialog.state import NEW_DIALOG, DialogState
+from silstm.runtime.engine import Engine, Utterance
 from silstm.runtime.explanations.occlusion import Occlusion
 from silstm.runtime.explanations.results import (
     ExplainedRequest,
@@ -19,7 +19,7 @@ from silstm.runtime.explanations.results import (
     ThesaurusMatch,
 )
 from silstm.runtime.nlu.confidence import Ranking
-from silstm.runtime.nlu.turns import Hints
+from silstm.runtime.nlu.request import Options, Request
 from silstm.text.markers import without_markers
 from silstm.text.normalise import tidy
 from silstm.text.tokens import Tokens
@@ -32,64 +32,64 @@ def explain(
     engine: Engine,
     catalogue: Catalogue,
     text: str,
-    heard: str,
-    cell: int,
-    hints: Hints,
+    state: DialogState,
+    options: Options,
     data: StrPath | Iterable[StrPath],
 ) -> Explanation:
-    """`heard` is the text with its wake words blanked out."""
-    turn, steps = engine.trace(heard, cell, catalogue, hints)
+    (utterance,) = engine.understand([text], [0], {0: state}, catalogue, options)
+    turn, heard = engine.turn_of(utterance, options), utterance.heard
     if turn.error:
         raise LimitError(turn.error)
     alone = None
-    if cell != EMPTY:
-        alone = restore(engine.trace(heard, EMPTY, catalogue, hints)[0], text)
+    if state != NEW_DIALOG:
+        (alone,) = engine.parse([text], [None], {}, catalogue, options)
     nearest = []
     if data:
         from silstm.runtime.explanations.nearest import nearest_examples
 
         nearest = nearest_examples(heard, data)
-    requests = list(_requests(engine, catalogue.lexicon, restore(turn, text), heard, steps))
-    matches = _matches(catalogue, heard, engine.split(heard))
-    return Explanation(turn, requests, to_state(cell, engine.spec), alone, matches, nearest)
+    requests = list(_requests(engine, catalogue.lexicon, turn, utterance, options.expect))
+    matches = _matches(catalogue, heard, engine.predictor.featurise.split(heard))
+    return Explanation(turn, requests, state.to_dict(), alone, matches, nearest)
 
 
 def _requests(
-    engine: Engine, lexicon: Lexicon, turn: Turn, heard: str, steps: list[Step]
+    engine: Engine, lexicon: Lexicon, turn: Turn, utterance: Utterance, expect: str | None
 ) -> Iterator[ExplainedRequest]:
-    names, network = engine.spec.intents, engine.network_only()
-    # DGM finds several requests in one step.
-    occluded = cache(lambda place: Occlusion(network, lexicon, heard, steps[place]))
+    names, parts = engine.spec.intents, utterance.requests
+    # DGM finds several intents in one part.
+    occluded = cache(lambda place: Occlusion(engine.predictor, lexicon, parts[place], expect))
+    owners = {id(intent): n for n, part in enumerate(parts) for intent in part.parse.intents}
     for intent in turn.intents:
         start, end = intent.start, intent.end
         request = ExplainedRequest(intent.name, turn.text[start:end], start, end, "empty")
-        if not steps:
-            yield request
+        if not parts or (utterance.answer and not intent.in_scope):
+            yield replace(request, decided_by="answer") if utterance.answer else request
             continue
-        place = sum(step.tokens.starts[0] <= start for step in steps[1:])
-        step = steps[place]
+        place = owners.get(id(intent), 0)
+        part = parts[place]
         request = replace(
-            _with_decider(request, step), ranking=tuple(Ranking(names, step.probabilities))
+            request,
+            decided_by=intent.source,
+            rule=_rule_place(part),
+            ranking=tuple(Ranking(names, part.probabilities)),
         )
         if intent.name in names:
             number, occlusion = names.index(intent.name), occluded(place)
             request = replace(
                 request,
                 words=occlusion.words(number, turn.text),
-                with_memory=step.probabilities[number],
-                without_memory=None if step.cell == EMPTY else occlusion.without_memory(number),
+                with_memory=part.probabilities[number],
+                without_memory=None if part.cell == EMPTY else occlusion.without_memory(number),
             )
         yield request
 
 
-def _with_decider(request: ExplainedRequest, step: Step) -> ExplainedRequest:
-    if step.explicit is None:
-        return replace(request, decided_by="model")
-    if step.explicit.match is None:
-        return replace(request, decided_by="example")
-    template = step.explicit.match.template
-    place = RulePlace(template.text, template.path, template.line)
-    return replace(request, decided_by="rule", rule=place)
+def _rule_place(request: Request) -> RulePlace | None:
+    if request.matched is None or request.matched.rule is None:
+        return None
+    template = request.matched.rule.template
+    return RulePlace(template.text, template.path, template.line)
 
 
 def _matches(catalogue: Catalogue, text: str, tokens: Tokens) -> list[ThesaurusMatch]:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from silstm.types import Ranked, Turn
 
-Decider = Literal["model", "rule", "example", "empty"]
+Decider = Literal["model", "rule", "example", "answer", "empty"]
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,6 @@ from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
 from silstm.lexicon import Lexicon
-from silstm.runtime.nlu.segmenter import part
 from silstm.text.tokens import Tokens
 
 if TYPE_CHECKING:
@@ -18,7 +17,7 @@ _CONNECTIVES = re.compile("(?:然后|接着|之后|顺便|另外|还有|同时|�
 def wordings(request: Tokens) -> list[Tokens]:
     """A request, and the same less any leading words that only tie it to its neighbours."""
     found = _CONNECTIVES.match(request.symbols)
-    return [request, part(request, found.end(), len(request.symbols))] if found else [request]
+    return [request, request.part(found.end(), len(request.symbols))] if found else [request]
 
 
 def along_rules(
@@ -39,10 +38,10 @@ def along_rules(
     ruled = [
         clause
         for clause in clauses
-        if any(rules.match(text, form, lexicon) for form in wordings(part(tokens, *clause)))
+        if any(rules.match(text, form, lexicon) for form in wordings(tokens.part(*clause)))
     ]
     for first, last in ruled:
         inside = edges.intersection(range(first + 1, last))
         if inside or ruled == clauses:
             edges = edges - inside | {first, last}
-    return [part(tokens, *each) for each in pairwise(sorted(edges))]
+    return [tokens.part(*each) for each in pairwise(sorted(edges))]

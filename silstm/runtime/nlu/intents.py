@@ -1,13 +1,12 @@
-"""The intent stage, the only one that walks each session in order."""
+"""The network's choice of intents, within those that the application allows."""
 
-from collections.abc import Callable, Hashable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 
-from silstm.model.graphs import Array, Graph
-from silstm.model.memory import EMPTY, after
-from silstm.model.predictor import Chosen
+from silstm.model.graphs import Array
+from silstm.model.predictor import Chosen, Predictor
+from silstm.runtime.nlu.request import Limit, Request
 
 # Below this probability, an intent was not meant, however few the application allows.
 _PLAUSIBLE = 0.003
@@ -15,71 +14,30 @@ _PLAUSIBLE = 0.003
 _PLAIN = 0.8
 
 
-class Limit(NamedTuple):
-    """The intents that the application allows, and whether it has just asked a question."""
-
-    intents: frozenset[int]
-    asking: bool
-    of_rules: frozenset[str] = frozenset()  # those that only a rule has
-
-    def apply(self, scores: Array) -> Array:
-        allowed = np.isin(np.arange(scores.shape[1]), list(self.intents)) & (scores > _PLAUSIBLE)
-        kept = scores * (allowed | (self.asking & (scores > _PLAIN)))
-        kept[:, 0] = np.maximum(scores[:, 0], _PLAUSIBLE)
-        before, now = (np.minimum(s.sum(1, keepdims=True), 1) for s in (scores, kept))
-        scaled: Array = np.minimum(kept * before / now, 1)
-        return scaled
+def choose_intents(predictor: Predictor, requests: Sequence[Request], limit: Limit | None) -> None:
+    """Set each request's `probabilities` and `chosen`."""
+    outputs = predictor.intents([r.encoding for r in requests], [r.cell for r in requests])
+    scores = limited(outputs["probabilities"], limit) if limit else outputs["probabilities"]
+    for request, own in zip(requests, scores.tolist(), strict=True):
+        request.probabilities, request.chosen = own, (own.index(max(own)),)
+    if "counts" in outputs:
+        several = zip(requests, outputs["counts"].tolist(), outputs["positions"], strict=True)
+        for request, count, positions in several:
+            if count > 1 and request.chosen[0]:
+                request.chosen = _in_spoken_order(request.probabilities, count, positions)
 
 
-def choose_intents(
-    stage: Graph,
-    summaries: Array,
-    sessions: Sequence[Hashable],
-    cells: dict[Hashable, int],
-    limit: Limit | None,
-    overrule: Callable[[int, int, list[float]], Chosen | None] | None = None,
-) -> tuple[list[Chosen], list[list[float]]]:
-    """Each turn's intents and every probability. It updates `cells`; the session None has none.
-
-    `overrule` gets each turn's row, cell and probabilities, and may choose in the network's place.
-    """
-    choices: list[Chosen] = [()] * len(sessions)
-    probabilities: list[list[float]] = [[]] * len(sessions)
-    waves = _waves(sessions)
-    for wave in waves:
-        memory = [cells.get(sessions[turn], EMPTY) for turn in wave]
-        summary = summaries if len(waves) == 1 else summaries.take(wave, 0)
-        scores, *several = stage({"summary": summary, "memory": np.array(memory, np.int64)})
-        scores = limit.apply(scores) if limit else scores
-        rows, likeliest = scores.tolist(), scores.argmax(1).tolist()
-        counts = several[0].tolist() if several else ()
-        for row, (turn, cell, own) in enumerate(zip(wave, memory, rows, strict=True)):
-            chosen: Chosen = (likeliest[row],)
-            if counts and counts[row] > 1 and chosen[0]:
-                chosen = _in_spoken_order(own, counts[row], several[1][row])
-            if overrule:
-                chosen = overrule(turn, cell, own) or chosen
-            choices[turn], probabilities[turn] = chosen, own
-            cells[sessions[turn]] = after(cell, chosen[-1])
-        cells.pop(None, None)
-    return choices, probabilities
+def limited(scores: Array, limit: Limit) -> Array:
+    """Probabilities [requests, intents], with the other intents' share given to the allowed."""
+    allowed = np.isin(np.arange(scores.shape[1]), list(limit.intents)) & (scores > _PLAUSIBLE)
+    kept = scores * (allowed | (limit.asking & (scores > _PLAIN)))
+    kept[:, 0] = np.maximum(scores[:, 0], _PLAUSIBLE)
+    before, now = (np.minimum(s.sum(1, keepdims=True), 1) for s in (scores, kept))
+    scaled: Array = np.minimum(kept * before / now, 1)
+    return scaled
 
 
-def _waves(sessions: Sequence[Hashable]) -> list[list[int]]:
-    """Every session's first turn, then every second turn, and so on: each wave is one batch."""
-    waves: list[list[int]] = [[]]
-    depths: dict[Hashable, int] = {}
-    for turn, session in enumerate(sessions):
-        depth = depths.get(session, 0)
-        if session is not None:
-            depths[session] = depth + 1
-        if depth == len(waves):
-            waves.append([])
-        waves[depth].append(turn)
-    return waves
-
-
-def _in_spoken_order(probabilities: list[float], count: int, positions: Array) -> tuple[int, ...]:
+def _in_spoken_order(probabilities: list[float], count: int, positions: Array) -> Chosen:
     possible = [n for n, p in enumerate(probabilities) if n and p]
     likeliest = sorted(possible, key=probabilities.__getitem__, reverse=True)[:count]
     return tuple(sorted(likeliest, key=positions.tolist().__getitem__))

@@ -1,25 +1,19 @@
-"""Where the user was explicit, that wins: their rules, their labelled examples, their templates."""
+"""What the user spelled out wins over the network: their rules, examples and templates."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from silstm.lexicon import Lexicon
 from silstm.model.memorised import LabelledRequest, Memorised
 from silstm.model.spec import Spec
-from silstm.runtime.nlu.clauses import along_rules, wordings
+from silstm.runtime.nlu.clauses import wordings
+from silstm.runtime.nlu.request import Limit, Matched, Options, Request
 from silstm.text.tokens import Tokens
 
 if TYPE_CHECKING:  # hassil is imported only for a model that has rules
-    from silstm.templates import RuleMatch, Rules
+    from silstm.templates import Rules
 
 _NEAR_INTENTS = 3  # a near match is tried for so many of the network's likeliest intents
-
-
-class Matched(NamedTuple):
-    """A rule's match, or an example's labels."""
-
-    match: "RuleMatch | None" = None
-    requests: Sequence[LabelledRequest] = ()
 
 
 class Matcher:
@@ -31,72 +25,52 @@ class Matcher:
         templates: "Rules | None" = None,
     ) -> None:
         """They win in this order. `templates` are those that the model was trained on."""
-        self._spec, self._own, self._memorised, self._trained = spec, rules, memorised, templates
+        self._spec, self._memorised, self._trained = spec, memorised, templates
+        self.own_rules = rules
         self.rules = [each for each in (rules, templates) if each]
-        named = {intent: None for each in self.rules for intent in each.templates.intents}
-        self.intents = list(named)
+        files = [each.templates for each in self.rules]
+        self.intents = list(dict.fromkeys(intent for file in files for intent in file.intents))
         self.new_intents = [
             intent
-            for intent in named
+            for intent in self.intents
             if intent not in spec.intents and not spec.is_out_of_scope(intent)
         ]
-        self.lists = {
-            name
-            for each in self.rules
-            for names in (each.templates.open_lists, *each.templates.slots.values())
-            for name in names
-        }
-        self.slots = {
-            name
-            for each in self.rules
-            for names in (*each.templates.slots.values(), *each.templates.fixed_slots.values())
-            for name in names
-        }
+        spoken = {name for file in files for names in file.slots.values() for name in names}
+        self.lists = spoken.union(*(file.open_lists for file in files))
+        self.slots = spoken.union(*(n for file in files for n in file.fixed_slots.values()))
 
     def __bool__(self) -> bool:
         return bool(self.rules or self._memorised)
 
-    def may_answer(self, tokens: Tokens) -> bool:
-        return bool(self.rules or (self._memorised and self._memorised.get(tokens.symbols)))
+    def match(self, request: Request, lexicon: Lexicon, options: Options) -> None:
+        """Set `request.matched`, and the intent that the network's memory takes it for."""
+        request.matched = matched = self._find(request, lexicon, options)
+        if matched and matched.rule:
+            request.chosen = (self._spec.numbers.get(matched.rule.intent, 0),)
+        elif matched:
+            request.chosen = (matched.labels[-1].intent,)
 
-    def recut(
-        self,
-        texts: Sequence[str],
-        tokens: Sequence[Tokens],
-        cuts: dict[int, list[Tokens]],
-        lexicon: Lexicon,
-    ) -> dict[int, list[Tokens]]:
-        """The parts of the turns, by row, that hold several requests, given the network's."""
-        if self._own:
-            cuts = {
-                row: along_rules(text, turn, cuts.get(row, [turn]), self._own, lexicon)
-                for row, (text, turn) in enumerate(zip(texts, tokens, strict=True))
-            }
-        return {
-            row: parts
-            for row, parts in cuts.items()
-            if len(parts) > 1 and not self._cover(texts[row], tokens[row], lexicon)
-        }
+    def covers(self, text: str, tokens: Tokens, lexicon: Lexicon) -> bool:
+        """Whether any speaks of the whole turn, which then is not to be cut into requests."""
+        if self._memorised and self._memorised.get(tokens.symbols):
+            return True
+        if self.own_rules and self.own_rules.match(text, tokens, lexicon):
+            return True
+        # A template's wildcard would swallow a second request whole.
+        match = self._trained.match(text, tokens, lexicon) if self._trained else None
+        return match is not None and not match.wildcards
 
-    def find(
-        self,
-        text: str,
-        tokens: Tokens,
-        cell: int,
-        probabilities: list[float],
-        lexicon: Lexicon,
-        among: Sequence[str] | None = None,
-        is_part: bool = False,
-    ) -> Matched | None:
-        """Only the rules of the intents `among` are tried, if those are given.
-
-        A part of a turn may start with a connective such as 再, which no rule has to spell out.
-        """
-        likeliest: list[str | None] = []
-        if self.rules:
-            order = sorted(range(len(probabilities)), key=probabilities.__getitem__, reverse=True)
-            likeliest = [self._spec.intents[number] for number in order]
-        forms = wordings(tokens) if is_part else [tokens]
+    def _find(self, request: Request, lexicon: Lexicon, options: Options) -> Matched | None:
+        text, tokens, scores = request.text, request.tokens, request.probabilities
+        labels = self._memorised.get(tokens.symbols) if self._memorised else {}
+        example = labels.get(request.cell) or labels.get(None)
+        if not self.rules:
+            return self._allowed_example(example, options) if example else None
+        order = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
+        likeliest = [self._spec.intents[number] for number in order]
+        among = self._allowed_rules(options.limit)
+        # A part of a turn may start with a connective such as 再, which no rule has to spell out.
+        forms = wordings(tokens) if request.is_part else [tokens]
 
         def exact(rules: "Rules | None") -> Matched | None:
             for form in forms:
@@ -104,17 +78,15 @@ class Matcher:
                     return Matched(match)
             return None
 
-        if found := exact(self._own):
+        if found := exact(self.own_rules):
             return found
-        labels = self._memorised.get(tokens.symbols) if self._memorised else {}
-        if requests := labels.get(cell) or labels.get(None):
-            return Matched(requests=requests)
+        if example:
+            return self._allowed_example(example, options)
         if found := exact(self._trained):
             return found
-        is_refused = likeliest[:1] == self._spec.intents[:1]
         for rules in self.rules:
             # The network never learnt the user's own rules, so its refusal ranks none of them.
-            count = None if is_refused and rules is self._own else _NEAR_INTENTS
+            count = None if not order[0] and rules is self.own_rules else _NEAR_INTENTS
             near = [
                 n for n in (*likeliest[:count], *self.new_intents) if among is None or n in among
             ]
@@ -123,12 +95,18 @@ class Matcher:
                     return Matched(match)
         return None
 
-    def _cover(self, text: str, tokens: Tokens, lexicon: Lexicon) -> bool:
-        """Whether any speaks of the whole turn, which then is not to be cut into requests."""
-        if self._memorised and self._memorised.get(tokens.symbols):
-            return True
-        if self._own and self._own.match(text, tokens, lexicon):
-            return True
-        # A template's wildcard would swallow a second request whole.
-        match = self._trained.match(text, tokens, lexicon) if self._trained else None
-        return match is not None and not match.wildcards
+    def _allowed_rules(self, limit: Limit | None) -> list[str] | None:
+        """The intents whose rules may answer, or None for all."""
+        if limit is None or limit.asking:
+            return None
+        allowed = limit.of_rules | {self._spec.intents[number] for number in limit.intents}
+        return [n for n in self.intents if n in allowed or self._spec.is_out_of_scope(n)]
+
+    def _allowed_example(
+        self, labels: Sequence[LabelledRequest], options: Options
+    ) -> Matched | None:
+        if options.expect and not labels[0].intent:
+            return None  # a bare name that was labelled as nothing may well be the answer now
+        limit, intents = options.limit, {request.intent for request in labels} - {0}
+        is_allowed = limit is None or limit.asking or intents <= limit.intents
+        return Matched(labels=labels) if is_allowed else None

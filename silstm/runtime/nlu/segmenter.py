@@ -7,13 +7,61 @@ from math import prod
 
 import numpy as np
 
+from silstm.lexicon import Lexicon
 from silstm.model.graphs import Array
+from silstm.model.predictor import Predictor
+from silstm.runtime.nlu.clauses import along_rules
+from silstm.runtime.nlu.matcher import Matcher
+from silstm.runtime.nlu.request import Request
 from silstm.text.tokens import Tokens
-from silstm.types import Intent, Turn
+from silstm.types import MAX_TURN_CHARACTERS, Intent, Turn
 
 CUT_THRESHOLD = -3.0  # log odds: a turn whose every boundary lies below is surely one request
 _LIKELY, _SURE = 0.5, 0.97
 _SHORTEST_REQUEST = 2  # tokens
+
+
+class Segmenter:
+    def __init__(self, predictor: Predictor, matcher: Matcher) -> None:
+        self._encode, self._split = predictor.encode, predictor.featurise.split
+        self._matcher = matcher
+
+    def __call__(
+        self, texts: Sequence[str], lexicon: Lexicon, expect: str | None
+    ) -> list[list[Request]]:
+        """Each turn's requests, encoded. A turn with no tokens, or past the limit, has none."""
+        found: list[list[Request]] = [[] for _ in texts]
+        spoken = {
+            turn: tokens
+            for turn, text in enumerate(texts)
+            if len(text) <= MAX_TURN_CHARACTERS and (tokens := self._split(text)).symbols
+        }
+        wholes = self._encode([texts[t] for t in spoken], list(spoken.values()), lexicon, expect)
+        parts: list[tuple[int, Tokens, float]] = []
+        for (turn, tokens), encoding in zip(spoken.items(), wholes, strict=True):
+            own, certainty = self._parts(texts[turn], tokens, encoding.get("boundaries"), lexicon)
+            if len(own) == 1:
+                found[turn].append(Request(texts[turn], tokens, encoding, False, certainty))
+            else:  # the doubt about the cuts is counted once
+                parts += [(turn, part, 1 if n else certainty) for n, part in enumerate(own)]
+        if parts:
+            turns, pieces, _ = zip(*parts, strict=True)
+            encodings = self._encode([texts[turn] for turn in turns], pieces, lexicon, expect)
+            for (turn, part, certainty), encoding in zip(parts, encodings, strict=True):
+                found[turn].append(Request(texts[turn], part, encoding, True, certainty))
+        return found
+
+    def _parts(
+        self, text: str, tokens: Tokens, boundaries: Array | None, lexicon: Lexicon
+    ) -> tuple[list[Tokens], float]:
+        parts, certainty = [tokens], 1.0
+        if boundaries is not None and max(boundaries.tolist()) > CUT_THRESHOLD:
+            parts, certainty = cut(tokens, boundaries)
+        if rules := self._matcher.own_rules:
+            parts = along_rules(text, tokens, parts, rules, lexicon)
+        if len(parts) > 1 and self._matcher.covers(text, tokens, lexicon):
+            parts = [tokens]
+        return parts, certainty
 
 
 def cut(tokens: Tokens, boundaries: Array) -> tuple[list[Tokens], float]:
@@ -33,12 +81,7 @@ def cut(tokens: Tokens, boundaries: Array) -> tuple[list[Tokens], float]:
             if is_cut := chance > (_SURE if is_crowded else _LIKELY):
                 places.append(place)
             certainty *= chance if is_cut else 1 - float(chances[place])
-    return [part(tokens, *edges) for edges in pairwise([*sorted(places), length])], certainty
-
-
-def part(tokens: Tokens, first: int, last: int) -> Tokens:
-    """Some of a turn's tokens, which keep their places in its text."""
-    return Tokens(tokens.symbols[first:last], tokens.starts[first:last], tokens.ends[first:last])
+    return [tokens.part(*edges) for edges in pairwise([*sorted(places), length])], certainty
 
 
 def joined(parts: Sequence[Turn]) -> Turn:

@@ -8,8 +8,6 @@ from typing import Any
 
 import orjson
 
-from silstm.model import memory
-from silstm.model.spec import Spec
 from silstm.serving.sessions.store import Lists
 
 State = dict[str, Any]
@@ -43,15 +41,3 @@ def split_lists(joined: bytes) -> Lists:
 
 def digest_of(lists: Lists) -> str:
     return sha256(join_lists(lists)).hexdigest()[:32] if lists else ""
-
-
-class Records:
-    """Every state of a model, and its record in a session with no lists, by memory cell."""
-
-    def __init__(self, spec: Spec) -> None:
-        cells = range(memory.cell_count(len(spec.intents)))
-        self.states = [memory.to_state(cell, spec) for cell in cells]
-        self.of_cell = [write_record(state, "") for state in self.states]
-        self.cells = {b"": memory.EMPTY} | {
-            record: cell for cell, record in enumerate(self.of_cell)
-        }

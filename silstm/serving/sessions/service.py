@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from silstm.errors import UsageError
 from silstm.runtime import Pipeline, Session
+from silstm.runtime.dialog.state import NEW_DIALOG, DialogState
 from silstm.runtime.explanations import Explanation
 from silstm.serving.metrics import Metrics
 from silstm.serving.microbatch import MicroBatcher, aside
@@ -91,23 +92,22 @@ class SessionService:
         """None stands for a turn that has to go alone."""
         counts = Counter([session for session, _ in pairs])
         old = dict(zip(counts, await self.store.records(list(counts)), strict=True))
-        model = self.models.current
-        records = model.records
-        cells: dict[Hashable, int] = {
-            session: records.cells[record]
-            for session, record in old.items()
-            if record in records.cells
-        }
+        states: dict[Hashable, DialogState] = {}
+        for session, record in old.items():
+            state, digest = read_record(record)
+            if not digest:
+                states[session] = DialogState.from_dict(state) if state else NEW_DIALOG
         answers: list[Answer | None] = [None] * len(pairs)
-        places = [place for place, (session, _) in enumerate(pairs) if session in cells]
+        places = [place for place, (session, _) in enumerate(pairs) if session in states]
         if not places:
             return answers
         sessions, texts = zip(*[pairs[place] for place in places], strict=True)
-        turns = model.nlu.parse_batch(texts, sessions, cells)
+        turns = self.models.current.nlu.parse_batch(texts, sessions, states, live=True)
+        saved = {session: state.to_dict() for session, state in states.items()}
         changes = [
-            Change(session, old[session], records.of_cell[cells[session]], count)
+            Change(session, old[session], write_record(saved[session], ""), count)
             for session, count in counts.items()
-            if session in cells
+            if session in states
         ]
         turns_so_far = {
             change.session: total - change.turns
@@ -117,7 +117,7 @@ class SessionService:
         for place, session, turn in zip(places, sessions, turns, strict=True):
             if session in turns_so_far:
                 turns_so_far[session] += 1
-                state = records.states[cells[session]]
+                state = saved[session]
                 answers[place] = Answer(
                     turn, {"turns": turns_so_far[session], "state": state, "thesauri": {}}
                 )

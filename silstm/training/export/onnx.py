@@ -13,11 +13,6 @@ from silstm.networks import Network
 from silstm.training.export.quantize import quantise, quantise_pretrained
 from silstm.training.export.stages import STAGES, TorchStage
 
-_OUTPUTS = {
-    "encoder": ["summary", "states", "boundaries"],
-    "intents": ["probabilities", "counts", "positions"],
-    "tags": ["best", "emissions", "certainty", "relevance"],
-}
 _PER_TURN = ("summary", "memory", "chosen", "probabilities", "counts", "positions")
 
 
@@ -27,7 +22,7 @@ class _Graph(nn.Module):
         self.network, self.stage, self.names = network, stage, names
 
     def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
-        return tuple(self.stage(self.network, dict(zip(self.names, inputs, strict=True))))
+        return tuple(self.stage(self.network, dict(zip(self.names, inputs, strict=True))).values())
 
 
 @torch.no_grad()
@@ -41,7 +36,7 @@ def export(
     """`samples` are encoder inputs of typical turns; int8 takes its scales from them."""
     network = network.cpu().eval()
     encoder = {name: torch.tensor(array) for name, array in samples[0].items()}
-    summary, states, _ = network.encode(encoder, None)
+    summary, states, *_ = network.encode(encoder, None)
     zeros = torch.zeros(len(summary), dtype=torch.int64)
     inputs = {
         "encoder": encoder,
@@ -51,7 +46,7 @@ def export(
     for name, stage in STAGES.items():
         graph = _Graph(network, stage, list(inputs[name])).eval()
         arguments = tuple(inputs[name].values())
-        outputs = _OUTPUTS[name][: len(graph(*arguments))]
+        outputs = list(stage(network, inputs[name]))
         path = folder / f"{name}.onnx"
         # The tracing exporter takes a fraction of a second where torch.export takes many.
         with warnings.catch_warnings(action="ignore"):

@@ -9,30 +9,35 @@ from torch import Tensor
 from silstm.correction import Gate
 from silstm.lexicon import Lexicon
 from silstm.model.features.featuriser import Featuriser
-from silstm.model.graphs import Array, Graph, Graphs
+from silstm.model.graphs import Arrays, Graph, Graphs
 from silstm.networks import Network
 from silstm.runtime import Pipeline
 from silstm.runtime.nlu.confidence import UNCALIBRATED
 from silstm.types import Rule
 
-TorchStage = Callable[[Network, dict[str, Tensor]], list[Tensor]]
+TorchStage = Callable[[Network, dict[str, Tensor]], dict[str, Tensor]]
 
 
-def _encoder(network: Network, inputs: dict[str, Tensor]) -> list[Tensor]:
-    summary, states, boundaries = network.encode(inputs, None)
-    if boundaries is None:
-        return [summary, states]
-    return [summary, states, boundaries - network.boundary_threshold]
+def _present(**outputs: Tensor | None) -> dict[str, Tensor]:
+    return {name: tensor for name, tensor in outputs.items() if tensor is not None}
 
 
-def _intents(network: Network, inputs: dict[str, Tensor]) -> list[Tensor]:
-    return network.decide(network.intents(inputs["summary"], inputs["memory"]))
+def _encoder(network: Network, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
+    encoded = network.encode(inputs, None)
+    if encoded.boundaries is not None:
+        encoded = encoded._replace(boundaries=encoded.boundaries - network.boundary_threshold)
+    return _present(**encoded._asdict())
 
 
-def _tags(network: Network, inputs: dict[str, Tensor]) -> list[Tensor]:
+def _intents(network: Network, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
+    decided = network.decide(network.intents(inputs["summary"], inputs["memory"]))
+    return dict(zip(("probabilities", "counts", "positions"), decided, strict=False))
+
+
+def _tags(network: Network, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
     emissions, relevance = network.tags(inputs["states"], inputs["chosen"], None)
-    certainty = emissions.softmax(-1).amax(-1)
-    return [emissions.argmax(-1), emissions, certainty, *([] if relevance is None else [relevance])]
+    best, certainty = emissions.argmax(-1), emissions.softmax(-1).amax(-1)
+    return _present(best=best, emissions=emissions, certainty=certainty, relevance=relevance)
 
 
 STAGES: dict[str, TorchStage] = {"encoder": _encoder, "intents": _intents, "tags": _tags}
@@ -41,10 +46,10 @@ STAGES: dict[str, TorchStage] = {"encoder": _encoder, "intents": _intents, "tags
 def torch_graphs(network: Network) -> Graphs:
     def wrapped(stage: TorchStage) -> Graph:
         @torch.no_grad()
-        def run(arrays: dict[str, Array]) -> list[Array]:
+        def run(arrays: Arrays) -> Arrays:
             device = network.temperature.device
             inputs = {name: torch.tensor(array, device=device) for name, array in arrays.items()}
-            return [output.cpu().numpy() for output in stage(network, inputs)]
+            return {name: output.cpu().numpy() for name, output in stage(network, inputs).items()}
 
         return run
 

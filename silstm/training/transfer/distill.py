@@ -1,16 +1,17 @@
 """Distillation: turns that one or several models label for the network being trained."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 import numpy as np
 
 from silstm.errors import UsageError
 from silstm.files import StrPath
 from silstm.formats import read_turns
-from silstm.model.memory import EMPTY, after, cell_of, is_interrupted, last_intent
+from silstm.model.memory import EMPTY, after, is_interrupted, last_intent
 from silstm.model.spec import Spec
 from silstm.progress import track
 from silstm.runtime import Pipeline, load
+from silstm.runtime.dialog.state import DialogState
 from silstm.text.normalise import match_key
 from silstm.training.augment.base import TrainingSet
 from silstm.training.data.examples import TrainingExample
@@ -70,13 +71,11 @@ class Teachers:
         scores = np.zeros((len(self._models), len(texts), len(spec.intents)))
         parses = []
         for own, model in zip(scores, self._models, strict=True):
-            numbers = [0, *map(self._number, model.spec.intents[1:])]
-            theirs = {number: own_number for own_number, number in enumerate(numbers)}
-            memory = [
-                cell_of(theirs.get(last_intent(cell), 0), is_interrupted(cell))
-                for _, cell in questions
-            ]
-            turns = model.parse_batch(texts, range(len(texts)), dict(enumerate(memory)))
+            states: dict[Hashable, DialogState] = {
+                row: DialogState(spec.intents[last_intent(cell)], is_interrupted(cell))
+                for row, (_, cell) in enumerate(questions)
+            }
+            turns = model.parse_batch(texts, range(len(texts)), states)
             for row, turn in enumerate(turns):
                 for name, probability in turn.ranking:
                     own[row, self._number(name)] += probability

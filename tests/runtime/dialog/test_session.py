@@ -42,7 +42,7 @@ def test_a_saved_state_resumes_in_another_process(nlu):
 
 def test_a_state_of_version_one_opens(nlu):
     state = {"version": 1, "intent": "music.play", "interrupted": True}
-    assert nlu.session(state=state).state == state
+    assert nlu.session(state=state).state == state | {"version": 2, "requests": []}
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,8 @@ def test_a_state_of_version_one_opens(nlu):
         {},
         "music.play",
         {"version": 2, "intent": None, "interrupted": False},
-        {"version": 1, "intent": "x", "interrupted": False},
+        {"version": 3, "intent": None, "interrupted": False},
+        {"version": 2, "intent": None, "interrupted": False, "requests": [{"intent": 1}]},
     ],
 )
 def test_a_foreign_state_is_refused(nlu, state):
@@ -137,17 +138,19 @@ def test_a_bare_answer_has_the_confidence_of_the_intent_that_is_reported(nlu, an
     )
     turn = built.parse(answer, expect="destination")
     assert slots(turn) == [("destination", answer)]
-    assert turn.confidence == pytest.approx(seen[0][0][0, nlu.spec.intent_number(turn.intent)])
+    assert turn.confidence == pytest.approx(
+        seen[0]["probabilities"][0, nlu.spec.intent_number(turn.intent)]
+    )
 
 
 def test_a_refused_turn_of_the_expected_type_is_the_answer(nlu):
     stages = open_graphs(BUILTIN)
 
     def refusing(inputs):
-        (scores,) = stages.intents(inputs)
+        scores = stages.intents(inputs)["probabilities"]
         scores[:] = 0.001
         scores[:, 0] = 0.99
-        return [scores]
+        return {"probabilities": scores}
 
     built = silstm.Pipeline.from_graphs(
         stages._replace(intents=refusing), open_folder(None).featuriser, nlu.catalogue.lexicon
@@ -158,7 +161,7 @@ def test_a_refused_turn_of_the_expected_type_is_the_answer(nlu):
 
 @pytest.mark.parametrize("text", ["", " 。"])
 def test_an_empty_turn_under_a_question_leaves_the_memory(nlu, text):
-    state = {"version": 1, "intent": "music.play", "interrupted": True}
+    state = {"version": 2, "intent": "music.play", "interrupted": True, "requests": []}
     session = nlu.session(state=state)
     assert session.parse(text, expect="destination").intent == "OTHERS"
     assert session.state == state

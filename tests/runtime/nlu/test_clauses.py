@@ -5,7 +5,7 @@ import pytest
 from silstm.lexicon import Lexicon
 from silstm.runtime.nlu.clauses import along_rules, wordings
 from silstm.runtime.nlu.matcher import Matcher
-from silstm.runtime.nlu.segmenter import part
+from silstm.runtime.nlu.request import Options, Request
 from silstm.templates import Rules, Templates
 from silstm.text.tokens import split_characters
 
@@ -37,14 +37,18 @@ def test_only_leading_connectives_are_left_out(text, forms):
 )
 def test_cuts_follow_the_clauses_that_rules_match(rules, text, edges, expected):
     tokens = split_characters(text)
-    proposed = [part(tokens, first, last) for first, last in pairwise(edges)]
+    proposed = [tokens.part(first, last) for first, last in pairwise(edges)]
     assert [p.symbols for p in along_rules(text, tokens, proposed, rules, NO_LISTS)] == expected
 
 
 @pytest.mark.parametrize("text", ["再打开车窗", "顺便打凯车窗吧"])
 def test_a_rule_answers_a_later_request_whatever_joins_it(nlu, rules, text):
     scores = [1.0] + [0.0] * (len(nlu.spec.intents) - 1)
-    asked = text, split_characters(text), 0, scores, NO_LISTS
-    explicit = Matcher(nlu.spec, rules)
-    assert explicit.find(*asked, is_part=True).match.intent == "window.open"
-    assert explicit.find(*asked) is None
+    part, whole = (
+        Request(text, split_characters(text), None, is_part, probabilities=scores)
+        for is_part in (True, False)
+    )
+    for request in (part, whole):
+        Matcher(nlu.spec, rules).match(request, NO_LISTS, Options())
+    assert part.matched.rule.intent == "window.open"
+    assert whole.matched is None

@@ -4,7 +4,6 @@ import pytest
 
 from silstm import Corrector
 from silstm.model.spec import Spec
-from silstm.runtime.nlu.segmenter import part
 from silstm.runtime.nlu.slots import SlotFiller
 from silstm.text.tokens import split_characters
 
@@ -144,6 +143,6 @@ def test_a_slot_with_a_role_is_looked_up_and_typed_by_its_own_name():
 @pytest.mark.parametrize(("rest", "value"), [("，再放首歌", "曾小满"), ("。<unk>", "增小满")])
 def test_a_partial_transcript_corrects_the_names_of_its_finished_requests(rest, value):
     text, corrector = "打给增小满" + rest, Corrector({"name": ["曾小满"]})
-    request = part(split_characters(text), 0, 5)
+    request = split_characters(text).part(0, 5)
     (slot,) = SlotFiller(SPEC)(text, request, [(1, 2, 5)], (1,), None, corrector, True, None)
     assert slot.value == value
