@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Exit, Option
 
 import silstm
-from silstm.cli import options
+from silstm.cli import options, scoring_options
 from silstm.cli.display import log, show_scores
 from silstm.cli.output import check_report
 from silstm.errors import UsageError
@@ -20,6 +20,8 @@ def evaluate(
     rules: options.Rules = None,
     wake_word: options.WakeWords = None,
     report: options.Report = None,
+    now: scoring_options.Now = None,
+    arguments: scoring_options.Arguments = None,
     corrector: options.Corrector = None,
     device: options.Device = "auto",
     folds: Annotated[
@@ -48,6 +50,8 @@ def evaluate(
             "--folds trains models of its own, so --model, --corrector, --rules and --wake-word "
             "do not apply; choose them with --config, or extend a model with --base"
         )
+    if folds and (now or arguments):
+        raise UsageError("--now and --arguments apply to one model; drop them, or --folds")
     if folds:
         evaluation = silstm.cross_validate(
             data, folds, thesauri=thesauri, config=config, base=base, seed=seed, device=device
@@ -63,7 +67,7 @@ def evaluate(
         labels = {intent for example in gold.examples for intent in example.intents or ()}
         if not model and labels and labels.isdisjoint(set(nlu.intents) - {nlu.out_of_scope}):
             log.warning("The built-in model has none of these intents; give yours with --model")
-        evaluation = silstm.evaluate(nlu, gold)
+        evaluation = silstm.evaluate(nlu, gold, now=now, arguments=scoring_options.names(arguments))
     show_scores(evaluation, report)
     failures = [failure for floor in floors if (failure := floor.failure(evaluation.metrics))]
     for failure in failures:

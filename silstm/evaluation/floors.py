@@ -9,6 +9,7 @@ from silstm.evaluation.confidence import TARGETS
 # The fractions in metrics.json of which more is better.
 SCORES = (
     "joint_accuracy",
+    "call_accuracy",
     "intent_accuracy",
     "macro_f1",
     "macro_precision",
@@ -16,6 +17,12 @@ SCORES = (
     "slot_f1",
     "slot_precision",
     "slot_recall",
+    "argument_f1",
+    "argument_precision",
+    "argument_recall",
+    "conversation_accuracy",
+    "follow_up_accuracy",
+    "follow_up_accuracy_when_sure",
     "request_count_accuracy",
     "single_requests_whole",
     "accuracy_when_sure",

@@ -1,11 +1,12 @@
 """The scoring rules: each prediction is paired with its gold turn and judged right or wrong."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from silstm.errors import DataError, UsageError
+from silstm.evaluation.calls import all_arguments, same_calls
 from silstm.evaluation.labels import Labels, labels_of
 from silstm.evaluation.matching import same_owners, same_slots
 from silstm.formats.labels import UNPARSED
@@ -13,7 +14,7 @@ from silstm.text.normalise import match_key
 from silstm.types import Corpus, Example, Turn
 
 Predictions = Sequence[Turn | Example]
-Mistake = Literal["intent", "slot", "value", "owner"]
+Mistake = Literal["intent", "slot", "value", "argument", "owner"]
 
 
 @dataclass(slots=True)
@@ -39,14 +40,24 @@ class Verdict:
     def right(self) -> bool:
         return self.mistake is None
 
+    @property
+    def scores_slots(self) -> bool:
+        """Calls say what was meant, and not where in the text it was said."""
+        return self.gold.arguments is None and not self.gold.names_only
 
-def judge(gold: Corpus, predicted: Predictions, no_intent: str) -> list[Verdict]:
-    """One verdict for each labelled turn. `no_intent` is the label of out-of-scope speech."""
+
+def judge(
+    gold: Corpus, predicted: Predictions, no_intent: str, arguments: Collection[str] | None = None
+) -> list[Verdict]:
+    """One verdict for each labelled turn. `no_intent` is the label of out-of-scope speech.
+
+    Of a call, only the given `arguments` are scored, or else all.
+    """
     _check_aligned(gold.examples, predicted)
     labelled = [
         (example, labels_of(example, no_intent), prediction)
         for example, prediction in zip(gold.examples, predicted, strict=True)
-        if example.intents is not None
+        if example.intents is not None and not getattr(example, "context_only", False)
     ]
     if not labelled:
         raise UsageError("there is no labelled turn to score; give data with an intent column")
@@ -57,20 +68,41 @@ def judge(gold: Corpus, predicted: Predictions, no_intent: str) -> list[Verdict]
     for example, expected, prediction in labelled:
         found = labels_of(prediction, no_intent)
         # A model's own intents are never unknown, though a small gold file may lack them.
-        from_file = isinstance(prediction, Example)
-        unknown = from_file and not gold.tagged and not known.issuperset(found.intents)
+        # Nor is a call: whatever its name, it would have been carried out.
+        lenient = isinstance(prediction, Example) and example.arguments is None and not gold.tagged
+        unknown = lenient and not known.issuperset(found.intents)
         if unknown:
             kept = [request for request, name in enumerate(found.intents) if name in known]
             found = found.keeping(kept, no_intent)
-        if gold.tagged:
+        mistake: Mistake | None
+        if example.names_only:
+            expected, found = (Labels(side.intents, (), side.parts) for side in (expected, found))
+            mistake = None if expected.same_intents(found) else "intent"
+        elif example.arguments is not None:
+            expected, found = expected.as_calls(arguments), found.as_calls(arguments)
+            mistake = call_mistake(expected, found)
+        elif gold.tagged:
             expected, found = expected.as_intent_set(), found.as_intent_set()
-        scored = None if gold.tagged else {s for name in expected.intents for s in allowed[name]}
-        verdict = Verdict(example, expected, found, _mistake(expected, found, scored), unknown)
+            mistake = _mistake(expected, found, None)
+        else:
+            found = replace(found, arguments=None)
+            scored = {slot for name in expected.intents for slot in allowed[name]}
+            mistake = _mistake(expected, found, scored)
+        verdict = Verdict(example, expected, found, mistake, unknown)
         if isinstance(prediction, Turn) and prediction.error is None:
             verdict.confidence = min([intent.confidence for intent in prediction.intents])
             verdict.parse_confidence = prediction.parse_confidence
         verdicts.append(verdict)
     return verdicts
+
+
+def call_mistake(gold: Labels, predicted: Labels) -> Mistake | None:
+    """The first thing that is wrong, where both have their arguments."""
+    if not gold.same_intents(predicted):
+        return "intent"
+    if same_calls(gold, predicted):
+        return None
+    return "owner" if all_arguments(gold) == all_arguments(predicted) else "argument"
 
 
 def _slots_by_intent(gold: Iterable[Labels]) -> dict[str, set[str]]:

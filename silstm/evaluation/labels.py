@@ -1,23 +1,27 @@
 """A turn's requests and slots in one form, whether they were labelled or parsed."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from silstm.formats.inline import Part, markup
 from silstm.formats.labels import UNPARSED
-from silstm.types import Example, Span, Turn
+from silstm.types import Arguments, Example, Span, Turn
 
 NO_INTENT = "(none)"
 
 
 @dataclass(slots=True)
 class Labels:
-    """`intents` has one for each request and is never empty. `parts` is empty where unknown."""
+    """`intents` has one for each request and is never empty. `parts` is empty where unknown.
+
+    `arguments` has one for each request too, or is None where they are not known or not scored.
+    """
 
     intents: tuple[str, ...]
     spans: tuple[Span, ...] = ()
     parts: tuple[Part, ...] = ()
+    arguments: tuple[Arguments, ...] | None = None
 
     def same_intents(self, other: "Labels") -> bool:
         """Repeats count, and order does not."""
@@ -42,18 +46,35 @@ class Labels:
 
     def keeping(self, requests: Sequence[int], no_intent: str) -> "Labels":
         """Only these requests. The slots of the others stay, with no owner."""
-        if not requests:
-            return Labels((no_intent,), _owned_by(0, self.spans))
-        if len(requests) == len(self.intents):
+        if len(requests) == len(self.intents) > 0:
             return self
-        if len(requests) == 1:
-            return Labels((self.intents[requests[0]],), _owned_by(0, self.spans))
+        intents = tuple(self.intents[request] for request in requests) or (no_intent,)
+        arguments = None
+        if self.arguments is not None:
+            arguments = tuple(self.arguments[request] for request in requests) or ({},)
+        if len(intents) == 1:
+            return Labels(intents, _owned_by(0, self.spans), (), arguments)
         renumbered: dict[int | None, int] = {old: new for new, old in enumerate(requests)}
         return Labels(
-            tuple(self.intents[request] for request in requests),
+            intents,
             tuple(span._replace(request=renumbered.get(span.request)) for span in self.spans),
             tuple(self.parts[request] for request in requests if self.parts),
+            arguments,
         )
+
+    def as_calls(self, scored: Container[str] | None) -> "Labels":
+        """With only the `scored` arguments, or all. Where none are known, the slots stand in."""
+        calls = self.arguments or tuple(map(self._slot_values, range(len(self.intents))))
+        if scored is not None:
+            calls = tuple({name: call[name] for name in call if name in scored} for call in calls)
+        return replace(self, arguments=calls)
+
+    def _slot_values(self, request: int) -> Arguments:
+        values: dict[str, list[str]] = {}
+        for span in self.spans:
+            if span.request == request:
+                values.setdefault(span.name, []).append(span.value)
+        return {name: found[0] if len(found) == 1 else found for name, found in values.items()}
 
     def as_intent_set(self) -> "Labels":
         """Each intent once, and no slot owned, as tagged corpora label a turn."""
@@ -65,12 +86,14 @@ def labels_of(turn: Turn | Example, no_intent: str) -> Labels:
     names: Sequence[str | None]
     if isinstance(turn, Example):
         names, spans, parts = turn.intents or (), turn.spans, turn.parts
+        arguments = turn.arguments
     elif turn.error is not None:
         return Labels((UNPARSED,))
     else:
         names = [intent.name for intent in turn.intents]
         spans = _spans(turn)
         parts = tuple((intent.start, intent.end) for intent in turn.intents)
+        arguments = tuple(intent.arguments for intent in turn.intents)
     if len(parts) != len(names) or any(start >= end for start, end in parts):
         parts = ()
     if len(names) == 1:
@@ -79,7 +102,7 @@ def labels_of(turn: Turn | Example, no_intent: str) -> Labels:
         spans = tuple(_placed(span, parts) for span in spans)
     intents = tuple(name or no_intent for name in names)
     in_scope = [request for request, name in enumerate(intents) if name != no_intent]
-    return Labels(intents, spans, parts).keeping(in_scope, no_intent)
+    return Labels(intents, spans, parts, arguments).keeping(in_scope, no_intent)
 
 
 def _spans(turn: Turn) -> tuple[Span, ...]:

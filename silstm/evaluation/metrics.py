@@ -7,7 +7,9 @@ from itertools import zip_longest
 from statistics import fmean, harmonic_mean
 from typing import Any, Literal, NamedTuple, get_args
 
+from silstm.evaluation.calls import all_arguments
 from silstm.evaluation.confidence import confidence_scores
+from silstm.evaluation.conversations import conversation_scores
 from silstm.evaluation.judging import Verdict
 from silstm.evaluation.matching import same_value
 from silstm.formats.labels import UNPARSED
@@ -44,7 +46,6 @@ class Correction(NamedTuple):
 
 def measure(verdicts: Sequence[Verdict], no_intent: str, *, tagged: bool) -> dict[str, Any]:
     intents = _per_intent(verdicts)
-    slots, all_slots = _per_slot(verdicts)
     in_scope = [row for name, row in intents.items() if row["support"] and name != no_intent]
     precision = fmean([row["precision"] for row in in_scope] or [0])
     recall = fmean([row["recall"] for row in in_scope] or [0])
@@ -55,18 +56,21 @@ def measure(verdicts: Sequence[Verdict], no_intent: str, *, tagged: bool) -> dic
         "macro_f1": float(harmonic_mean([precision, recall])),
         "macro_precision": precision,
         "macro_recall": recall,
-        "slot_f1": all_slots["f1"],
-        "slot_precision": all_slots["precision"],
-        "slot_recall": all_slots["recall"],
         "unparsed_turns": sum(UNPARSED in verdict.predicted.intents for verdict in verdicts),
         "unknown_intent_turns": sum(verdict.unknown_intent for verdict in verdicts),
         "intents": intents,
-        "slots": slots,
         "intent_confusion": _confusion(verdicts, no_intent),
     }
-    if not tagged:  # tag files label no corrected values
-        metrics["correction"] = _correction(verdicts)
-    return metrics | _requests(verdicts, no_intent) | confidence_scores(verdicts)
+    if with_slots := [verdict for verdict in verdicts if verdict.scores_slots]:
+        metrics |= _slots(with_slots)
+        if not tagged:  # tag files label no corrected values
+            metrics["correction"] = _correction(with_slots)
+    if with_calls := [verdict for verdict in verdicts if verdict.gold.arguments is not None]:
+        metrics |= _calls(with_calls)
+    metrics |= _requests(verdicts, no_intent) | conversation_scores(verdicts)
+    metrics |= confidence_scores(verdicts)
+    # The single figures come before the tables, where a reader of the file finds them.
+    return dict(sorted(metrics.items(), key=lambda item: isinstance(item[1], dict | list)))
 
 
 def corrections(verdict: Verdict) -> Iterator[Correction]:
@@ -124,15 +128,34 @@ def _per_intent(verdicts: Sequence[Verdict]) -> dict[str, dict[str, float]]:
     )
 
 
-def _per_slot(verdicts: Sequence[Verdict]) -> tuple[dict[str, dict[str, float]], dict[str, float]]:
-    """The scores of each slot, and their micro average."""
+def _slots(verdicts: Sequence[Verdict]) -> dict[str, Any]:
     right = Counter(
         place[0] for v in verdicts for place in v.expected.places() & v.predicted.places()
     )
     gold = Counter(span.name for v in verdicts for span in v.gold.spans)
     predicted = Counter(span.name for v in verdicts for span in v.predicted.spans)
-    total = Counts(right.total(), gold.total(), predicted.total())
-    return _table(right, gold, predicted), total.scores()
+    return _each_and_all("slot", right, gold, predicted)
+
+
+def _calls(verdicts: Sequence[Verdict]) -> dict[str, Any]:
+    pairs = [(all_arguments(v.expected), all_arguments(v.predicted)) for v in verdicts]
+    right, gold, predicted = (
+        Counter(name for keys in side for name, _ in keys.elements())
+        for side in ([g & p for g, p in pairs], [g for g, _ in pairs], [p for _, p in pairs])
+    )
+    scores = {"call_turns": len(verdicts), "call_accuracy": fmean([v.right for v in verdicts])}
+    if not gold and not predicted:
+        return scores
+    return scores | _each_and_all("argument", right, gold, predicted)
+
+
+def _each_and_all(
+    noun: str, right: Counter[str], gold: Counter[str], predicted: Counter[str]
+) -> dict[str, Any]:
+    """The scores of each slot or argument, and their micro average."""
+    total = Counts(right.total(), gold.total(), predicted.total()).scores()
+    averages = {f"{noun}_{key}": total[key] for key in ("f1", "precision", "recall")}
+    return averages | {f"{noun}s": _table(right, gold, predicted)}
 
 
 def _confusion(verdicts: Sequence[Verdict], no_intent: str) -> dict[str, Any]:

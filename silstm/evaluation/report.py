@@ -59,6 +59,7 @@ def _changes(verdicts: Sequence[Verdict]) -> list[tuple[tuple[Any, ...], int]]:
     changes = Counter(
         (c.outcome, c.gold.name, c.heard, c.gold.value, c.value or "")
         for verdict in verdicts
+        if verdict.scores_slots
         for c in corrections(verdict)
         if c.outcome != "kept"
     )

@@ -23,8 +23,11 @@ def summary(evaluation: Evaluation) -> "RenderableType":
 
     metrics = evaluation.metrics
     parts = [_scores("Intent", metrics["intents"])]
-    if metrics["slots"]:
-        parts.append(_scores("Slot", metrics["slots"]))
+    for title, key in (("Slot", "slots"), ("Argument", "arguments")):
+        if metrics.get(key):
+            parts.append(_scores(title, metrics[key]))
+    if kinds := wording.kinds(metrics):
+        parts.append(_table(wording.KIND_COLUMNS, kinds))
     if matrix := wording.correction_matrix(metrics):
         parts.append(_table(("Slot value", *wording.CORRECTION_COLUMNS), matrix))
         parts.append(_scores("", {"Correction": metrics["correction"]}))

@@ -9,9 +9,13 @@ from silstm.evaluation.rendering import percent
 
 _HEADLINES = {
     "joint_accuracy": "Joint accuracy",
+    "call_accuracy": "Call accuracy",
+    "follow_up_accuracy": "Follow-ups right",
+    "conversation_accuracy": "Conversations wholly right",
     "intent_accuracy": "Intent accuracy",
     "macro_f1": "Macro F1",
     "slot_f1": "Slot F1",
+    "argument_f1": "Argument F1",
     "request_count_accuracy": "Several requests counted right",
     "single_requests_whole": "Single requests left whole",
     "parse_calibration_error": "Calibration error",
@@ -21,6 +25,7 @@ _REMARKS = {
     "unknown_intent_turns": "Turns with an intent that the gold data lacks, read as out of scope",
 }
 CHANGE_COLUMNS = ("Old, %", "New, %", "Change")
+KIND_COLUMNS = ("Kind of turn", "Turns", "Right, %")
 THRESHOLD_COLUMNS = ("Joint accuracy", "Threshold", "Turns answered, %")
 CORRECTION_COLUMNS = ("Changed rightly", "Changed wrongly", "Left alone")
 
@@ -29,6 +34,8 @@ def headlines(metrics: dict[str, Any]) -> dict[str, float]:
     shown = {key: metrics[key] for key in _HEADLINES if key in metrics}
     if not metrics["multi_request_turns"] and shown.get("single_requests_whole") == 1:
         del shown["single_requests_whole"]  # no turn, gold or predicted, has several requests
+    if metrics.get("call_turns") == metrics["turns"]:
+        del shown["joint_accuracy"]  # it is the call accuracy
     return {_HEADLINES[key]: score for key, score in shown.items()}
 
 
@@ -47,10 +54,22 @@ def thresholds(metrics: dict[str, Any]) -> dict[str, tuple[str, str]]:
 def when_sure(metrics: dict[str, Any]) -> str:
     if not metrics["sure_turns"]:
         return f"No turn has a parse confidence of {SURE} or more."
-    return (
+    sentence = (
         f"Turns with a parse confidence of {SURE} or more: {metrics['sure_turns']:,}, "
         f"of which {percent(metrics['accuracy_when_sure'])}% are wholly right."
     )
+    if metrics.get("sure_follow_ups"):
+        sentence += (
+            f" Follow-ups among them: {metrics['sure_follow_ups']:,}, "
+            f"of which {percent(metrics['follow_up_accuracy_when_sure'])}%."
+        )
+    return sentence
+
+
+def kinds(metrics: dict[str, Any]) -> dict[str, tuple[int, str]]:
+    """Rows under `KIND_COLUMNS`; none if the data names no kinds."""
+    rows = metrics.get("kinds", {})
+    return {kind: (row["turns"], percent(row["accuracy"])) for kind, row in rows.items()}
 
 
 def file_names(paths: Iterable[str]) -> list[str]:

@@ -50,7 +50,8 @@ def test_a_score_under_its_floor_fails_after_the_report(run, labelled, two_model
 def test_a_floor_that_the_data_cannot_measure_fails(run, labelled):
     floors = [f"--fail-under={name}=0" for name in SCORES]
     result = run("evaluate", "--data", str(labelled), *floors)
-    [said] = result.stderr.splitlines()
+    *of_calls, said = result.stderr.splitlines()
+    assert "call_accuracy cannot be measured" in of_calls[0]
     assert (result.exit_code, "request_count_accuracy cannot be measured" in said) == (1, True)
 
 
