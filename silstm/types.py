@@ -80,11 +80,15 @@ class Candidate(NamedTuple):
 
 
 class Resolved(NamedTuple):
-    """What a typed slot means: a number and its unit, digits, a time and its grain, a duration."""
+    """What a typed slot means: a number and its unit, digits, a time and its grain, a duration.
+
+    A time that repeats is its next occurrence, with an iCalendar rule in `repeat`: "FREQ=DAILY".
+    """
 
     value: int | float | str | datetime | timedelta
     unit: str | None = None
     grain: str | None = None
+    repeat: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON form: a time in ISO 8601, a duration in seconds."""
@@ -93,7 +97,8 @@ class Resolved(NamedTuple):
             value = value.isoformat()
         elif isinstance(value, timedelta):
             value = value.total_seconds()
-        return {"value": value, "unit": self.unit, "grain": self.grain}
+        fields = {"value": value, "unit": self.unit, "grain": self.grain}
+        return fields | {"repeat": self.repeat} if self.repeat else fields
 
 
 @dataclass(slots=True)

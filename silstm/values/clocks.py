@@ -27,12 +27,14 @@ class Clock(NamedTuple):
 
 _PART_NAMES = {
     "凌晨": Part("early morning", 0, 6, range(8)),
-    "早上 早晨 清晨 清早 一早 一大早 大清早 早间 早": Part("morning", 6, 12, range(1, 12)),
-    "上午": Part("morning", 8, 12, range(1, 13)),
+    "早上 早晨 清晨 清早 一早 一大早 大清早 早间 朝早 朝头早 早": Part(
+        "morning", 6, 12, range(1, 12)
+    ),
+    "上午 上昼": Part("morning", 8, 12, range(1, 13)),
     "中午 正午 晌午 午间": Part("noon", 12, 14, range(10, 15)),
-    "下午 午后": Part("afternoon", 12, 18, range(12, 24)),
-    "傍晚 黄昏": Part("dusk", 17, 20, range(16, 22)),
-    "晚上 晚间 夜晚 晚": Part("evening", 18, 24, range(17, 28)),
+    "下午 午后 下昼 晏昼": Part("afternoon", 12, 18, range(12, 24)),
+    "傍晚 黄昏 挨晚": Part("dusk", 17, 20, range(16, 22)),
+    "晚上 晚间 夜晚 晚黑 晚": Part("evening", 18, 24, range(17, 28)),
     "夜里 夜间 深夜 夜": Part("night", 22, 30, range(18, 30)),
     "半夜 午夜 后半夜 晚上凌晨 夜里凌晨 晚上半夜 晚上午夜": Part("midnight", 24, 27, range(21, 30)),
 }
@@ -49,6 +51,7 @@ _FORMS = [
         f"{_HOUR}(?:点钟?|时)过?(?P<fraction>半|[一二两三123]刻)钟?",
         f"{_HOUR}(?:点钟?|时)过?(?P<minute>{INTEGER})(?:分钟?(?:(?P<second>{INTEGER})秒钟?)?)?整?",
         "(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})(?::(?P<second>[0-9]{2})|分|整)?",
+        f"{_HOUR}点(?:[搭踏]|(?=.+个字))(?P<marks>{INTEGER})(?:个字)?",
         f"{_HOUR}点钟?{_SHORT}",
         f"{_SHORT}(?<=[分钟刻])到?{_HOUR}点钟?",
     )
@@ -89,6 +92,9 @@ def _hours(text: str, window: range | None) -> list[int]:
 def _past_the_hour(fields: dict[str, str], dial: str) -> timedelta | None:
     if fraction := fields.get("fraction"):
         return timedelta(minutes=15 * (read_integer(fraction[0]) or 2))
+    if marks := fields.get("marks"):  # Cantonese counts the figures on the dial
+        count = read_integer(marks)
+        return timedelta(minutes=5 * count) if count and count < 12 else None
     if fields.get("quarter"):
         return timedelta(minutes=-15)
     minutes = fields.get("minute") or fields.get("short") or "00"

@@ -19,22 +19,22 @@ class Period(NamedTuple):
 
 
 _STEPS = {"今": 0, "本": 0, "这": 0, "明": 1, "来": 1, "后": 2, "昨": -1, "去": -1, "前": -2}
-_WEEKDAYS = {name: day for names in ("一二三四五六日", "1234567") for day, name in enumerate(names)}
-_WEEKDAYS |= {"天": 6, "七": 6}
+WEEKDAYS = {name: day for names in ("一二三四五六日", "1234567") for day, name in enumerate(names)}
+WEEKDAYS |= {"天": 6, "七": 6}
 
-_WEEK = "(?:周|星期|礼拜)"
-_WEEKDAY = f"([{''.join(_WEEKDAYS)}])"
+WEEK = "(?:周|星期|礼拜)"
+_WEEKDAY = f"([{''.join(WEEKDAYS)}])"
 _WHICH = "(上{1,3}|下{1,3}|这|本)一?个?"
 _NEAR_DAY = re.compile("(今|明|昨|大{0,3}[前后])(?:天|日|儿个?)|本日")
-_IN_WEEK = re.compile(f"(?:{_WHICH})?{_WEEK}(?:的?{_WEEK})?(?:{_WEEKDAY}|(末))?")
+_IN_WEEK = re.compile(f"(?:{_WHICH})?{WEEK}(?:的?{WEEK})?(?:{_WEEKDAY}|(末))?")
 _NEAR_MONTH = re.compile(f"{_WHICH}月份?的?(.*)")
 _NEAR_YEAR = re.compile(f"(?:(今|明|来|去|大?[前后])|{_WHICH})年的?(.*)")
 _YEAR = re.compile(f"(?:公元)?({INTEGER})年的?(.*)")
 _MONTH = re.compile(f"({INTEGER}|元)月份?的?(.*)")
 _DAY = re.compile(f"({INTEGER})[日号]?")
-_NTH_WEEKDAY = re.compile(f"(?:第([一二三四五1-5])|最后一)个{_WEEK}{_WEEKDAY}")
+_NTH_WEEKDAY = re.compile(f"(?:第([一二三四五1-5])|最后一)个{WEEK}{_WEEKDAY}")
 _NUMERIC = re.compile("([0-9]{4})([-/.])([0-9]{1,2})(?:\\2([0-9]{1,2})[日号]?)?")
-_WITH_WEEKDAY = re.compile(f"(.+?)的?[(]?{_WEEK}{_WEEKDAY}[)]?")
+_WITH_WEEKDAY = re.compile(f"(.+?)的?[(]?{WEEK}{_WEEKDAY}[)]?")
 _NEIGHBOUR = re.compile("(.+?)的?(?<!最)([前后])一天")
 _SAME_DAY = re.compile("(.+(?:年|月|周|星期|礼拜)[前后]?)的?今[天日]")
 _OCCURRENCE = re.compile("([上下这])一?个(.+)")
@@ -149,7 +149,7 @@ def _in_month(text: str, first: date) -> Period | None:
         return Period(first.replace(day=read_integer(match[1]) or 0))
     if match := _NTH_WEEKDAY.fullmatch(text):
         nth = read_integer(match[1] or "") or -1
-        return Period(nth_weekday(first.year, first.month, nth, _WEEKDAYS[match[2]]))
+        return Period(nth_weekday(first.year, first.month, nth, WEEKDAYS[match[2]]))
     return None
 
 
@@ -162,7 +162,7 @@ def _read_week(text: str, today: date) -> list[Period]:
     if not weekday and not weekend:
         return [Period(monday + timedelta(weeks=_steps(which)), "week")] if which else []
     weeks = [_steps(which)] if which else [-1, 0, 1]
-    days = [5, 6] if weekend else [_WEEKDAYS[weekday]]
+    days = [5, 6] if weekend else [WEEKDAYS[weekday]]
     return [Period(monday + timedelta(day, weeks=week)) for week in weeks for day in days]
 
 
@@ -196,10 +196,10 @@ def _read_checked(text: str, today: date) -> list[Period]:
     match = _WITH_WEEKDAY.fullmatch(text)
     if not match:
         return []
-    weekday = _WEEKDAYS[match[2]]
+    weekday = WEEKDAYS[match[2]]
     periods = read_periods(match[1], today)
     if not periods or (period := next_period(periods, today)).grain != "day":
         return []
-    if read_offset(match[1]) and re.search(_WEEK, match[1]):
+    if read_offset(match[1]) and re.search(WEEK, match[1]):
         return [Period(period.start + timedelta(weekday - period.start.weekday()))]
     return [period] if period.start.weekday() == weekday else []

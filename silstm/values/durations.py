@@ -16,7 +16,7 @@ _NAMES = {
     MONTH: "月",
     WEEK: "星期 礼拜 周",
     DAY: "昼夜 天 日",
-    HOUR: "小时 钟头 hr h",
+    HOUR: "小时 钟头 钟 hr h",
     15 * MINUTE: "刻钟 刻",
     MINUTE: "分钟 分 min",
     SECOND: "秒钟 秒 sec s",
@@ -45,7 +45,7 @@ def read_parts(text: str) -> dict[int, Fraction] | None:
     """How many of each unit the text names, largest unit first."""
     if match := _STOPWATCH.fullmatch(text):
         return dict(zip((HOUR, MINUTE, SECOND), map(Fraction, match.groups()), strict=True))
-    text = _FILLERS.sub("", text)
+    text = _FILLERS.sub("", "一" + text if text.startswith("个半") else text)
     parts: dict[int, Fraction] = {}
     last = 0
     while match := _PART.match(text):
@@ -68,6 +68,8 @@ def _read_count(match: re.Match[str], *, follows: bool) -> Fraction | None:
     spoken, measure, name, half = match.groups("")
     if name == "月" and not measure and spoken != "半":
         return None  # 三月 is March
+    if name == "钟" and not measure:
+        return None  # 三个钟 is three hours, but 三点钟 is not
     if name in ("分", "刻") and "点" in spoken:
         return None  # 三点五分 is a time of day
     if follows and not spoken.startswith("零点"):

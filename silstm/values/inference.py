@@ -12,7 +12,7 @@ from silstm.values.resolution import resolve
 _SHARE = 0.8  # of the distinct values; labels and transcripts are never all clean
 _FEW = 3
 _NOW = datetime(2024, 1, 1)  # any fixed clock: the answer must not depend on the day of training
-# Words that typed slots hold beside their values (最大, 每天七点), or that only look like values.
+# Words that typed slots hold beside their values (最大, 每小时), or that only look like values.
 _SILENT = "[最每].+|.*(?:一点点|点儿|一些|一下|会儿|一会|左右)|[一半]点|十分|一半|一个|"
 
 

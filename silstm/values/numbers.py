@@ -11,7 +11,7 @@ _UNIT_WORDS = """
     个 位 人 个人 名 只 条 张 本 首 曲 集 期 季 章 节 页 行 句 段 篇 部 台 辆 架 件 套 份 杯 瓶 碗
     盒 包 袋 箱 罐 桶 盘 勺 片 粒 颗 枚 支 根 把 朵 棵 头 匹 双 对 副 盏 间 家 座 栋 层 楼 室 排 站
     路 号 号线 号楼 频道 次 遍 回 趟 场 局 轮 圈 步 项 组 批 笔 封 道 门 口 串 卷 册 种 股 手 票
-    档 挡 级 格 星 颗星 倍 倍速 折 成 分 岁 周岁 晚 夜 年 个月 周 个星期 天 小时 个小时 分钟 秒 秒钟
+    档 挡 级 格 星 颗星 倍 倍速 折 分 岁 周岁 晚 夜 年 个月 周 个星期 天 小时 个小时 分钟 秒 秒钟
     度 摄氏度 华氏度 分贝 瓦 千瓦 伏 安 毫安 赫兹 兆赫 兆 卡 大卡 千卡 迈 码 公里每小时 米每秒
     元 块 块钱 元钱 毛 毛钱 角 分钱 人民币 元人民币 美元 美金 欧元 日元 英镑 港币 港元 韩元
     米 公里 千米 分米 厘米 公分 毫米 里 英里 海里 尺 寸 英尺 英寸 平 平米 平方 平方米 平方公里 亩
@@ -42,9 +42,13 @@ _FRACTION = re.compile("(?:(.+)又)?(?:(.+)分之(.+)|([0-9]+)/([0-9]+))")
 _MONEY = re.compile("(?:(.+)([块元]))?(?:(.)[毛角]|零)(?:零?(.)分?)?钱?")
 # The digits after these units are decimals: 一米八五, 三十六度五, 三块五.
 _SPLIT_DECIMAL = re.compile("(.+)(?:([块元度])(.)|(米)(..?)|(斤)(.)两)")
+_TENTHS = re.compile("([一二两三四五六七八九十1-9]|10)成([一二三四五六七八九1-9半]?)")
 
 
 def read_number(text: str) -> Resolved | None:
+    if match := _TENTHS.fullmatch(text):  # 三成五 is 35%
+        tens, ones = (read_integer(part.replace("半", "五")) or 0 for part in match.groups())
+        return Resolved(10 * tens + ones, "percent")
     match = _PREFIXES.fullmatch("100%" if text in ("百分百", "百分之百") else text)
     if not match:
         return None

@@ -8,17 +8,26 @@ from silstm.values.cleaning import NUMERALS
 from silstm.values.clocks import Clock, read_clock
 from silstm.values.dates import next_period, read_periods
 from silstm.values.offsets import read_offset
+from silstm.values.repeats import read_repeat
 
 _NOW = frozenset(["现在", "此刻", "此时", "此时此刻", "当前", "目前", "马上", "立刻", "立即"])
 _FILLERS = re.compile("^[在于]|(?:的时候|[那这当]一?天|(?<=[分半秒])时)$")
-_CONTRACTION = re.compile("^(今|明|昨|大?后|前(?=晚))儿?(早[上晨]?|晨|晚上?|夜里?)")
-_CONTRACTED = {"早": "早上", "晨": "早上", "晚": "晚上", "夜": "夜里"}
+_CANTONESE = {
+    "听(?=[日朝晚])": "明",
+    "[琴寻噚](?=[日晚])": "昨",
+    "出(?=年)": "明",
+    "旧(?=年)": "去",
+    "[而依]家|即刻": "现在",
+}
+_CANTONESE_START = re.compile(f"^(?:{'|'.join(f'({word})' for word in _CANTONESE)})")
+_CONTRACTION = re.compile("^(今|明|昨|每|大?后|前(?=晚))儿?(早[上晨]?|朝早?|晨|晚上?|夜里?)")
+_CONTRACTED = {"早": "早上", "朝": "早上", "晨": "早上", "晚": "晚上", "夜": "夜里"}
 _ZONED = re.compile("[0-9-]{10}[t ][0-9:.]{5,}(?:z|[-+][0-9]{2}:?[0-9]{2})")
 _SAME_TIME = re.compile("(.+?)的?(?:这个?时[候间]|这会儿|此时|此刻|现在)")
 _JOINT = re.compile("(?:[那当]天)?[的 t,]?$")
 # A time of day cannot start inside a numeral, except after a weekday: 周三三点.
 _CUT = re.compile(
-    f"(?<![{NUMERALS}:点时分差过])(?=[{NUMERALS}])|(?<=[周期拜].)|(?=[凌早清一大上中正晌午下傍黄晚夜深半后差])"
+    f"(?<![{NUMERALS}:点时分差过])(?=[{NUMERALS}])|(?<=[周期拜].)|(?=[凌早清一大上中正晌午下傍黄晚夜深半后差朝晏挨])"
 )
 _SMALL_HOURS = 5
 _DAY = timedelta(days=1)
@@ -32,6 +41,8 @@ def read_time(text: str, now: datetime) -> Resolved | None:
 
 
 def _read(text: str, now: datetime) -> Resolved | None:
+    if match := _CANTONESE_START.match(text):
+        text = [*_CANTONESE.values()][(match.lastindex or 0) - 1] + text[match.end() :]
     if text in _NOW:
         return Resolved(now, grain="second")
     if _ZONED.fullmatch(text):
@@ -54,10 +65,17 @@ def _read(text: str, now: datetime) -> Resolved | None:
     for cut in _CUT.finditer(text, 1):
         if clock := read_clock(text[cut.start() :]):
             head = _JOINT.sub("", text[: cut.start()])
+            if repeat := read_repeat(head, today):
+                # Which of 7:00 and 19:00 repeats must not depend on when it was said.
+                first = _next_time(repeat.days, clock._replace(readings=clock.readings[:1]), now)
+                return first._replace(repeat=repeat.rule)
             if head and (days := _days(head, clock, now)):
                 # A date in figures comes with a 24-hour clock.
                 literal = clock._replace(readings=clock.readings[:1])
                 return _next_time(days, literal if head.isascii() else clock, now)
+    if repeat := read_repeat(text, today):
+        start = next(day for day in repeat.days if day >= today)
+        return Resolved(_on_the_wall(start, timedelta(), now), None, "day", repeat.rule)
     if periods := read_periods(text, today):
         start, grain = next_period(periods, today)
         return Resolved(_on_the_wall(start, timedelta(), now), grain=grain)

@@ -109,7 +109,8 @@ def test_a_time_resolves_with_its_grain(text, value, grain):
 
 
 NOT_TIMES = """
-    过一会儿 几点 三四点 七点多 七点左右 七点前 三点后 三点到五点 每天七点 明天和后天 明天吧 最近
+    过一会儿 几点 三四点 七点多 七点左右 七点前 三点后 三点到五点 明天和后天 明天吧 最近
+    每小时 每年中秋节
     十分钟 三点五 七 周 早 周八 二月三十号 2027年2月29日 十三月 32号 二十五点 八点六十 24:61 3/5
     早上十五点 下午零点 下周三点 明年八点 三月八点 明天周一 三月后 十五日前 2030年后 三四年 20年
     五月天 三里屯 正月三十一 农历十三月初一 2027年闰六月初一 2500年春节 九万年后 99999999999天后
@@ -206,3 +207,20 @@ def test_spelt_times_come_back():
             f"{spell(days)}天后{clock}" if days else clock,
         ):
             assert resolve(text, "time", now=now).value == moment, (text, now)
+
+
+@pytest.mark.parametrize(
+    ("cantonese", "mandarin"),
+    [
+        ("聽日朝早八點", "明天早上八点"),
+        ("聽朝七點半", "明天早上七点半"),
+        ("琴晚十點", "昨晚十点"),
+        ("後日下晝三點搭三", "后天下午三点十五"),
+        ("今日晏晝兩點四個字", "今天下午两点二十"),
+        ("半個鐘之後", "半小时后"),
+        ("個半鐘後", "一个半小时后"),
+        ("而家", "现在"),
+    ],
+)
+def test_a_cantonese_time_means_what_the_mandarin_does(cantonese, mandarin):
+    assert resolve(cantonese, "time", now=NOW) == resolve(mandarin, "time", now=NOW) is not None
