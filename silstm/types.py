@@ -237,6 +237,7 @@ class Example:
     `arguments` has each request's whole arguments, said or not, where the file gives calls.
     `names_only` marks a turn whose labels say nothing about slots or arguments.
     `kind` is the file's own word for the turn, such as "ellipsis", by which scores are grouped.
+    `context_only` marks a log's history: its calls precede the next turn, but are not a label.
     """
 
     text: str
@@ -249,6 +250,7 @@ class Example:
     arguments: tuple[Arguments, ...] | None = None
     names_only: bool = False
     kind: str | None = None
+    context_only: bool = False
 
 
 class Tool(NamedTuple):
@@ -265,9 +267,11 @@ class Corpus:
 
     `tagged` marks token-per-line and `seq.in` corpora, which are scored on exact spans.
     `templates` are the paths of the files that hold sentence templates in place of examples.
+    `tools` are the functions that the files declare, as a chat log does.
     """
 
     examples: list[Example]
     thesauri: dict[str, list[Entry]] = field(default_factory=dict)
     tagged: bool = False
     templates: list[str] = field(default_factory=list)
+    tools: list[Tool] = field(default_factory=list)

@@ -2,6 +2,7 @@
 
 from silstm.formats.inline import markup
 from silstm.formats.reading import read_corpus, read_turns
+from silstm.formats.tools import read_tools
 from silstm.formats.writers import Writer, marked_turn, writer
 
-__all__ = ["Writer", "marked_turn", "markup", "read_corpus", "read_turns", "writer"]
+__all__ = ["Writer", "marked_turn", "markup", "read_corpus", "read_tools", "read_turns", "writer"]

@@ -1,67 +1,119 @@
-"""OpenAI's chat logs as labelled turns: each tool call of a reply is a request."""
+"""Chat logs as conversations: each call labels the request that led to it."""
 
+import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
-import orjson
+from silstm.formats.calls import values
+from silstm.formats.locating import places
+from silstm.formats.messages import Exchange, exchanges, role
+from silstm.formats.notes import Notes
+from silstm.formats.records import Record
 
-from silstm.errors import DataError
-from silstm.formats.fields import roles
-from silstm.formats.notes import Notes, quoted
-
-Message = dict[str, Any]
-
-_SETTINGS = {"messages", "tools", "functions", "tool_choice", "parallel_tool_calls", "model"}
-
-
-def is_chat(item: dict[str, Any]) -> bool:
-    return isinstance(item.get("messages"), list)
-
-
-def _said(message: Message) -> str:
-    content = message.get("content") or ""
-    if isinstance(content, list):
-        return " ".join(part["text"] for part in content if part.get("text"))
-    return str(content)
-
-
-def _calls(reply: Message) -> list[Message]:
-    calls = [call.get("function", call) for call in reply.get("tool_calls") or []]
-    return calls or list(filter(None, [reply.get("function_call")]))
+_QUESTION_WORD = "[谁誰哪几幾啥]|[什怎][么麼]|多少"
+_is_open_question = re.compile(_QUESTION_WORD).search
+_asks = re.compile(r"[?？]|[吗嗎呢]\W*$|是否|[请請](问|問|告|说|說|提供|确认|確認|选|選)").search
+_OFFER_OF_HELP = re.compile(
+    r"[^。！!，,]*(有(什[么麼]|啥).{0,8}([帮幫]|需要|吩咐|效[劳勞])|什[么麼]([帮幫]助|服[务務])|做[点些]?什[么麼]"
+    r"|[还還](有|需要)(其[他它]|[别別]的|什[么麼])|anything else|(how|what) (can|may) i)[^。！!]*",
+    re.IGNORECASE,
+)
+_asks_to_confirm = re.compile("[确確][认認定]|confirm|sure", re.IGNORECASE).search
+_agrees = re.compile(
+    r"\W*(好|是|对|對|嗯|行|要|可以|[确確][认認定]|[没沒](错|錯|问题|問題)|ok|okay|yes|sure)+"
+    r"[的啊呀吧了]*(\W+\w{0,4})?\W*",
+    re.IGNORECASE,
+).fullmatch
+_chooses = re.compile(r"\W*[就选選]?(第.|最后一|[这這那前后後])[个個条條首家]\w?\W*").fullmatch
+_is_empty_talk = re.compile(r"[\W就是吧啊呀的度]*").fullmatch
 
 
-def _request(call: Message, line: int, notes: Notes) -> dict[str, Any]:
-    if not call["name"]:
-        raise DataError.at(notes.path, line, "a tool call has no name; give it its function's")
-    arguments = call.get("arguments") or {}
-    try:
-        arguments = orjson.loads(arguments) if isinstance(arguments, str) else arguments
-    except orjson.JSONDecodeError:
-        arguments = None
-    if not isinstance(arguments, dict):
-        message = f"the arguments of {quoted(call['name'])} are not a JSON object; mend the call"
-        raise DataError.at(notes.path, line, message)
-    # Each in a list of its own, so that arguments named start and end are not taken for offsets.
-    return {"name": call["name"], "slots": {name: [value] for name, value in arguments.items()}}
+def messages_of(item: dict[str, Any]) -> list[Any]:
+    """The messages of a record, under any keys, with those of a logged request and response."""
+    found = []
+    for key, value in item.items():
+        if isinstance(value, list) and any(map(role, value[:4])):
+            found += value
+        elif key in ("request", "response", "body") and isinstance(value, dict):
+            found += messages_of(value)
+        elif key == "choices" and isinstance(value, list):
+            found += [c["message"] for c in value[:1] if isinstance(c, dict) and "message" in c]
+    asked = item.get("input")
+    return [{"role": "user", "content": asked}, *found] if found and type(asked) is str else found
 
 
-def chat_turns(chat: dict[str, Any], line: int, notes: Notes) -> Iterator[dict[str, Any]]:
-    """A record for each of the user's messages, labelled by the replies before the next one."""
-    keys = list(chat)
-    key = keys[at] if (at := roles(keys).get("session")) is not None else None
-    notes.unread(name for name in keys if name not in _SETTINGS and name != key)
-    session = chat[key] if key and chat[key] not in (None, "") else str(line)
-    turns: list[tuple[str, list[Message]]] = []
-    for message in chat["messages"]:
-        if message["role"] == "user":
-            turns.append((_said(message), []))
-        elif message["role"] == "assistant" and turns:
-            turns[-1][1].append(message)
-    for text, replies in turns:
-        if not text.strip() or (notes.labelled_only and not replies):
-            notes.count("a user's message with no text or no reply is left out", line)
-        elif replies:
-            requests = [_request(call, line, notes) for reply in replies for call in _calls(reply)]
-            yield {"session_id": session, "text": text, "requests": requests}
+def _is_open(exchange: Exchange) -> bool:
+    """Whether the assistant has left a message unanswered, or has asked back."""
+    asks = _asks(_OFFER_OF_HELP.sub("", exchange.reply[-200:])[-40:])
+    return bool(asks) or not (exchange.reply or exchange.calls)
+
+
+def _said(exchange: Exchange, wanted: set[str]) -> set[str]:
+    return {value for value in wanted if places(exchange.text, value)}
+
+
+def _is_answer(last: Exchange, waiting: list[Exchange], wanted: set[str]) -> bool:
+    """Whether a message only answers the assistant, so that its calls were asked for earlier."""
+    said = _said(last, wanted)
+    cuts = [place for value in said for place in places(last.text, value)]
+    rest = "".join(c for at, c in enumerate(last.text) if not any(a <= at < b for a, b in cuts))
+    is_bare = _is_empty_talk(rest) or (_agrees(last.text) and not said) or _chooses(last.text)
+    return bool(is_bare) or any(_said(earlier, wanted) - said for earlier in waiting)
+
+
+def _is_request(first: Exchange, last: Exchange, wanted: set[str]) -> bool:
+    """Whether a message asked for the calls. If not, the assistant may have proposed them."""
+    if not first.reply or _is_open_question(first.text):
+        return False
+    is_echoed = not set(pairwise(first.text)).isdisjoint(pairwise(first.reply))
+    is_confirmed = is_echoed or _asks_to_confirm(first.reply)
+    return bool(_said(first, wanted) or is_confirmed or not _agrees(last.text))
+
+
+def _labels(chat: list[Exchange]) -> dict[int, Record]:
+    """The labels of the messages for which the log shows them, by their places."""
+    labels: dict[int, Record] = {}
+    start = 0  # of the messages that wait for an outcome
+    for at, last in enumerate(chat):
+        before = chat[at - 1] if at else None
+        if last.calls and before and not before.calls and _agrees(last.text):
+            start = min(start, at - 1)  # consent shows that the reply before it was a question
+        waiting = chat[start:at]
+        wanted = {value for call in last.calls for _, value in values(call.get("arguments", {}))}
+        if not last.is_clear:
+            labels.pop(start, None)
+        elif not last.calls:
+            if _is_open(last):
+                continue
+            if not waiting:
+                labels[at] = {"calls": []}
+        elif before and (waiting or _is_open(before)) and _is_answer(last, waiting, wanted):
+            labels.pop(start, None)
+            owner = next((n for n in range(start, at) if _said(chat[n], wanted)), start)
+            if waiting and _is_request(chat[owner], last, wanted):
+                is_whole = owner == at - 1 and bool(_agrees(last.text))
+                labels[owner] = {"calls": last.calls, "names_only": not is_whole}
+                chat[owner].is_muted = last.is_muted
         else:
-            yield {"session_id": session, "text": text}
+            labels[at] = {"calls": last.calls}
+        start = at + 1
+    return labels
+
+
+def chat_turns(messages: list[Any], line: int, notes: Notes) -> Iterator[Record]:
+    """A record for each of the user's messages. In a corpus, only for those that have a label."""
+    chat = exchanges(messages, keeps_muted=notes.has_history)
+    labels = _labels(chat)
+    last = max((at for at in labels if not chat[at].is_muted), default=-1)
+    for at, exchange in enumerate(chat):
+        is_history = exchange.is_muted and notes.has_history
+        if not exchange.text.strip():
+            continue
+        if at in labels and (not exchange.is_muted or (is_history and at < last)):
+            yield {"text": exchange.text, "context_only": is_history} | labels[at]
+        elif not notes.labelled_only:
+            yield {"text": exchange.text}
+        elif not is_history:
+            why = "its reply has weight 0" if exchange.is_muted else "no call is clearly its own"
+            notes.count(f"a user's message gets no label, as {why}", line)

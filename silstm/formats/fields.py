@@ -22,6 +22,9 @@ _FIELDS = Columns(
     tokens="tokens words chars characters 分词",
     intent="intent intent_name intent_label 意图 意图名称 意图名 意图标签 意圖 cats",
     requests="intents semantics requests",
+    calls="calls tool_calls function_calls",
+    kind="kind",
+    names_only="names_only",
     markup="""
         markup annotated annotated_text annot_utt labelled_text labeled_text tagged_text
         slot_markup 标注文本 标记""",
@@ -37,7 +40,7 @@ _FIELDS = Columns(
 
 TURN_FIELDS = ("text", "markup", "tokens", "slots")  # any of which can give the turn's text
 LOOSE_FIELDS = ("label", "labels", "tags")
-LABEL_FIELDS = ("intent", "requests", "markup", "slots", *LOOSE_FIELDS)
+LABEL_FIELDS = ("intent", "requests", "calls", "markup", "slots", *LOOSE_FIELDS)
 TEXT_NAMES = frozenset(_TEXT.split())
 
 

@@ -43,15 +43,15 @@ def _spoken_numbers(text: str, number: str) -> list[Place]:
     return [m.span() for numeral in _NUMERALS for m in numeral.finditer(text) if says(m[0])]
 
 
-def _places(text: str, value: str) -> list[Place]:
+def places(text: str, value: str) -> list[Place]:
     # 2 is not a part of 26 or of 2.5, nor "on" of "long".
     before = r"(?<!\d)(?<!\d\.)" if value[0].isdigit() else "(?<![a-z])" * _is_latin(value[0])
     after = r"(?!\.?\d)" if value[-1].isdigit() else "(?![a-z])" * _is_latin(value[-1])
     pattern = f"{before}(?=({re.escape(value)}){after})"
-    places = [match.span(1) for match in re.finditer(pattern, text, re.IGNORECASE)]
+    found = [match.span(1) for match in re.finditer(pattern, text, re.IGNORECASE)]
     if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", value):
-        places += [place for place in _spoken_numbers(text, value) if place not in places]
-    return places[:_MOST_PLACES]
+        found += [place for place in _spoken_numbers(text, value) if place not in found]
+    return found[:_MOST_PLACES]
 
 
 def _is_latin(char: str) -> bool:
@@ -61,10 +61,10 @@ def _is_latin(char: str) -> bool:
 def _fit(text: str, values: list[_Value], within: Place, request: int) -> list[Span]:
     """One request's spans inside a stretch: each value takes the free place nearest the others."""
     spans: list[Span] = []
-    for slot, places in values:
+    for slot, found in values:
         free = [
             (start, end)
-            for start, end in places
+            for start, end in found
             if within[0] <= start and end <= within[1]
             if all(end <= span.start or span.end <= start for span in spans)
         ]
@@ -102,7 +102,7 @@ def locate(text: str, requests: Sequence[Sequence[Wanted]]) -> tuple[list[int], 
     """
     wanted = [
         [
-            _Value(slot, _places(text, slot.heard) if len(slot.heard) <= len(text) else [])
+            _Value(slot, places(text, slot.heard) if len(slot.heard) <= len(text) else [])
             for slot in sorted(slots, key=lambda slot: -len(slot.heard))
         ]
         for slots in requests

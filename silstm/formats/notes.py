@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from silstm.types import Tool
+
 _MOST_QUOTED = 80  # characters
 _MOST_NAMED = 40  # keys of one file
 _may_be_id = re.compile(r"(?:^|[\W_])(?:id|ID|Id|no)$|[a-z](?:Id|ID)$|编号$").search
@@ -40,8 +42,17 @@ class Notes:
     path: str
     mode: Markup
     labelled_only: bool = False  # as in a corpus
+    has_slot_field: bool = False  # whether the file's form can say that a turn has no slots
+    has_history: bool = False  # whether weight 0 marks earlier turns, rather than bad replies
+    tools: dict[str, Tool | None] = field(default_factory=dict)  # by how they are written
+    _sessions: int = 0
     _named: set[str] = field(default_factory=set)
     _counts: dict[str, tuple[int, int]] = field(default_factory=dict)
+
+    def new_session(self) -> str:
+        """An id for a conversation that has none."""
+        self._sessions += 1
+        return str(self._sessions)
 
     def empty_intent(self, line: int) -> None:
         """Count an intent that is left empty, where it may have been forgotten."""
@@ -68,3 +79,4 @@ class Notes:
     def finish(self) -> None:
         for what, (line, total) in self._counts.items():
             log.warning("%s, line %d: %s (%d in this file)", self.path, line, what, total)
+        self._counts.clear()

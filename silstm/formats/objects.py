@@ -1,34 +1,25 @@
 """JSON and JSON Lines: the shapes in which tools give turns, each made into plain records."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
-import orjson
-
 from silstm.errors import DataError
-from silstm.formats.chats import chat_turns, is_chat
+from silstm.formats.chats import chat_turns, messages_of
 from silstm.formats.fields import roles
 from silstm.formats.labels import UNPARSED
+from silstm.formats.messages import role
 from silstm.formats.notes import Notes, quoted
-from silstm.formats.records import read_record
+from silstm.formats.records import Record, read_record
 from silstm.formats.rows import Items
+from silstm.formats.source import load_json
+from silstm.formats.tools import listed_tools, read_tool
 from silstm.types import Example, Intent, Turn
 
 Object = dict[str, Any]
 
 _OUR_KEYS = {*Turn("", (Intent(None, 0.0),)).to_dict(), "error"}  # what our own output adds
 _LISTS_OF_TURNS = ("turns", "utterances", "examples", "data", "records", "items", "rows")
-_MOST_DEPTH = 4
-
-
-def load_json(text: str, path: str, line: int = 1) -> Any:
-    """The value of JSON text that begins at `line` of its file."""
-    try:
-        return orjson.loads(text)
-    except orjson.JSONDecodeError as error:
-        message = f"not JSON ({error.msg} at column {error.colno}); check its quotes and commas"
-        raise DataError.at(path, line + error.lineno - 1, message) from None
 
 
 @lru_cache(maxsize=64)
@@ -37,10 +28,6 @@ def _keys(names: tuple[str, ...]) -> tuple[dict[str, str], list[str]]:
     keys = {role: names[position] for role, position in roles(names).items()}
     ours = _OUR_KEYS if {"intents", "confidence"} <= set(names) else ()
     return keys, [name for name in names if name not in keys.values() and name not in ours]
-
-
-def _is_task(item: Object) -> bool:
-    return isinstance(item.get("data"), dict) and isinstance(item.get("annotations"), list)
 
 
 def _task_turns(task: Object, line: int, notes: Notes) -> Iterator[Object]:
@@ -56,35 +43,29 @@ def _task_turns(task: Object, line: int, notes: Notes) -> Iterator[Object]:
     yield turn
 
 
-def _list_key(item: Object) -> str | None:
-    for key in _LISTS_OF_TURNS:
-        if isinstance(turns := item.get(key), list) and turns and isinstance(turns[0], dict):
-            return key
-    return None
+def _session(item: Object) -> str | None:
+    """The id that a record gives the turns in it."""
+    given = item.get(_keys(tuple(item))[0].get("session", ""))
+    return str(given) if isinstance(given, str | int) and given != "" else None
 
 
-def _listed_turns(item: Object, line: int, notes: Notes) -> Iterator[Object]:
-    """`{"session_id": 7, "turns": [...]}`, or a whole file under a key such as `data`."""
-    key = _list_key(item) or ""
-    session = _keys(tuple(item))[0].get("session")
-    notes.unread(name for name in item if name not in (key, session))
-    for turn in item[key]:
-        yield turn | {"session_id": item[session]} if session else turn
+def _add_tools(items: list[Any], line: int, notes: Notes) -> None:
+    for item in items:
+        if (key := repr(item)) not in notes.tools:  # a log may repeat them on each line
+            try:
+                notes.tools[key] = read_tool(item)
+            except ValueError as error:
+                notes.count(f"a tool is not read: {error}", line)
 
 
-def _is_numbered(item: Object) -> bool:
-    return bool(item) and all(key.isdigit() and isinstance(item[key], dict) for key in item)
-
-
-# How to know each shape that is not a plain record, and the turns that it holds.
-_SHAPES: list[
-    tuple[Callable[[Object], object], Callable[[Object, int, Notes], Iterable[Object]]]
-] = [
-    (is_chat, chat_turns),
-    (_is_task, _task_turns),
-    (_list_key, _listed_turns),
-    (_is_numbered, lambda item, line, notes: item.values()),
-]
+def _chat(item: Object, messages: list[Any], line: int, notes: Notes) -> Iterator[Example]:
+    _add_tools(listed_tools(item) or [], line, notes)
+    session = _session(item) or notes.new_session()
+    for record in chat_turns(messages, line, notes):
+        try:
+            yield read_record(record | {"session": session}, line, notes, {})
+        except DataError:
+            notes.count("a user's message gets no label, as it has too many calls", line)
 
 
 def _plain(item: Any, line: int, notes: Notes) -> Example:
@@ -95,38 +76,72 @@ def _plain(item: Any, line: int, notes: Notes) -> Example:
         raise DataError.at(notes.path, line, message)
     if unread:
         notes.unread(unread, has_session="session" in keys)
-    record = {role: item[key] for role, key in keys.items()}
+    record: Record = {role: item[key] for role, key in keys.items()}
     if item.get("error") and "intent" in record:
         record |= {"intent": UNPARSED, "requests": []}
     return read_record(record, line, notes, keys)
 
 
-def read_object(item: Any, line: int, notes: Notes, depth: int = 0) -> Iterator[Example]:
+def _inner_records(item: Object, line: int, notes: Notes) -> Iterable[Any] | None:
+    """The records that an object holds, or None if it is one itself."""
+    if isinstance(item.get("data"), dict) and isinstance(item.get("annotations"), list):
+        return _task_turns(item, line, notes)
+    for key in _LISTS_OF_TURNS:
+        if isinstance(turns := item.get(key), list) and (turns or key == "turns"):
+            notes.unread(_keys(tuple(name for name in item if name not in (key, "tools")))[1])
+            _add_tools(listed_tools(item) or [], line, notes)
+            session = _session(item) or (key == "turns" and notes.new_session())
+            is_own = not _session(item) and all(map(_session, turns))
+            if not session or (is_own and any(_session(t) != str(t.get("id")) for t in turns)):
+                return turns
+            return [turn | {"session_id": session} for turn in turns]
+    is_numbered = item and all(key.isdigit() and isinstance(item[key], dict) for key in item)
+    return item.values() if is_numbered else None
+
+
+def _read_object(item: Any, line: int, notes: Notes) -> Iterator[Example]:
+    if isinstance(item, list) and item and role(item[0]):
+        item = {"messages": item}
+    if not isinstance(item, dict) or isinstance(item.get("text"), str):
+        yield _plain(item, line, notes)
+    elif "intent" not in item and ((messages := messages_of(item)) or "messages" in item):
+        yield from _chat(item, messages, line, notes)
+    elif (records := _inner_records(item, line, notes)) is not None:
+        for record in records:
+            yield from _read_object(record, line, notes)
+    elif (tools := listed_tools(item)) is not None and "text" not in _keys(tuple(item))[0]:
+        notes.has_history = True  # as in the log of `silstm serve`, which opens with its tools
+        _add_tools(tools, line, notes)
+    else:
+        yield _plain(item, line, notes)
+
+
+def read_object(item: Any, line: int, notes: Notes) -> list[Example]:
     """The turns of one JSON value."""
-    if isinstance(item, dict) and "text" not in item and depth < _MOST_DEPTH:
-        for fits, turns_of in _SHAPES:
-            if fits(item):
-                try:
-                    turns = list(turns_of(item, line, notes))
-                except (AttributeError, KeyError, TypeError) as error:
-                    cause = f"lacks {error}" if isinstance(error, KeyError) else "is misshapen"
-                    message = f"a part of this record {cause}; export it again"
-                    raise DataError.at(notes.path, line, message) from error
-                for turn in turns:
-                    yield from read_object(turn, line, notes, depth + 1)
-                return
-    yield _plain(item, line, notes)
+    try:
+        return list(_read_object(item, line, notes))
+    except (AttributeError, KeyError, TypeError, RecursionError) as error:
+        cause = f"lacks {error}" if isinstance(error, KeyError) else "is misshapen"
+        message = f"a part of this record {cause}; export it again"
+        raise DataError.at(notes.path, line, message) from error
 
 
 def read_document(document: Any, notes: Notes) -> Items:
+    if isinstance(document, list) and listed_tools(document):
+        document = {"tools": document}
+    is_one = not isinstance(document, list) or (document and role(document[0]))
     # An array has no lines to speak of, so its records are counted instead.
-    for number, item in enumerate(document if isinstance(document, list) else [document], 1):
+    for number, item in enumerate([document] if is_one else document, 1):
         yield from read_object(item, number, notes)
 
 
 def read_jsonl(lines: Iterable[str], notes: Notes) -> Items:
-    for number, line in enumerate(lines, 1):
-        if line := line.strip():
-            yield from read_object(load_json(line, notes.path, number), number, notes)
-        else:
-            yield None
+    for number, line in enumerate(map(str.strip, lines), 1):
+        try:
+            item = load_json(line, notes.path, number) if line else None
+        except DataError:
+            if not notes.has_history and '"role"' not in line and '"messages"' not in line:
+                raise
+            notes.count("a line of the log is not JSON, and is passed over", number)
+            continue
+        yield from read_object(item, number, notes) if line else [None]

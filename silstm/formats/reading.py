@@ -174,13 +174,22 @@ def _is_lookup_table(file: Path, reader: Reader) -> bool:
     return True
 
 
-def _read_folder(found: list[Path], reader: Reader) -> list[list[Example]]:
+def _read_folder(found: list[Path], reader: Reader) -> dict[Path, list[Example]]:
     """Each file's examples. Text files come last, as Rasa's files may name them as lists."""
     read = {}
     for file in sorted(found, key=lambda file: file.suffix.lower() == ".txt"):
         if not (file.suffix.lower() == ".txt" and _is_lookup_table(file, reader)):
             read[file] = _labelled(reader.items(file))
-    return [read[file] for file in found if file in read]
+    return {file: read[file] for file in found if file in read}
+
+
+def _mark_names_only(files: list[tuple[Path, list[Example]]], reader: Reader) -> None:
+    """A file that never speaks of slots, beside one that has some, says nothing about them."""
+    has_slots = [any(e.spans or any(e.arguments or ()) for e in examples) for _, examples in files]
+    for (path, examples), has_own in zip(files, has_slots, strict=True):
+        if any(has_slots) and not has_own and path not in reader.with_slot_field:
+            for example in examples:
+                example.names_only |= bool(example.intents)
 
 
 def read_corpus(paths: Iterable[StrPath] | StrPath, *, lenient: bool = False) -> Corpus:
@@ -192,17 +201,21 @@ def read_corpus(paths: Iterable[StrPath] | StrPath, *, lenient: bool = False) ->
     if not given:
         raise UsageError("no data; give at least one labelled file or folder")
     reader = Reader(Markup.LENIENT if lenient else Markup.STRICT)
-    files = []
+    read: list[tuple[Path, list[Example]]] = []
     for path in given:
         found = _files(path)
         if len(found) > 1:
             log.info("%s: reading %s", path, ", ".join(str(f.relative_to(path)) for f in found))
-        files += _read_folder(found, reader)
+        read += _read_folder(found, reader).items()
         if not found:
             raise DataError.at(path, None, "holds no data files; give a folder of labelled files")
+    _mark_names_only(read, reader)
+    files = [examples for _, examples in read]
     _keep_apart(files)
     examples = [example for examples in files for example in examples]
     if not examples and not reader.templates:
         raise DataError.at(given[0], None, "holds no examples; give a file of labelled turns")
     tagged = 0 < reader.tagged == sum(map(bool, files))
-    return Corpus(examples, reader.rasa.finish(), tagged, reader.templates)
+    return Corpus(
+        examples, reader.rasa.finish(), tagged, reader.templates, [*reader.tools.values()]
+    )

@@ -12,12 +12,12 @@ from silstm.files import StrPath
 from silstm.formats.delimited import read_delimited
 from silstm.formats.fields import roles
 from silstm.formats.notes import Markup, Notes
-from silstm.formats.objects import load_json, read_document, read_jsonl
+from silstm.formats.objects import read_document, read_jsonl
 from silstm.formats.rasa import RasaProject, read_rasa_json
 from silstm.formats.rasa_markdown import is_rasa_markdown, read_rasa_markdown
 from silstm.formats.rasa_yaml import read_rasa_yaml, yaml_documents
 from silstm.formats.rows import Items
-from silstm.formats.source import STDIN, open_source, read_lines, source_name
+from silstm.formats.source import STDIN, load_json, open_source, read_lines, source_name
 from silstm.formats.tables import SEPARATORS
 from silstm.formats.tagged import (
     SEQ_FILES,
@@ -28,7 +28,7 @@ from silstm.formats.tagged import (
     read_tagged,
 )
 from silstm.formats.xlsx import SIGNATURES, read_workbook
-from silstm.types import Example
+from silstm.types import Example, Tool
 
 if TYPE_CHECKING:
     from yaml import Node
@@ -93,6 +93,8 @@ class Reader:
     tagged: int = 0  # files
     templates: list[str] = field(default_factory=list)
     only_file: bool = False
+    tools: dict[str, Tool] = field(default_factory=dict)
+    with_slot_field: set[StrPath] = field(default_factory=set)  # files
 
     def items(self, path: StrPath) -> Generator[Example | None, None, None]:
         notes = Notes(source_name(path), self.mode, labelled_only=not self.only_file)
@@ -105,6 +107,9 @@ class Reader:
                 else:
                     yield from self._text_items(*read_lines(stream, path), notes)
         notes.finish()
+        self.tools |= {tool.name: tool for tool in notes.tools.values() if tool}
+        if notes.has_slot_field:
+            self.with_slot_field.add(path)
 
     def _text_items(self, head: list[str], lines: Iterator[str], notes: Notes) -> Items:
         first = next(filter(None, map(str.strip, head)), "")
@@ -127,6 +132,7 @@ class Reader:
 
     def _tagged_items(self, examples: Iterable[Example], notes: Notes) -> Items:
         self.tagged += 1
+        notes.has_slot_field = True
         return apart(_noted(examples, notes))
 
     def _rasa_items(self, examples: Iterable[Example], notes: Notes) -> Items:

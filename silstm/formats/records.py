@@ -4,11 +4,13 @@ import ast
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 import orjson
 
 from silstm.errors import DataError
+from silstm.formats.calls import read_call, values
 from silstm.formats.fields import LOOSE_FIELDS
 from silstm.formats.inline import Labels, MarkupError, split_intents
 from silstm.formats.labels import NONE, UNPARSED, has_markup, read_slots
@@ -16,13 +18,13 @@ from silstm.formats.locating import locate
 from silstm.formats.notes import Markup, Notes, quoted
 from silstm.formats.offsets import Given, given_slots, placed_spans
 from silstm.formats.tags import is_tag, join_tokens, tagged_labels
-from silstm.types import Example
+from silstm.types import Example, Intent
 
 Record = dict[str, Any]  # by the fields of `fields.py`
 
 _MOST_REQUESTS = 32
 _MOST_SLOTS = 256
-_REQUEST_KEYS = {"name", "intent", "slots", "entities", "start", "end", "confidence"}
+_REQUEST_KEYS = {"intent", "entities", *Intent(None, 0.0).to_dict()}
 _PAIR = re.compile(r"([^=:：]+)[=:：](.+)")
 _PLAIN_FIELDS = {"session", "text", "intent", "markup"}
 
@@ -73,6 +75,9 @@ def _sorted_out(record: Record, notes: Notes, names: Mapping[str, str]) -> Recor
         key: value if key in ("text", "markup") else _as_data(value)
         for key, value in record.items()
     }
+    if (calls := record.pop("calls", None)) is not None:
+        listed = calls if isinstance(calls, list) else [calls] if calls else []
+        record["requests"] = list(map(read_call, listed))
     requests = record.get("requests")
     if "requests" in record and not (
         isinstance(requests, list) and all(isinstance(r, dict) for r in requests)
@@ -123,14 +128,15 @@ def _intents(given: Any) -> tuple[str, ...]:
 
 
 def _located(
-    text: str, requests: list[list[Given]], line: int, notes: Notes
+    text: str, requests: list[list[Given]], line: int, notes: Notes | None
 ) -> tuple[list[int], Labels]:
     wanted = [[w for slot in slots if (w := slot.wanted(text)).heard] for slots in requests]
     count = sum(map(len, wanted))
     if len(wanted) > _MOST_REQUESTS or count > _MOST_SLOTS:
         raise MarkupError(f"over {_MOST_REQUESTS} requests or {_MOST_SLOTS} slots; split the turn")
     order, spans = locate(text, wanted)
-    notes.count("a slot's value is not in the text, and is left out", line, count - len(spans))
+    if notes:
+        notes.count("a slot's value is not in the text, and is left out", line, count - len(spans))
     return order, Labels(text, spans)
 
 
@@ -156,26 +162,29 @@ def _slot_labels(text: str | None, record: Record, line: int, notes: Notes) -> L
 
 def _with_requests(
     labels: Labels, requests: list[dict[str, Any]], line: int, notes: Notes
-) -> tuple[tuple[str, ...], Labels]:
-    """The intents and labels of a list of requests, each with its name and its own slots."""
+) -> tuple[list[dict[str, Any]], Labels]:
+    """The named requests in spoken order, and the labels of their own slots or arguments."""
     notes.unread(key for request in requests for key in request if key not in _REQUEST_KEYS)
-    requests = [request for request in requests if _intents([request])]
-    names, text = _intents(requests), labels.text
+    requests, text = [request for request in requests if _intents([request])], labels.text
     if notes.mode is Markup.SKIP:
-        return names, labels
+        return requests, labels
     given = [given_slots(r.get("slots") or r.get("entities") or []) for r in requests]
+    are_calls = not labels.spans and not any(r.keys() & {"slots", "entities"} for r in requests)
+    if are_calls:
+        said = (islice(values(r.get("arguments") or {}), _MOST_SLOTS // 8) for r in requests)
+        given = [[Given(name, value=value) for name, value in pairs] for pairs in said]
     if any(slot.start is None for slots in given for slot in slots):
-        order, labels = _located(text, given, line, notes)
-        return tuple(names[at] for at in order), labels
+        order, labels = _located(text, given, line, None if are_calls else notes)
+        return [requests[at] for at in order], labels
     owners = {s.start: at for at, slots in enumerate(given) for s in placed_spans(text, slots)}
     spans = labels.spans or placed_spans(text, [slot for slots in given for slot in slots])
-    if len(names) < 2:
-        return names, Labels(text, spans)
+    if len(requests) < 2:
+        return requests, Labels(text, spans)
     parts = tuple((request.get("start", 0), request.get("end", 0)) for request in requests)
     if not all(type(a) is type(b) is int and 0 <= a < b <= len(text) for a, b in parts):
         parts = labels.parts
     spans = tuple(span._replace(request=owners.get(span.start, span.request)) for span in spans)
-    return names, Labels(text, spans, parts)
+    return requests, Labels(text, spans, parts)
 
 
 def _labels(record: Record, line: int, notes: Notes) -> Labels:
@@ -209,6 +218,7 @@ def read_record(record: Record, line: int, notes: Notes, names: Mapping[str, str
     """The example of one record. `names` are the file's own names of the fields."""
     try:
         session = _words(record.get("session")).strip() or None
+        calls_only = record.get("calls") is not None
         if not _is_plain(record):
             record = _sorted_out(record, notes, names)
         intents = _intents(record["intent"]) if "intent" in record else None
@@ -220,8 +230,20 @@ def read_record(record: Record, line: int, notes: Notes, names: Mapping[str, str
             intents = () if is_unparsed and notes.mode is Markup.LENIENT else None
             return Example(text, intents, (), session, notes.path, line)
         labels = _labels(record, line, notes)
+        arguments = None
         if record.get("requests") or (intents is None and "requests" in record):
-            intents, labels = _with_requests(labels, record["requests"], line, notes)
+            named = [
+                r | read_call(r) if "arguments" in r and r.get("name") else r
+                for r in record["requests"]
+            ]
+            requests, labels = _with_requests(labels, named, line, notes)
+            intents = _intents(requests)
+            if all("arguments" in request for request in requests):
+                arguments = tuple(request["arguments"] for request in requests)
+            elif calls_only:
+                record["names_only"] = True
+        if arguments or any(record.get(field) is not None for field in ("markup", "slots")):
+            notes.has_slot_field = True
         if intents == (NONE,):
             intents = ()
         elif intents == () and "requests" not in record:
@@ -230,4 +252,9 @@ def read_record(record: Record, line: int, notes: Notes, names: Mapping[str, str
             _check_requests(intents, labels)
     except MarkupError as error:
         raise DataError.at(notes.path, line, str(error)) from None
-    return Example(labels.text, intents, labels.spans, session, notes.path, line, labels.parts)
+    return Example(
+        *(labels.text, intents, labels.spans, session, notes.path, line, labels.parts, arguments),
+        names_only=str(record.get("names_only")).lower() in ("true", "1"),
+        kind=str(record.get("kind") or "") or None,
+        context_only=record.get("context_only", False),
+    )

@@ -101,7 +101,7 @@ def _section(
             session = session and unescape(session)
             text = text and unescape(text)
         if first_label < width and (
-            labelled or any(cells[at] for _, at in at_labels if at < width)
+            labelled or any(cells[at] for f, at in at_labels if at < width and f in LABEL_FIELDS)
         ):
             record: Record = {role: cells[at] for role, at in at_labels if at < width}
             if escaped and intent_field in record:

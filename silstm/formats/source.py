@@ -5,6 +5,9 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
+from typing import Any
+
+import orjson
 
 from silstm.errors import DataError
 from silstm.files import StrPath, encoding_of, is_ours, undecodable
@@ -30,6 +33,15 @@ def open_source(path: StrPath) -> Iterator[io.BufferedReader]:
             yield io.BufferedReader(io.BytesIO(sys.stdin.buffer.read()), _SAMPLE_BYTES)
     except OSError as error:
         raise DataError.at(source_name(path), None, f"{error.strerror}; check the path") from error
+
+
+def load_json(text: str, path: str, line: int = 1) -> Any:
+    """The value of JSON text that begins at `line` of its file."""
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        message = f"not JSON ({error.msg} at column {error.colno}); check its quotes and commas"
+        raise DataError.at(path, line + error.lineno - 1, message) from None
 
 
 def _is_all(sample: bytes, stream: io.BufferedReader) -> bool:

@@ -92,17 +92,16 @@ def _sheets(raw: bytes, path: str) -> dict[str, list[Row]]:
     return sheets
 
 
-def read_workbook(raw: bytes, book: Notes) -> Items:
-    path = book.path
+def read_workbook(raw: bytes, notes: Notes) -> Items:
+    path = notes.path
     sheets = _sheets(raw, path)
     headed = [name for name, rows in sheets.items() if find_header(rows[:HEAD_LINES], sheet=True)]
     chosen = headed or list(sheets)[:1]
     if skipped := [name for name in sheets if name not in chosen]:
         log.warning("%s: not reading the sheets without a header: %s", path, ", ".join(skipped))
     for name in chosen:
-        place = f"{path}[{name}]" if len(sheets) > 1 else path
+        notes.path = f"{path}[{name}]" if len(sheets) > 1 else path
         head = sheets[name][:HEAD_LINES]
-        notes = Notes(place, book.mode, book.labelled_only)
         yield from read_rows(sheets[name], head, find_layout(head, notes, sheet=True), notes)
         notes.finish()
         yield None

@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-from silstm.errors import DataError
 from silstm.formats import read_corpus, read_turns
 
 
@@ -76,6 +75,7 @@ def test_a_message_with_no_reply_is_parsed_but_not_learned(log):
     assert [e.intents for e in read_turns(path)] == [("on",), None]
 
 
-def test_broken_arguments_name_the_line(log):
-    with pytest.raises(DataError, match="line 1: the arguments of 'on'"):
-        read_corpus(log([user("开灯"), reply(("on", "灯"))]))
+def test_a_call_with_broken_arguments_is_counted_and_passed_over(log, caplog):
+    path = log([user("开灯"), reply(("on", "灯"))], [user("关灯"), reply(("off", {}))])
+    assert [e.text for e in read_corpus(path).examples] == ["关灯"]
+    assert "line 1: a user's message gets no label" in caplog.text
