@@ -11,17 +11,17 @@ import yaml
 import silstm
 from silstm.config import load_config, merge
 
-ARCHIVES = sorted(Path(__file__).parent.glob("*/*.tar.xz"))
+HERE = Path(__file__).parent
+MODELS = sorted(f"{p.parent.name}/{p.name.partition('.')[0]}" for p in HERE.glob("*/*.tar.xz"))
 
 
-@pytest.fixture(scope="module", params=ARCHIVES, ids=lambda p: f"{p.parent.name}/{p.name}")
+@pytest.fixture(scope="module", params=MODELS)
 def released(request, tmp_path_factory):
     """A model's folder, and the record of how its own release parsed with it."""
     folder = tmp_path_factory.mktemp("released")
-    with tarfile.open(request.param) as archive:
+    with tarfile.open(HERE / f"{request.param}.tar.xz") as archive:
         archive.extractall(folder, filter="data")
-    record = request.param.with_name(request.param.name.replace(".tar.xz", ".json"))
-    return folder, json.loads(record.read_text("utf-8"))
+    return folder, json.loads((HERE / f"{request.param}.json").read_text("utf-8"))
 
 
 def memory_of(state):
@@ -54,17 +54,30 @@ def test_a_released_session_state_resumes(released):
     check_parses(session, record["resumed"], record["now"])
 
 
-@pytest.mark.parametrize("path", sorted(Path(__file__).parent.glob("*/config.yaml")))
+@pytest.mark.parametrize(
+    "released", [f"e0cfeab/{name}" for name in ("default", "dgm", "extended")], indirect=True
+)
+def test_a_released_models_memorised_examples_keep_their_corrected_values(released):
+    (request,) = silstm.load(released[0], corrector="off").parse("我想听周杰伦的青花词").intents
+    assert (request.source, request.arguments["song"]) == ("example", "青花瓷")
+
+
+@pytest.mark.parametrize("path", sorted(HERE.glob("*/config.yaml")))
 def test_a_releases_config_keys_still_load(path):
     loaded = load_config(path).model_dump(mode="json")
     assert merge(loaded, yaml.safe_load(path.read_text("utf-8"))) == loaded
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(
+    "released",
+    ["17e832f/dgm", "17e832f/extended", "e0cfeab/default", "e0cfeab/templates"],
+    indirect=True,
+)
 def test_a_released_model_can_be_extended(released, examples, tmp_path, monkeypatch):
     monkeypatch.setattr("silstm.training.transfer.replay._REPLAYED", 1000)
     monkeypatch.setattr("silstm.training.transfer.replay._SEARCH_ROUNDS", 1)
-    folder, _ = released
+    folder, record = released
     base = silstm.load(folder)
     extended = silstm.train(
         examples / "air_conditioning.txt",
@@ -74,4 +87,5 @@ def test_a_released_model_can_be_extended(released, examples, tmp_path, monkeypa
     )
     assert {*base.intents, "aircon.on", "aircon.off"} <= set(extended.intents)
     assert set(base.slots) <= set(extended.slots)
-    assert extended.parse("倒计时十分钟").intent == base.parse("倒计时十分钟").intent
+    known = record["dialog"][0]["text"]
+    assert extended.parse(known).intent == base.parse(known).intent
