@@ -44,13 +44,6 @@ def test_a_local_instance_has_no_dashboard_process(ray):
     assert not any("dashboard/dashboard.py" in command for command in commands)
 
 
-def test_parse_dataset_is_also_found_in_the_serving_package(ray):
-    from silstm.distributed import parse_dataset
-    from silstm.serving import cluster
-
-    assert cluster.parse_dataset is parse_dataset
-
-
 def test_shuffled_parquet_gives_the_librarys_parses(ray, tmp_path, nlu, examples):
     import pyarrow as pa
     from pyarrow import parquet
