@@ -42,7 +42,7 @@ GIVEN = (
 # It runs in the checkout that is measured. The empty route is an ordinary FastAPI route.
 SERVER = """
 import json, sys
-from pathlib import Path
+from dataclasses import fields
 from fastapi import Response
 from silstm.serving.app import create_app
 from silstm.serving.server import serve
@@ -58,10 +58,10 @@ def with_empty_route(settings):
     return guarded
 
 given = json.loads(sys.argv[1])
-if "thesauri" in given:
-    given["thesauri"] = Path(given["thesauri"])
-if "rules" in given:
-    given["rules"] = tuple(map(Path, given["rules"]))
+if loading := {key: given.pop(key) for key in given.keys() - {f.name for f in fields(Settings)}}:
+    from silstm.load_options import LoadOptions
+
+    given["loading"] = LoadOptions(**loading)
 serve(Settings(**given), with_empty_route)
 """
 
@@ -126,6 +126,7 @@ class Server:
 
 @contextmanager
 def serving(checkout=ROOT, **settings):
+    """`settings` are fields of `Settings`, and options of `load`."""
     port = free_port()
     command = [sys.executable, "-c", SERVER, json.dumps(settings | {"port": port})]
     with (

@@ -1,18 +1,19 @@
 """The options that several commands share, and the pipeline that they describe."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
-import silstm
+from silstm.load_options import LoadOptions
 from silstm.types import Rule
 
 if TYPE_CHECKING:
     from silstm.runtime import Pipeline
 
 Model = Annotated[
-    Path | None, Option(metavar="DIR", help="A model folder.  [default: the built-in model]")
+    Path | None,
+    Option(metavar="DIR", help="A model folder, or a shipped model's name.  [default: builtin]"),
 ]
 Thesauri = Annotated[
     Path | None,
@@ -24,6 +25,10 @@ Rules = Annotated[
 ]
 WakeWords = Annotated[
     list[str] | None, Option(metavar="TEXT", help="Words to pass over in a turn. Repeatable.")
+]
+ContextSeconds = Annotated[
+    float | None,
+    Option(metavar="SECONDS", min=0, help="How far back a follow-up reaches.  [default: 120]"),
 ]
 Corrector = Annotated[
     Rule | None, Option(help="How slot values are corrected.  [default: as the model says]")
@@ -50,19 +55,21 @@ Encoding = Annotated[
 Seed = Annotated[int, Option(metavar="N", min=0, help="One seed gives one model.")]
 
 
-def load(
+def loading(
     model: Path | str | None,
     thesauri: Thesauri,
     rules: Rules,
     wake_words: WakeWords,
     corrector: Corrector,
     device: str,
-) -> "Pipeline":
-    return silstm.load(
-        model,
-        thesauri=thesauri,
-        corrector=corrector,
-        rules=rules or (),
-        wake_words=wake_words or (),
-        device=device,
-    )
+    context_seconds: ContextSeconds = None,
+) -> LoadOptions:
+    # Told apart once, so that a folder that goes missing later is not taken for a shipped model.
+    if model is not None:
+        model = Path(model) if Path(model).is_dir() else str(model)
+    return LoadOptions(model, thesauri, corrector, rules, wake_words, context_seconds, device)
+
+
+def load(*options: Any) -> "Pipeline":
+    """The pipeline of `loading`'s options."""
+    return loading(*options).load()

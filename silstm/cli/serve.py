@@ -15,6 +15,7 @@ def serve(
     corrector: options.Corrector = None,
     rules: options.Rules = None,
     wake_word: options.WakeWords = None,
+    context_seconds: options.ContextSeconds = None,
     device: options.ParseDevice = "cpu",
     host: Annotated[
         str, Option(metavar="H", help="Any address but loopback needs a token.")
@@ -44,12 +45,9 @@ def serve(
 ) -> None:
     """Parse turns over HTTP and WebSocket, with a playground at /."""
     settings = Settings(
-        model=model,
-        thesauri=thesauri,
-        corrector=corrector,
-        rules=tuple(rules or ()),
-        wake_words=tuple(wake_word or ()),
-        device=device,
+        loading=options.loading(
+            model, thesauri, rules, wake_word, corrector, device, context_seconds
+        ),
         host=host,
         port=port,
         workers=workers,

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from zlib import crc32
 
-import silstm
 from silstm.formats import writer
+from silstm.load_options import LoadOptions
 from silstm.types import Example, Rule, Turn
 
 if TYPE_CHECKING:
@@ -30,15 +30,13 @@ class Job:
     scored: bool = False
     chunk_turns: int = CHUNK_TURNS
 
+    @property
+    def loading(self) -> LoadOptions:
+        given = self.model, self.thesauri, self.corrector, self.rules, self.wake_words
+        return LoadOptions(*given, device=self.device)
+
     def load(self) -> "Pipeline":
-        return silstm.load(
-            self.model,
-            thesauri=self.thesauri,
-            corrector=self.corrector,
-            rules=self.rules,
-            wake_words=self.wake_words,
-            device=self.device,
-        )
+        return self.loading.load()
 
 
 @dataclass(slots=True)

@@ -1,11 +1,8 @@
 """Parsing a Ray dataset: sessions are shuffled into buckets, and each bucket is one stream."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import accumulate
-from os import PathLike
-from pathlib import Path
 from typing import Any
 from uuid import UUID, uuid4
 from zlib import crc32
@@ -13,9 +10,8 @@ from zlib import crc32
 from silstm.errors import UsageError, needs_extra
 from silstm.files import StrPath
 from silstm.formats import writer
-from silstm.lexicon import Thesauri
-from silstm.runtime import Pipeline, load
-from silstm.types import Rule
+from silstm.load_options import LoadOptions
+from silstm.runtime import Pipeline
 
 with needs_extra("ray"):
     import pyarrow as pa
@@ -45,16 +41,16 @@ def _bucketed(table: pa.Table, session: str, count: int) -> pa.Table:
 
 @dataclass(frozen=True)
 class _Loading:
-    """The arguments of `load`. Copies of one run's are equal, in whichever process they are."""
+    """Copies of one run's are equal, in whichever process they are."""
 
-    arguments: dict[str, Any] = field(compare=False)
+    options: LoadOptions = field(compare=False)
     run: UUID = field(default_factory=uuid4)
 
 
 @lru_cache(maxsize=1)
 def _pipeline(loading: _Loading) -> Pipeline:
     """Once a worker process. Actors would do too, but they hold cores that the shuffle needs."""
-    return load(**loading.arguments)
+    return loading.options.load()
 
 
 def _parsed(
@@ -95,40 +91,25 @@ def _numbered(dataset: ray.data.Dataset) -> ray.data.Dataset:
     return ray.data.from_arrow_refs(kept) if kept else dataset
 
 
-def _absolute(path: Any) -> Any:
-    return Path(path).absolute() if isinstance(path, str | Path) and path != "builtin" else path
-
-
 def parse_dataset(
     dataset: ray.data.Dataset,
     model: StrPath | None = None,
     *,
-    thesauri: StrPath | Thesauri | None = None,
-    corrector: Rule | None = None,
-    rules: StrPath | Iterable[StrPath] = (),
-    wake_words: Sequence[str] = (),
-    device: str = "cpu",
     session: str = "session_id",
     text: str = "text",
     order: str | None = None,
     workers: int | None = None,
     format: str = "jsonl",
+    **options: Any,
 ) -> ray.data.Dataset:
     """Parse each session's turns in the order of the column `order`, or else of the rows.
 
     The rows come back in no order, with `row`, `intent`, `confidence`, `by_rule`, `parse` (the
-    turn's line in `format`) and `error` added. Every worker must see the files that are named.
+    turn's line in `format`) and `error` added. `options` are those of `load`, and every worker
+    must see the files that they name.
     """
-    loading = {
-        "model": _absolute(model),
-        "thesauri": _absolute(thesauri),
-        "corrector": corrector,
-        "rules": list(
-            map(_absolute, [rules] if isinstance(rules, str | PathLike) else rules or ())
-        ),
-        "wake_words": wake_words,
-    }
-    load(**loading)  # a bad folder is named here, and not in a worker's traceback
+    loading = LoadOptions(model, **options).absolute()
+    replace(loading, device="cpu").load()  # names a bad folder here, not in a worker's traceback
     rows = _numbered(dataset)
     if not (count := rows.count()):
         return rows
@@ -142,10 +123,10 @@ def parse_dataset(
     bucketed = rows.map_batches(
         lambda table: _bucketed(table, session, buckets), batch_format="pyarrow", batch_size=None
     )
-    once = _Loading(loading | {"device": device})
+    once = _Loading(loading)
     return bucketed.groupby(_BUCKET, num_partitions=buckets).map_groups(
         lambda bucket: _parsed(bucket, once, session, text, order or ROW, format),
         compute=ray.data.TaskPoolStrategy(size=workers),
-        num_gpus=int(device == "cuda"),
+        num_gpus=int(loading.device == "cuda"),
         batch_format="pyarrow",
     )

@@ -34,17 +34,12 @@ def _chunks(job: Job, order: str | None, workers: int | None) -> Iterator[Chunk]
     dataset, session, text = read_log(job.path, order)
     parsed = parse_dataset(
         dataset,
-        job.model,
-        thesauri=job.thesauri,
-        corrector=job.corrector,
-        rules=job.rules,
-        wake_words=job.wake_words,
-        device=job.device,
         session=session,
         text=text,
         order=order,
         workers=workers,
         format=job.format,
+        **vars(job.loading),
     ).materialize()
     header, _, gap = writer(job.format)
     yield Chunk(header=header)

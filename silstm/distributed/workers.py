@@ -47,7 +47,7 @@ def _work(job: Job, share: int, shares: int, pipe: Connection) -> None:
     log.setLevel(logging.CRITICAL)  # the parent has given the file's notices already
     try:
         with notices() if share == 0 else nullcontext():
-            nlu = job.load()
+            nlu = job.loading.load()
         for chunk in parse_chunks(nlu, read_turns(job.path, slots=job.scored), job, share, shares):
             outbox.put(chunk)
         outbox.put(None)

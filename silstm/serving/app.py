@@ -31,7 +31,7 @@ The WebSocket `/v1/stream` takes the bodies of `/v1/parse` as messages, and answ
 
 def create_app(settings: Settings) -> Guard:
     metrics = Metrics()
-    store, models = _open_store(settings, metrics), Models(settings)
+    store, models = _open_store(settings, metrics), Models(settings.loading)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:

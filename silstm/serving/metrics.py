@@ -34,9 +34,6 @@ class Metrics:
         )
         turns = Counter("silstm_turns", "Final single turns", ["intent"], registry=registry)
         self.reloads = Counter("silstm_reloads", "Reloads", ["outcome"], registry=registry)
-        self.resets = Counter(
-            "silstm_memory_resets", "Memories that a new model could not read", registry=registry
-        )
         self.expired = Counter(
             "silstm_sessions_expired", "Sessions that expired in this process", registry=registry
         )

@@ -136,7 +136,7 @@ REFUSALS: dict[int | str, dict[str, Any]] = {
         (403, "Another host's name, or another site's page"),
         (413, "The body is too large"),
         (422, "The request is malformed, past a limit, or names what the model lacks"),
-        (503, "There is no room for a new session or list, or Redis is not available"),
+        (503, "There is no room for the session, or Redis is not available"),
     ]
 }
 

@@ -9,12 +9,13 @@ from pathlib import Path
 from silstm.errors import DataError, SilstmError, UsageError
 from silstm.files import read_bytes
 from silstm.lexicon import Lexicon
-from silstm.runtime import Pipeline, load
+from silstm.load_options import LoadOptions
+from silstm.runtime import Pipeline
 from silstm.serving.metrics import Metrics
-from silstm.serving.settings import Settings
 
 _PROBE = "随便说的一句话"
 _SLOW_TURN = 0.002  # seconds of processor time; a slower model stays off the event loop
+_SHORT = 64  # characters; a hop to a thread would cost more than parsing this many
 _POLL = 1.0  # seconds
 _EMPTIED = (
     "Not reloaded: the thesaurus %s is now empty, so its old entries stay. Any other change is "
@@ -52,6 +53,10 @@ class Model:
             nlu.relevance(_PROBE)
             self.has_relevance = True
 
+    def is_quick(self, characters: int) -> bool:
+        """Whether to parse so many characters on the event loop, and not in a thread."""
+        return characters <= _SHORT and not self.is_slow
+
     def _time_a_turn(self) -> float:
         start = time.thread_time()
         self.nlu.parse(_PROBE)
@@ -61,10 +66,10 @@ class Model:
 class Models:
     """Holds the `current` model. A request takes it once, and ends with the one that it took."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, options: LoadOptions) -> None:
+        self._options = options
         self._loaded = self._stamp()
-        self.current = Model(self._load())
+        self.current = Model(options.load())
         self._blank_rules = self._blank_rule_files()
         for slot in _empty_lists(self.current.nlu):
             log.warning("The thesaurus %s is empty, so that slot is not corrected.", slot)
@@ -98,25 +103,8 @@ class Models:
                 log.info("Reloaded the model, thesauri and rules.")
             metrics.reloads.labels("failed" if emptied else "loaded").inc()
 
-    def _load(self) -> Pipeline:
-        """The one place where the settings become a pipeline. `_watched` names its files."""
-        given = self._settings
-        return load(
-            given.model,
-            thesauri=given.thesauri,
-            corrector=given.corrector,
-            rules=given.rules,
-            wake_words=given.wake_words,
-            device=given.device,
-        )
-
-    def _watched(self) -> list[Path]:
-        """The files, and the folders of files, whose change causes a reload."""
-        given = self._settings
-        return list(filter(None, [given.model, given.thesauri, *given.rules]))
-
     def _blank_rule_files(self) -> set[Path]:
-        return {path for path in self._settings.rules if not read_bytes(path).strip()}
+        return {path for path in self._options.rule_files if not read_bytes(path).strip()}
 
     def _load_again(self) -> tuple[Model, list[str]]:
         """The new model, and the slots that keep their old lists because the new ones are empty.
@@ -126,7 +114,7 @@ class Models:
         blank = self._blank_rule_files()
         if blank - self._blank_rules:
             raise DataError.at(min(blank - self._blank_rules), None, _NO_RULES)
-        nlu = self._load()
+        nlu = self._options.load()
         self._blank_rules = blank
         old, new = self.current.nlu.catalogue.lexicon, nlu.catalogue.lexicon
         lost = [slot for slot in old.slots if slot in nlu.lists and slot not in new.slots]
@@ -139,7 +127,7 @@ class Models:
 
     def _stamp(self) -> Stamp:
         stamp = []
-        for watched in self._watched():
+        for watched in self._options.paths:
             for path in [watched] if watched.is_file() else sorted(watched.glob("[!.]*")):
                 with suppress(OSError):
                     about = path.stat()

@@ -10,16 +10,25 @@ from pydantic import (
     ConfigDict,
     Discriminator,
     Field,
+    FiniteFloat,
     Tag,
     TypeAdapter,
     ValidationError,
     with_config,
 )
+from pydantic_core import to_json
 from typing_extensions import TypedDict  # pydantic refuses typing's before Python 3.12
 
 from silstm.errors import UsageError
 from silstm.runtime import explanations
-from silstm.types import MAX_ALTERNATIVES, MAX_SESSION_ENTRIES, MAX_TURN_CHARACTERS
+from silstm.runtime.dialog.state import MAX_ARGUMENT_BYTES
+from silstm.types import (
+    MAX_ALTERNATIVES,
+    MAX_SESSION_ENTRIES,
+    MAX_TURN_CHARACTERS,
+    Arguments,
+    Source,
+)
 
 Body = TypeVar("Body", bound=BaseModel)
 
@@ -38,6 +47,16 @@ def _in_the_calendar(now: datetime) -> datetime:
     return now
 
 
+def _small(defaults: Arguments) -> Arguments:
+    if len(to_json(defaults)) > MAX_ARGUMENT_BYTES:
+        raise ValueError(f"they take at most {MAX_ARGUMENT_BYTES:,} bytes as JSON")
+    return defaults
+
+
+# A text and an object are told apart first, so that an error speaks of the form that was meant.
+_BY_FORM = Discriminator(lambda item: "object" if isinstance(item, dict) else "text")
+
+
 @with_config(ConfigDict(extra="forbid"))
 class Entry(TypedDict):
     value: Text
@@ -47,20 +66,38 @@ class Entry(TypedDict):
     fuzzy: NotRequired[bool | None]
 
 
-# Told apart first, so that an error speaks of the form that was meant.
-TextOrEntry = Annotated[
-    Annotated[Text, Tag("text")] | Annotated[Entry, Tag("entry")],
-    Discriminator(lambda item: "entry" if isinstance(item, dict) else "text"),
-]
+TextOrEntry = Annotated[Annotated[Text, Tag("text")] | Annotated[Entry, Tag("object")], _BY_FORM]
 Entries = Annotated[list[TextOrEntry], Field(max_length=MAX_SESSION_ENTRIES, fail_fast=True)]
 
 
+@with_config(ConfigDict(extra="forbid"))
+class Done(TypedDict):
+    """A request that the application or an LLM has carried out."""
+
+    intent: Text | None
+    arguments: NotRequired[Arguments | None]
+
+
+TextOrDone = Annotated[Annotated[Text, Tag("text")] | Annotated[Done, Tag("object")], _BY_FORM]
+
+
+@with_config(ConfigDict(extra="allow"))
+class PastRequest(TypedDict):
+    intent: Text
+    arguments: Arguments
+    time: Annotated[FiniteFloat | None, Field(description="In seconds since 1970.")]
+
+
+@with_config(ConfigDict(extra="allow"))
 class SessionState(TypedDict):
-    """The memory cell, as the library's `session.state`."""
+    """The library's `session.state`."""
 
     version: int
     intent: Text | None
     interrupted: bool
+    requests: NotRequired[
+        Annotated[list[PastRequest], Field(fail_fast=True, description="The latest first.")]
+    ]
 
 
 class TurnRequest(BaseModel):
@@ -81,19 +118,18 @@ class TurnRequest(BaseModel):
         None, description="An earlier answer's `session.state`, which replaces the memory."
     )
     now: Annotated[datetime, AfterValidator(_in_the_calendar)] | None = Field(
-        None, description="The speaker's clock, for typed slots."
+        None, description="The speaker's clock, for typed slots and the age of earlier requests."
     )
-
-
-class ParseRequest(TurnRequest):
-    partial: bool = Field(False, description="A partial transcript is parsed but not remembered.")
+    defaults: Annotated[Arguments, AfterValidator(_small)] | None = Field(
+        None, description="Arguments to take where none is said. They stay until they are replaced."
+    )
     intents: Intents | None = Field(None, description="The only intents to choose from.")
     expect: Text | None = Field(None, description="The slot that was just asked for.")
     alternatives: Annotated[Texts, Field(max_length=MAX_ALTERNATIVES)] | None = Field(
         None, description="The recogniser's other hypotheses, best first."
     )
-    remember: Text | None = Field(
-        None, description="An intent that the application has acted on since the last turn."
+    remember: TextOrDone | None = Field(
+        None, description="What was done since the last turn: an intent, or one with arguments."
     )
     confirm: bool = Field(False, description="A yes-or-no question was just asked.")
     choices: Annotated[Texts, Field(max_length=MAX_CHOICES)] | None = Field(
@@ -106,11 +142,15 @@ class ParseRequest(TurnRequest):
         given = {name: getattr(self, name) for name in self.model_fields_set & _HINTS}
         return {name: hint for name, hint in given.items() if hint not in (None, False)}
 
+
+class ParseRequest(TurnRequest):
+    partial: bool = Field(False, description="A partial transcript is parsed but not remembered.")
+
     @property
     def is_plain(self) -> bool:
         """Whether it is a final transcript with no options, which can share a batch."""
         has_options = self.partial or self.thesauri or self.state or self.hints
-        return not has_options and self.remember is None
+        return not has_options and self.remember is None and self.defaults is None
 
     @property
     def length(self) -> int:
@@ -174,7 +214,15 @@ class Intent(Ranked):
 
     start: int
     end: int
-    slots: list[Slot]
+    slots: list[Slot] = Field(description="What was said.")
+    source: Source = Field(description="What decided it.")
+    arguments: Arguments = Field(description="What was meant: complete, normalised and typed.")
+    carried: list[str] = Field(description="The arguments that came from earlier requests.")
+    defaulted: list[str] = Field(description="The arguments that came from `defaults`.")
+    replaces: bool = Field(description="Whether it repairs the last request.")
+    excluded: list[Slot] = Field(description="The slots that were ruled out.")
+    missing: list[str] = Field(description="Required arguments that it lacks.")
+    invalid: list[str] = Field(description="Arguments that break their schema.")
 
 
 class Turn(BaseModel):
@@ -197,6 +245,7 @@ class SessionSummary(TypedDict):
     turns: Annotated[int, Field(description="Its final turns so far.")]
     state: Annotated[dict[str, Any], Field(description="Send it back to restore the memory.")]
     thesauri: Annotated[dict[str, int], Field(description="The size of each of its own lists.")]
+    defaults: Arguments
 
 
 class SessionTurn(Turn):

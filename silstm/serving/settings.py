@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass, field
 from ipaddress import ip_address
-from pathlib import Path
 
 from silstm.errors import UsageError
-from silstm.types import Rule
+from silstm.load_options import LoadOptions
 
 MEGABYTE = 1 << 20
 MAX_BODY_BYTES = 4 * MEGABYTE
@@ -21,12 +20,7 @@ def is_loopback(host: str) -> bool:
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    model: Path | None = None
-    thesauri: Path | None = None
-    corrector: Rule | None = None
-    rules: tuple[Path, ...] = ()
-    wake_words: tuple[str, ...] = ()
-    device: str = "cpu"
+    loading: LoadOptions = field(default_factory=LoadOptions)
     host: str = "127.0.0.1"
     port: int = 8000
     workers: int = 1

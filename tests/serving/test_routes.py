@@ -46,8 +46,9 @@ def test_a_batch_gives_the_librarys_parses(server, nlu, log, differences):
 def test_a_partial_transcript_is_not_remembered_and_a_connection_is_one_session(server, nlu):
     session = nlu.session()
     with connect(server.stream_url, proxy=None) as socket:
-        assert ask(socket, ROUTE)["intent"] == session.parse(ROUTE).intent
-        shown = {"session": {"turns": 1, "state": session.state, "thesauri": {}}}
+        first = ask(socket, ROUTE)
+        assert first["intent"] == session.parse(ROUTE).intent
+        shown = {"session": first["session"]}
         assert ask(socket, SONG, partial=True) == session.peek(SONG).to_dict() | shown
         assert ask(socket, "字" * 513)["status"] == 422
         assert ask(socket, CANCEL)["intent"] == "navigation.cancel_navigation"
@@ -89,6 +90,9 @@ def test_wake_words_are_passed_over(start):
 
 def test_the_application_can_set_the_memory(server):
     assert server.parse(CANCEL, "acted", remember="music.play")["intent"] == "music.pause"
+    done = {"intent": "music.play", "arguments": {"singer": "周杰伦"}}
+    (past,) = server.parse("", "acted", remember=done)["session"]["state"]["requests"][:1]
+    assert past.items() >= done.items()
 
 
 @pytest.mark.parametrize("text", ["", "。", "🚗" + ROUTE, ROUTE * 102])
@@ -127,6 +131,9 @@ def test_a_refused_turn_changes_nothing(server):
         ({"text": ROUTE, "thesauri": {"song": ["a"] * 20_001}}, "20000"),
         ({"text": ROUTE, "thesauri": {"song": ["a"] * 20_000, "singer": ["b"]}}, "20,000"),
         ({"text": ROUTE, "state": {"intent": None}}, "state.version"),
+        ({"text": ROUTE, "remember": {"name": "music.play"}}, "remember"),
+        ({"text": ROUTE, "defaults": {"area": "室" * 400}}, "1,024 bytes"),
+        ({"text": ROUTE, "defaults": {"level": 10**30}}, "defaults"),
         ({"text": ROUTE, "choices": "林小舟"}, "choices"),
         ({"text": "\ud800"}, "JSON"),
         (dict.fromkeys(range(2000)), "keys are wrong"),

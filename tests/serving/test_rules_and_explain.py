@@ -53,6 +53,9 @@ def test_an_explanation_reads_the_session_and_leaves_it(server):
     assert Explanation.model_validate(why).turn.intent == "navigation.cancel_navigation"
     assert why.keys() == Explanation.model_fields.keys()
     assert "曾小满" in [match["value"] for match in explain("打给增小满").json()["matches"]]
-    assert explain("取消", thesauri={"contact_name": []}).status_code == 200
+    assert explain("取消", thesauri={"contact_name": []}, defaults={"a": 1}).status_code == 200
+    assert explain("取消", remember="music.play").json()["turn"]["intent"] == "music.pause"
+    assert explain("嗯对", confirm=True).json()["turn"]["confirmed"] is True
+    assert explain("西湖", expect="destination").json()["turn"]["slots"][0]["value"] == "西湖"
     assert server.http.get("/v1/sessions/why").json() == before
     assert explain("放" * 513).status_code == explain("取消", data="x.txt").status_code == 422

@@ -134,12 +134,8 @@ def test_new_files_load_under_load_and_bad_ones_do_not(start, wait, tmp_path, sm
         shutil.copytree(small_dgm, model)
         wait(lambda: server.http.get("/v1/model").json()["relevance"])
     assert set(statuses) == {200}
-    # The new model lacks the remembered intent, so the memory starts afresh.
-    assert (
-        server.parse("取消", "old")["intents"]
-        == server.parse("取消", "new", now="2027-01-01")["intents"]
-    )
-    assert "silstm_memory_resets_total 0.0" not in server.http.get("/metrics").text
+    # The new model lacks the remembered intent, and the session goes on.
+    assert server.parse("取消", "old")["session"]["turns"] == 2
 
 
 def test_an_emptied_thesaurus_keeps_its_entries_until_its_file_is_deleted(start, wait, tmp_path):

@@ -12,9 +12,12 @@ from silstm.serving.metrics import Metrics
 from silstm.serving.sessions.store import UNKNOWN, Change, Lists, NotMade, Store, Stored
 
 # Python's own objects and table entries, as measured with tracemalloc and rounded up.
-_BYTES_A_SESSION = 450
+_BYTES_A_SESSION = 350
 _BYTES_A_LIST = 200
 _BYTES_A_USE = 200  # of a list by a session
+# Set aside for every record, so that a full store does not stop a dialog as its state fills.
+# It holds four requests of a few arguments each, with defaults.
+_RESERVED_A_RECORD = 900
 
 
 @dataclass(slots=True, eq=False)
@@ -37,8 +40,8 @@ class _Session:
     expires: float = 0.0
 
 
-def _size(name: str) -> int:
-    return _BYTES_A_SESSION + sys.getsizeof(name)
+def _size(name: str, record: bytes) -> int:
+    return _BYTES_A_SESSION + sys.getsizeof(name) + max(len(record), _RESERVED_A_RECORD)
 
 
 class MemoryStore(Store):
@@ -95,15 +98,16 @@ class MemoryStore(Store):
         if session.record != change.old:
             return NotMade.OVERTAKEN
         before, old_lists = self.used, session.lists
-        if name not in self._sessions:
-            self.used += _size(name)
+        self.used += _size(name, change.new)
+        if name in self._sessions:
+            self.used -= _size(name, session.record)
         if change.lists is not None:
             self._set_lists(session, self._packed(change.lists))
         if self.used > self._size:
             self._set_lists(session, old_lists)
             self.used = before
             return NotMade.NO_ROOM
-        session.record = change.new
+        session.record = bytes(memoryview(change.new))  # orjson leaves kilobytes spare in its own
         session.turns += change.turns
         self._sessions[name] = session
         self._touch(name)
@@ -134,7 +138,7 @@ class MemoryStore(Store):
     def _remove(self, name: str) -> None:
         if (session := self._sessions.pop(name, None)) is not None:
             self._set_lists(session, ())
-            self.used -= _size(name)
+            self.used -= _size(name, session.record)
 
     def _expire(self) -> None:
         now = self._clock()

@@ -1,25 +1,37 @@
-"""A session's stored forms: its record, and its lists as one JSON object.
-
-A record holds the `Session.state`, and the digest of the lists.
-"""
+"""A session's stored forms: its record, and its lists as one JSON object."""
 
 from hashlib import sha256
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
+from silstm.errors import UsageError
 from silstm.serving.sessions.store import Lists
+from silstm.types import Arguments
 
-State = dict[str, Any]
-
-
-def write_record(state: State, digest: str) -> bytes:
-    return orjson.dumps([state, digest])
+_VERSION = 2
 
 
-def read_record(record: bytes) -> tuple[State | None, str]:
-    state, digest = orjson.loads(record) if record else (None, "")
-    return state, digest
+class Record(NamedTuple):
+    state: dict[str, Any] | None = None  # as `Session.state` gives it
+    digest: str = ""  # of the lists
+    defaults: Arguments | None = None
+
+
+def write_record(record: Record) -> bytes:
+    return orjson.dumps({"version": _VERSION, **record._asdict()})
+
+
+def read_record(raw: bytes) -> Record:
+    """A session that is not stored has no bytes."""
+    match orjson.loads(raw) if raw else None:
+        case None:
+            return Record()
+        case {"version": 2, "state": state, "digest": digest, "defaults": defaults}:
+            return Record(state, digest, defaults)
+        case [state, digest]:  # version 1
+            return Record(state, digest)
+    raise UsageError("a later release stored this session; upgrade silstm, or use another id")
 
 
 def encode_lists(thesauri: dict[str, list[Any]]) -> Lists:

@@ -6,6 +6,7 @@ other turn goes alone, through the library's `Session`.
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -17,15 +18,14 @@ from silstm.serving.metrics import Metrics
 from silstm.serving.microbatch import MicroBatcher, aside
 from silstm.serving.reload import Models
 from silstm.serving.schemas import ParseRequest, SessionSummary, TurnRequest
-from silstm.serving.sessions.records import read_record, write_record
+from silstm.serving.sessions.records import Record, read_record, write_record
 from silstm.serving.sessions.store import UNKNOWN, Change, Lists, NotMade, Store, StoreFull
 from silstm.serving.sessions.thesauri import Indexes, Own, count_entries, merged
-from silstm.types import Turn
+from silstm.types import Arguments, Turn
 
-_SHORT = 64  # characters; a hop to a thread would cost more than parsing this many
 _FULL = (
-    "the server has no room for a new session or list; try again later, delete the sessions that "
-    "have ended, or raise --session-memory"
+    "the server has no room for a new session, or for more in this one; try again later, delete "
+    "the sessions that have ended, or raise --session-memory"
 )
 
 
@@ -52,9 +52,8 @@ class SessionService:
 
     async def parse(self, request: ParseRequest) -> Answer:
         answer = None
-        is_quick = len(request.text) <= _SHORT and not self.models.current.is_slow
         try:
-            if is_quick and request.is_plain:
+            if request.is_plain and self.models.current.is_quick(len(request.text)):
                 if request.session_id is None:
                     answer = await self._without_memory.submit(request.text)
                 else:
@@ -70,19 +69,19 @@ class SessionService:
 
     async def explain(self, request: TurnRequest) -> Explanation:
         nlu = self.models.current.nlu
-        record, own, _ = await self._read(request, nlu)
-        session = self._resume(nlu, request, record, own)
-        return await aside(partial(session.explain, request.text, now=request.now), bulk=True)
+        raw, own, _ = await self._read(request, nlu)
+        session, _ = _resume(nlu, request, read_record(raw), own)
+        return await aside(partial(session.explain, request.text, **request.hints), bulk=True)
 
     async def summary(self, session: str) -> SessionSummary:
-        record, turns, lists = await self.store.whole(session)
-        state = read_record(record)[0] or self.models.current.nlu.session().state
-        return {"turns": turns, "state": state, "thesauri": count_entries(lists)}
+        raw, turns, lists = await self.store.whole(session)
+        return _summary(turns, read_record(raw), count_entries(lists))
 
     async def forget(self, session: str) -> None:
-        (record,) = await self.store.records([session])
+        (raw,) = await self.store.records([session])
         await self.store.forget(session)
-        self._indexes.drop(read_record(record)[1])
+        with suppress(UsageError):  # a later release's record, whose index no worker here built
+            self._indexes.drop(read_record(raw).digest)
 
     async def _parse_without_memory(self, texts: Sequence[str]) -> list[Answer]:
         turns = self.models.current.nlu.parse_stream((None, text) for text in texts)
@@ -93,19 +92,20 @@ class SessionService:
         counts = Counter([session for session, _ in pairs])
         old = dict(zip(counts, await self.store.records(list(counts)), strict=True))
         states: dict[Hashable, DialogState] = {}
-        for session, record in old.items():
-            state, digest = read_record(record)
-            if not digest:
-                states[session] = DialogState.from_dict(state) if state else NEW_DIALOG
+        for session, raw in old.items():
+            with suppress(UsageError):  # a record that cannot be read fails its own turn, alone
+                state, digest, defaults = read_record(raw)
+                if not digest and not defaults:
+                    states[session] = DialogState.from_dict(state) if state else NEW_DIALOG
         answers: list[Answer | None] = [None] * len(pairs)
         places = [place for place, (session, _) in enumerate(pairs) if session in states]
         if not places:
             return answers
         sessions, texts = zip(*[pairs[place] for place in places], strict=True)
         turns = self.models.current.nlu.parse_batch(texts, sessions, states, live=True)
-        saved = {session: state.to_dict() for session, state in states.items()}
+        saved = {session: Record(state.to_dict()) for session, state in states.items()}
         changes = [
-            Change(session, old[session], write_record(saved[session], ""), count)
+            Change(session, old[session], write_record(saved[session]), count)
             for session, count in counts.items()
             if session in states
         ]
@@ -117,41 +117,36 @@ class SessionService:
         for place, session, turn in zip(places, sessions, turns, strict=True):
             if session in turns_so_far:
                 turns_so_far[session] += 1
-                state = saved[session]
-                answers[place] = Answer(
-                    turn, {"turns": turns_so_far[session], "state": state, "thesauri": {}}
-                )
+                answers[place] = Answer(turn, _summary(turns_so_far[session], saved[session], {}))
         return answers
 
     async def _parse_alone(self, request: ParseRequest) -> Answer | None:
         """None if another turn changed the session meanwhile: this one has to follow it."""
         model, name = self.models.current, request.session_id
         old, own, new_lists = await self._read(request, model.nlu)
-        session = self._resume(model.nlu, request, old, own)
-        if request.remember is not None:
-            session.remember(request.remember)
+        session, defaults = _resume(model.nlu, request, read_record(old), own)
         method = session.peek if request.partial else session.parse
         parse = partial(method, request.text, **request.hints)
-        turn = await aside(parse) if request.length > _SHORT or model.is_slow else parse()
+        turn = parse() if model.is_quick(request.length) else await aside(parse)
         if name is None and request.state is None:
             return Answer(turn)
-        turns = 0 if request.partial else 1
+        record, turns = Record(session.state, own.digest, defaults), 0 if request.partial else 1
         if name is not None:
-            new = write_record(session.state, own.digest)
+            new = write_record(record)
             (total,) = await self.store.swap([Change(name, old, new, turns, new_lists)])
             if total is NotMade.NO_ROOM:
                 raise StoreFull(_FULL)
             if total is NotMade.OVERTAKEN:
                 return None
             turns = total
-        return Answer(turn, {"turns": turns, "state": session.state, "thesauri": own.counts})
+        return Answer(turn, _summary(turns, record, own.counts))
 
     async def _read(self, request: TurnRequest, nlu: Pipeline) -> tuple[bytes, Own, Lists | None]:
         """The session's record, the turn's own thesauri, and their lists if they have changed."""
         name, given = request.session_id, request.thesauri
         if name is not None and not given:
             (record,) = await self.store.records([name])
-            if own := self._indexes.cached(read_record(record)[1]):
+            if own := self._indexes.cached(read_record(record).digest):
                 return record, own, None
         nlu.check_slots(given)
         stored = UNKNOWN if name is None else await self.store.whole(name)
@@ -159,13 +154,22 @@ class SessionService:
         own = await self._indexes.of(lists, nlu)
         return stored.record, own, None if lists == stored.lists else lists
 
-    def _resume(self, nlu: Pipeline, request: TurnRequest, record: bytes, own: Own) -> Session:
-        if request.state is not None:
-            return nlu.session(state=request.state, thesauri=own.lexicon)
-        try:
-            return nlu.session(state=read_record(record)[0], thesauri=own.lexicon)
-        except UsageError:
-            # The memory names an intent that a new model lacks. Refusing the turn would leave
-            # the session stuck until it expired.
-            self.metrics.resets.inc()
-            return nlu.session(thesauri=own.lexicon)
+
+def _resume(
+    nlu: Pipeline, request: TurnRequest, stored: Record, own: Own
+) -> tuple[Session, Arguments | None]:
+    """The session in which a turn is said, and its defaults. What the turn brings wins."""
+    defaults = stored.defaults if request.defaults is None else request.defaults or None
+    state = request.state or stored.state
+    session = nlu.session(state=state, thesauri=own.lexicon, defaults=defaults)
+    match request.remember:
+        case str(intent):
+            session.remember(intent, now=request.now)
+        case dict(done):
+            session.remember(done["intent"], done.get("arguments"), now=request.now)
+    return session, defaults
+
+
+def _summary(turns: int, record: Record, thesauri: dict[str, int]) -> SessionSummary:
+    state, defaults = record.state or NEW_DIALOG.to_dict(), record.defaults or {}
+    return {"turns": turns, "state": state, "thesauri": thesauri, "defaults": defaults}

@@ -1,6 +1,6 @@
 """What a session store does, whether it is in this process or in Redis.
 
-A session is a short *record* of its memory, a count of its turns, and its own lists. A record is
+A session is a short *record* of its state, a count of its turns, and its own lists. A record is
 written only if it is still the one that was read, so turns apply one at a time with no lock that a
 killed worker could leave behind.
 """
@@ -21,7 +21,7 @@ class StoreUnavailable(SilstmError):
 
 
 class StoreFull(StoreUnavailable):
-    """There is no room for a new session or a new list."""
+    """There is no room for a new session, or for more in one."""
 
 
 class Stored(NamedTuple):

@@ -2,7 +2,8 @@
 
 import json
 import random
-from hashlib import sha256
+from datetime import datetime
+from pathlib import Path
 
 import pytest
 from redis import Redis
@@ -11,6 +12,7 @@ from websockets.sync.client import connect
 pytestmark = pytest.mark.slow
 
 ROUTE, CANCEL, CANCELLED = "导航去机场", "取消", "navigation.cancel_navigation"
+NOW, SEAT = "2027-01-01T10:00:00", {"position": "副驾"}
 LISTS = {"contact_name": ["曾小满", "林小舟"]}
 
 
@@ -25,21 +27,22 @@ def summary(server, session):
 
 def test_each_answer_shows_the_session_and_a_turn_can_restore_it(start, store, nlu):
     server, session = start(*store), nlu.session()
-    assert summary(server, "a") == {"turns": 0, "state": session.state, "thesauri": {}}
-    session.parse(ROUTE)
-    assert server.parse(ROUTE, "a")["session"] == summary(server, "a")
-    assert summary(server, "a") == {"turns": 1, "state": session.state, "thesauri": {}}
-    shown = server.parse("播放", "a", partial=True, thesauri=LISTS)["session"]
-    assert shown == {"turns": 1, "state": session.state, "thesauri": {"contact_name": 2}}
+    empty = {"turns": 0, "state": session.state, "thesauri": {}, "defaults": {}}
+    assert summary(server, "a") == empty
+    session.parse(ROUTE, now=datetime.fromisoformat(NOW))
+    first = empty | {"turns": 1, "state": session.state}
+    assert server.parse(ROUTE, "a", now=NOW)["session"] == summary(server, "a") == first
+    shown = server.parse("播放", "a", partial=True, thesauri=LISTS, defaults=SEAT)["session"]
+    assert shown == first | {"thesauri": {"contact_name": 2}, "defaults": SEAT}
     shown = server.parse(ROUTE, "a", thesauri={"song": ["晚风"], "contact_name": []})["session"]
     assert shown == summary(server, "a")
-    assert (shown["turns"], shown["thesauri"]) == (2, {"song": 1})
+    assert (shown["turns"], shown["thesauri"], shown["defaults"]) == (2, {"song": 1}, SEAT)
 
-    restored = server.parse(CANCEL, "b", state=shown["state"])
+    restored = server.parse(CANCEL, "b", state=shown["state"], now=NOW)
     assert (restored["intent"], restored["session"]["turns"]) == (CANCELLED, 1)
-    assert server.parse(CANCEL, state=shown["state"])["session"] == restored["session"]
+    assert server.parse(CANCEL, state=shown["state"], now=NOW)["session"] == restored["session"]
     assert "session" not in server.parse(CANCEL)
-    assert server.post(CANCEL, "a", state=shown["state"] | {"intent": "fly"}).status_code == 422
+    assert server.post(CANCEL, "a", state=shown["state"] | {"version": 99}).status_code == 422
     assert summary(server, "a") == shown
 
 
@@ -83,22 +86,21 @@ def test_a_full_server_answers_503_and_stays_healthy(start):
     assert (answer["intent"], answer["session"]["thesauri"]) == (CANCELLED, {"contact_name": 2000})
 
 
-def test_hashes_with_no_count_of_turns_resume(redis, start):
-    """They are byte for byte what commit 17e832f stores."""
-    state = '{"version":1,"intent":"navigation.navigation","interrupted":false}'
-    lists = '{"contact_name":[{"id":"7","value":"曾小满"}],"song":[]}'
-    digest = sha256(lists.encode()).hexdigest()[:32]
-    with Redis.from_url(redis.url) as client:
-        client.hset("silstm:session:plain", "record", f'[{state},""]')
-        fields = {"record": f'[{state},"{digest}"]', "thesauri": lists}
-        client.hset("silstm:session:lists", mapping=fields)
+def test_the_hashes_of_earlier_releases_resume(redis, start):
     server = start("--redis", redis.url)
-    wanted = {"turns": 1, "state": json.loads(state), "thesauri": {"contact_name": 1}}
-    assert summary(server, "lists") == wanted
-    for session in ("plain", "lists"):
-        answer = server.parse(CANCEL, session)
-        assert (answer["intent"], answer["session"]["turns"]) == (CANCELLED, 2)
-    assert server.parse("打电话给曾小满", "lists")["slots"][0]["ids"] == ["7"]
+    releases = sorted(Path(__file__).parents[2].glob("release/*/redis.json"))
+    assert len(releases) >= 2
+    for path in releases:
+        with Redis.from_url(redis.url) as client:
+            client.flushdb()
+            for key, fields in json.loads(path.read_text("utf-8")).items():
+                client.hset(key, mapping=fields)
+        shown = summary(server, "lists")
+        assert (shown["turns"], shown["thesauri"]) == (1, {"contact_name": 1})
+        for session in ("plain", "lists"):
+            answer = server.parse(CANCEL, session)
+            assert (answer["intent"], answer["session"]["turns"]) == (CANCELLED, 2)
+        assert server.parse("打电话给曾小满", "lists")["slots"][0]["ids"] == ["7"]
 
 
 def test_a_redis_that_takes_no_writes_is_unhealthy_and_is_dialled_again(redis, start, wait):

@@ -1,22 +1,24 @@
 import asyncio
+from datetime import datetime, timedelta
 
 import pytest
 
+from silstm.errors import UsageError
+from silstm.load_options import LoadOptions
 from silstm.serving.metrics import Metrics
 from silstm.serving.reload import Models
 from silstm.serving.schemas import ParseRequest
 from silstm.serving.sessions.memory_store import MemoryStore
 from silstm.serving.sessions.service import SessionService
-from silstm.serving.sessions.store import StoreFull
+from silstm.serving.sessions.store import Change, StoreFull
 from silstm.serving.sessions.thesauri import Indexes
-from silstm.serving.settings import Settings
 
 ROUTE, SONG, CALL, CANCEL = "导航去机场", "我想听周杰伦的青花瓷", "打电话给10086", "取消"
 
 
 @pytest.fixture(scope="module")
 def models(private_cache):
-    return Models(Settings())
+    return Models(LoadOptions())
 
 
 @pytest.fixture
@@ -108,4 +110,68 @@ def test_when_the_store_is_full_every_accepted_session_keeps_its_contacts(servin
         count = 20 - len(kept) + sum(isinstance(answer, StoreFull) for answer in answers)
         assert f"silstm_sessions_refused_total {count}.0".encode() in service.metrics.render()
 
-    asyncio.run(use(serving(size=8000)))
+    asyncio.run(use(serving(size=14_000)))
+
+
+def test_defaults_stay_with_their_session_until_they_are_replaced(serving):
+    seat, room = {"position": "副驾"}, {"area": "卧室"}
+
+    async def use(service):
+        given = [
+            {"defaults": seat},
+            {},
+            {"defaults": room},
+            {"partial": True},
+            {"defaults": {}},
+            {},
+        ]
+        kept = [(await parse(service, ROUTE, **each)).session["defaults"] for each in given]
+        assert kept == [seat, seat, room, room, {}, {}]
+        assert (await parse(service, ROUTE, "b")).session["defaults"] == {}
+
+    asyncio.run(use(serving()))
+
+
+def test_a_dialog_with_defaults_and_remembered_requests_parses_as_in_the_library(serving, nlu):
+    defaults, start = {"destination": "公司"}, datetime(2027, 1, 1, 10)
+    dialog = [
+        (0, "导航", None),
+        (5, "换他的稻香", {"intent": "music.play", "arguments": {"singer": "周杰伦"}}),
+        (500, "换他的晴天", None),
+        (505, CANCEL, {"intent": "navigation.navigation"}),
+    ]
+
+    async def use(service, session):
+        await parse(service, "", defaults=defaults, partial=True)
+        for seconds, text, done in dialog:
+            now = start + timedelta(seconds=seconds)
+            if done:
+                session.remember(**done, now=now)
+            turn, summary = await parse(service, text, now=now, remember=done)
+            assert (turn, summary["state"]) == (session.parse(text, now=now), session.state)
+
+    asyncio.run(use(serving(), nlu.session(defaults=defaults)))
+
+
+def test_a_later_releases_record_fails_only_its_own_session_and_can_be_deleted(serving):
+    async def use(service):
+        await service.store.swap([Change("later", b"", b'{"version":3}')])
+        together = [parse(service, ROUTE, name) for name in ("later", "other")]
+        refused, answered = await asyncio.gather(*together, return_exceptions=True)
+        assert isinstance(refused, UsageError) and "upgrade" in str(refused)
+        assert answered.session["turns"] == 1
+        await service.forget("later")
+        assert (await parse(service, ROUTE, "later")).session["turns"] == 1
+
+    asyncio.run(use(serving()))
+
+
+def test_in_a_full_store_a_dialog_goes_on_as_its_state_fills(serving):
+    async def use(service):
+        await parse(service, SONG, defaults={"position": "副驾"})
+        with pytest.raises(StoreFull):
+            await parse(service, SONG, "b")
+        answers = [await parse(service, SONG) for _ in range(5)]
+        assert len(answers[-1].session["state"]["requests"]) == 4
+
+    asyncio.run(use(serving(size=1400)))

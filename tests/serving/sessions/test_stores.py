@@ -7,7 +7,7 @@ from redis import Redis
 
 from silstm.serving.metrics import Metrics
 from silstm.serving.sessions.memory_store import MemoryStore
-from silstm.serving.sessions.records import encode_lists
+from silstm.serving.sessions.records import Record, encode_lists, write_record
 from silstm.serving.sessions.redis_store import RedisStore
 from silstm.serving.sessions.store import UNKNOWN, Change, NotMade
 
@@ -83,14 +83,31 @@ def test_a_list_that_many_sessions_send_is_stored_once():
         await store.forget("39")
         assert store.used == 0
 
-    asyncio.run(use(MemoryStore(60, 100_000, Metrics())))
+    asyncio.run(use(MemoryStore(60, 140_000, Metrics())))
 
 
-@pytest.mark.parametrize("entries", [0, 2])
-def test_the_stores_count_of_its_bytes_is_no_less_than_the_truth(entries):
+def test_a_record_is_counted_as_it_grows_and_shrinks():
+    large = b"1" * 5000
+
+    async def use(store):
+        await store.swap([new("a"), new("b")])
+        used = store.used
+        grown = await store.swap([Change("a", b"1", large), Change("b", b"1", large)])
+        assert (grown, await store.records(["b"])) == ([2, NotMade.NO_ROOM], [b"1"])
+        assert (await store.swap([Change("a", large, b"1")]), store.used) == ([3], used)
+        await store.swap([Change("b", b"1", large)])
+        await store.forget("a")
+        await store.forget("b")
+        assert store.used == 0
+
+    asyncio.run(use(MemoryStore(60, 8000, Metrics())))
+
+
+@pytest.mark.parametrize(("entries", "length"), [(0, 900), (2, 900), (0, 4000)])
+def test_the_stores_count_of_its_bytes_is_no_less_than_the_truth(entries, length):
     async def fill(store):
-        for number in range(3000):
-            record = f"{number:100}".encode()
+        for number in range(1000):
+            record = write_record(Record(digest=f"{number:{length}}"))
             await store.swap([Change(f"车-{number}", b"", record, 1, contacts(number, entries))])
 
     store = MemoryStore(60, 2**30, Metrics())
