@@ -9,7 +9,7 @@ from silstm.cli import options
 from silstm.cli.display import log
 from silstm.cli.output import check_report
 from silstm.errors import UsageError
-from silstm.formats.inline import escape, join_intents
+from silstm.formats.spans.markup import escape, join_intents
 
 if TYPE_CHECKING:
     from silstm.evaluation import Change

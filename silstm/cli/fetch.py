@@ -20,6 +20,6 @@ def fetch(
     ] = None,
 ) -> None:
     """Download a public corpus from a pinned address, and verify its checksums."""
-    from silstm.formats.fetch import fetch as download
+    from silstm.formats.corpora.fetch import fetch as download
 
     print(download(name, out, mirror=mirror))

@@ -12,8 +12,8 @@ from silstm.cli.display import counting, log
 from silstm.cli.output import check_output
 from silstm.errors import DataError
 from silstm.formats import read_turns
-from silstm.formats.sheets import check_suffix
 from silstm.formats.source import STDIN, source_name
+from silstm.formats.tabular.sheets import check_suffix
 from silstm.types import Example
 
 _SHOWN_EVERY = 1000  # turns

@@ -9,7 +9,7 @@ from silstm.errors import DataError, UsageError
 from silstm.evaluation.calls import all_arguments, same_calls
 from silstm.evaluation.labels import Labels, labels_of
 from silstm.evaluation.matching import same_owners, same_slots
-from silstm.formats.labels import UNPARSED
+from silstm.formats.spans.notations import UNPARSED
 from silstm.text.normalise import match_key
 from silstm.types import Corpus, Example, Turn
 

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Container, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from silstm.formats.inline import Part, markup
-from silstm.formats.labels import UNPARSED
+from silstm.formats.spans.markup import Part, markup
+from silstm.formats.spans.notations import UNPARSED
 from silstm.types import Arguments, Example, Span, Turn
 
 NO_INTENT = "(none)"

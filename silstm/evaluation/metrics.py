@@ -12,7 +12,7 @@ from silstm.evaluation.confidence import confidence_scores
 from silstm.evaluation.conversations import conversation_scores
 from silstm.evaluation.judging import Verdict
 from silstm.evaluation.matching import same_value
-from silstm.formats.labels import UNPARSED
+from silstm.formats.spans.notations import UNPARSED
 from silstm.types import Span
 
 Outcome = Literal["corrected", "miscorrected", "missed", "spoiled", "kept", "untagged"]

@@ -6,8 +6,8 @@ from typing import Any
 
 import orjson
 
-from silstm.formats.inline import MarkupError
 from silstm.formats.notes import quoted
+from silstm.formats.spans.markup import MarkupError
 from silstm.types import Arguments
 
 Call = dict[str, Any]  # a name, and the arguments unless the call says nothing of them

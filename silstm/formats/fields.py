@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from silstm.formats.tables import Columns
+from silstm.formats.tabular.tables import Columns
 
 _TEXT = """
     text texts utterance utterances utt query sentence transcript transcription asr asr_text

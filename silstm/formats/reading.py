@@ -10,13 +10,13 @@ from pathlib import Path
 
 from silstm.errors import DataError, UsageError
 from silstm.files import StrPath, read_bytes
-from silstm.formats.labels import NONE
+from silstm.formats.corpora.conll import SEQ_FILES
+from silstm.formats.corpora.rasa.markdown import is_rasa_markdown
+from silstm.formats.detect import Reader, apart
 from silstm.formats.notes import Markup
-from silstm.formats.rasa_markdown import is_rasa_markdown
-from silstm.formats.recognising import Reader, apart
-from silstm.formats.rows import Items
 from silstm.formats.source import STDIN
-from silstm.formats.tagged import SEQ_FILES
+from silstm.formats.spans.notations import NONE
+from silstm.formats.tabular.rows import Items
 from silstm.types import Corpus, Example
 
 _is_data_file = re.compile(

@@ -12,12 +12,12 @@ import orjson
 from silstm.errors import DataError
 from silstm.formats.calls import read_call, values
 from silstm.formats.fields import LOOSE_FIELDS
-from silstm.formats.inline import Labels, MarkupError, split_intents
-from silstm.formats.labels import NONE, UNPARSED, has_markup, read_slots
-from silstm.formats.locating import locate
 from silstm.formats.notes import Markup, Notes, quoted
-from silstm.formats.offsets import Given, given_slots, placed_spans
-from silstm.formats.tags import is_tag, join_tokens, tagged_labels
+from silstm.formats.spans.bio import is_tag, join_tokens, tagged_labels
+from silstm.formats.spans.locating import locate
+from silstm.formats.spans.markup import Labels, MarkupError, split_intents
+from silstm.formats.spans.notations import NONE, UNPARSED, has_markup, read_slots
+from silstm.formats.spans.offsets import Given, given_slots, placed_spans
 from silstm.types import Example, Intent
 
 Record = dict[str, Any]  # by the fields of `fields.py`

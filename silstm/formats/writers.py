@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import orjson
 
-from silstm.formats.inline import escape, join_intents, markup
-from silstm.formats.labels import UNPARSED
 from silstm.formats.notes import shortened
+from silstm.formats.spans.markup import escape, join_intents, markup
+from silstm.formats.spans.notations import UNPARSED
 from silstm.types import Slot, Span, Turn
 
 _TABLE_WIDTHS = (10, 28, 28, 5)

@@ -9,7 +9,7 @@ from pathlib import Path
 from silstm.errors import DataError
 from silstm.files import decode, is_ours
 from silstm.formats.notes import quoted
-from silstm.formats.tables import SEPARATORS, Columns, Row, bare_name, split_rows
+from silstm.formats.tabular.tables import SEPARATORS, Columns, Row, bare_name, split_rows
 from silstm.types import Entry
 
 _COLUMNS = Columns(

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from silstm.evaluation import Comparison, compare, write_comparison, write_report
-from silstm.formats.inline import parse_markup
+from silstm.formats.spans.markup import parse_markup
 from silstm.types import Corpus, Example, Intent, Slot, Turn
 
 OFFLINE = [

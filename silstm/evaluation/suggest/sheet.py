@@ -6,9 +6,9 @@ from pathlib import Path
 from silstm.evaluation.labels import Labels
 from silstm.evaluation.suggest.candidates import Suggestion
 from silstm.files import StrPath, replacing
-from silstm.formats.inline import escape, join_intents
-from silstm.formats.labels import NONE
-from silstm.formats.sheets import Cell, check_suffix, write_sheet
+from silstm.formats.spans.markup import escape, join_intents
+from silstm.formats.spans.notations import NONE
+from silstm.formats.tabular.sheets import Cell, check_suffix, write_sheet
 
 _OTHER_INTENTS = 2
 _WORTH_NAMING = 0.01  # an intent's probability

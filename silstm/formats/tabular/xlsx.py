@@ -9,11 +9,11 @@ from datetime import time
 from typing import IO
 
 from silstm.errors import DataError
-from silstm.formats.columns import find_header, find_layout
 from silstm.formats.notes import Notes
-from silstm.formats.rows import Items, read_rows
 from silstm.formats.source import HEAD_LINES
-from silstm.formats.tables import Row
+from silstm.formats.tabular.columns import find_header, find_layout
+from silstm.formats.tabular.rows import Items, read_rows
+from silstm.formats.tabular.tables import Row
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx and ods; xls
 # The library holds the whole rectangle of a sheet's cells in memory, the empty ones too.

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from silstm.errors import DataError
+from silstm.formats.corpora.rasa.project import RasaProject
 from silstm.formats.notes import quoted
-from silstm.formats.rasa import RasaProject
 from silstm.types import Example
 
 if TYPE_CHECKING:

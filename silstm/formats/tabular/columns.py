@@ -10,8 +10,8 @@ from itertools import takewhile
 from silstm.errors import DataError
 from silstm.formats.fields import TURN_FIELDS, roles
 from silstm.formats.notes import Notes, quoted
-from silstm.formats.sheets import HINT_COLUMNS
-from silstm.formats.tables import Row, filled
+from silstm.formats.tabular.sheets import HINT_COLUMNS
+from silstm.formats.tabular.tables import Row, filled
 
 __all__ = ["ABSENT", "ID", "Layout", "find_header", "find_layout", "header_layout", "roles"]
 

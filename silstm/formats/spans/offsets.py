@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from silstm.formats.inline import MarkupError
-from silstm.formats.locating import Wanted
 from silstm.formats.notes import quoted
+from silstm.formats.spans.locating import Wanted
+from silstm.formats.spans.markup import MarkupError
 from silstm.types import Span
 
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import orjson
 
-from silstm.formats.inline import TAG, Labels, MarkupError, parse_labels, unescape
 from silstm.formats.notes import Markup, quoted
-from silstm.formats.offsets import spans_at
+from silstm.formats.spans.markup import TAG, Labels, MarkupError, parse_labels, unescape
+from silstm.formats.spans.offsets import spans_at
 from silstm.types import Span
 
 UNPARSED = "!unparsed"

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from silstm.errors import DataError
-from silstm.formats.columns import ID, find_header, find_layout
 from silstm.formats.notes import Notes
-from silstm.formats.rows import Items, read_rows
-from silstm.formats.tables import SEPARATORS, Row, filled, split_rows
+from silstm.formats.tabular.columns import ID, find_header, find_layout
+from silstm.formats.tabular.rows import Items, read_rows
+from silstm.formats.tabular.tables import SEPARATORS, Row, filled, split_rows
 
 _LEADING_ID = re.compile(rf'"?({ID})"?(.)')
 

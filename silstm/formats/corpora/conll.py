@@ -7,9 +7,9 @@ from pathlib import Path
 
 from silstm.errors import DataError
 from silstm.files import read_text
-from silstm.formats.inline import MarkupError, split_intents
 from silstm.formats.notes import quoted
-from silstm.formats.tags import TAG_FORMS, is_tag, tagged_labels
+from silstm.formats.spans.bio import TAG_FORMS, is_tag, tagged_labels
+from silstm.formats.spans.markup import MarkupError, split_intents
 from silstm.types import Example
 
 SEQ_FILES = ("seq.in", "seq.out", "label")

@@ -1,7 +1,7 @@
 import pytest
 
 from silstm.formats import markup
-from silstm.formats.inline import MarkupError, escape, parse_markup, unescape
+from silstm.formats.spans.markup import MarkupError, escape, parse_markup, unescape
 from silstm.types import Span
 
 

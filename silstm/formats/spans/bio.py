@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from silstm.formats.inline import Labels, MarkupError
 from silstm.formats.notes import quoted
+from silstm.formats.spans.markup import Labels, MarkupError
 from silstm.types import Span
 
 TAG_FORMS = "write O, or B-, I-, E- or S- and the slot's name"

@@ -6,10 +6,10 @@ from itertools import pairwise
 from typing import Any
 
 from silstm.formats.calls import values
-from silstm.formats.locating import places
-from silstm.formats.messages import Exchange, exchanges, role
+from silstm.formats.corpora.messages import Exchange, exchanges, role
 from silstm.formats.notes import Notes
 from silstm.formats.records import Record
+from silstm.formats.spans.locating import places
 
 _QUESTION_WORD = "[谁誰哪几幾啥]|[什怎][么麼]|多少"
 _is_open_question = re.compile(_QUESTION_WORD).search

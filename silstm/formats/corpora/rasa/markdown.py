@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from silstm.errors import DataError
+from silstm.formats.corpora.rasa.project import RasaProject
 from silstm.formats.notes import quoted
-from silstm.formats.rasa import RasaProject
 from silstm.types import Example
 
 _HEADING = re.compile(r"\s*##\s*(intent|synonym|lookup|regex)\s*[:：]\s*(.*)")

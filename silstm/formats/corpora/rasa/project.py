@@ -10,9 +10,9 @@ from typing import Any
 
 from silstm.errors import DataError
 from silstm.files import read_text
-from silstm.formats.inline import MarkupError
-from silstm.formats.labels import rasa_entities
-from silstm.formats.offsets import spans_at
+from silstm.formats.spans.markup import MarkupError
+from silstm.formats.spans.notations import rasa_entities
+from silstm.formats.spans.offsets import spans_at
 from silstm.types import Entry, Example
 
 _INTENT_SEPARATOR = re.compile(r"(?<=[^+])\+(?=[^+])")  # not the signs of ask_c++

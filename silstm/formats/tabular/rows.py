@@ -5,13 +5,13 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from itertools import dropwhile
 
 from silstm.errors import DataError
-from silstm.formats.columns import ABSENT, Layout, header_layout
 from silstm.formats.fields import LABEL_FIELDS, TEXT_NAMES, TURN_FIELDS, roles
-from silstm.formats.inline import unescape
 from silstm.formats.notes import Notes, quoted
 from silstm.formats.records import Record, read_record
-from silstm.formats.sheets import HINT_COLUMNS
-from silstm.formats.tables import Row
+from silstm.formats.spans.markup import unescape
+from silstm.formats.tabular.columns import ABSENT, Layout, header_layout
+from silstm.formats.tabular.sheets import HINT_COLUMNS
+from silstm.formats.tabular.tables import Row
 from silstm.types import Example
 
 # A reader yields None for a blank line, which ends a session that has no id.

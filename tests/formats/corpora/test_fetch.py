@@ -7,7 +7,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 from silstm.errors import DataError, UsageError
-from silstm.formats import fetch as fetching
+from silstm.formats.corpora import fetch as fetching
 
 CONTENT = "1\t下一首\tnext\t下一首\n"
 

@@ -9,17 +9,7 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from silstm.files import StrPath
-from silstm.formats.delimited import read_delimited
-from silstm.formats.fields import roles
-from silstm.formats.notes import Markup, Notes
-from silstm.formats.objects import read_document, read_jsonl
-from silstm.formats.rasa import RasaProject, read_rasa_json
-from silstm.formats.rasa_markdown import is_rasa_markdown, read_rasa_markdown
-from silstm.formats.rasa_yaml import read_rasa_yaml, yaml_documents
-from silstm.formats.rows import Items
-from silstm.formats.source import STDIN, load_json, open_source, read_lines, source_name
-from silstm.formats.tables import SEPARATORS
-from silstm.formats.tagged import (
+from silstm.formats.corpora.conll import (
     SEQ_FILES,
     is_conll,
     is_tagged,
@@ -27,7 +17,17 @@ from silstm.formats.tagged import (
     read_seq_folder,
     read_tagged,
 )
-from silstm.formats.xlsx import SIGNATURES, read_workbook
+from silstm.formats.corpora.json import read_document, read_jsonl
+from silstm.formats.corpora.rasa.markdown import is_rasa_markdown, read_rasa_markdown
+from silstm.formats.corpora.rasa.project import RasaProject, read_rasa_json
+from silstm.formats.corpora.rasa.yaml import read_rasa_yaml, yaml_documents
+from silstm.formats.fields import roles
+from silstm.formats.notes import Markup, Notes
+from silstm.formats.source import STDIN, load_json, open_source, read_lines, source_name
+from silstm.formats.tabular.delimited import read_delimited
+from silstm.formats.tabular.rows import Items
+from silstm.formats.tabular.tables import SEPARATORS
+from silstm.formats.tabular.xlsx import SIGNATURES, read_workbook
 from silstm.types import Example, Tool
 
 if TYPE_CHECKING:

@@ -5,14 +5,14 @@ from functools import lru_cache
 from typing import Any
 
 from silstm.errors import DataError
-from silstm.formats.chats import chat_turns, messages_of
+from silstm.formats.corpora.chats import chat_turns, messages_of
+from silstm.formats.corpora.messages import role
 from silstm.formats.fields import roles
-from silstm.formats.labels import UNPARSED
-from silstm.formats.messages import role
 from silstm.formats.notes import Notes, quoted
 from silstm.formats.records import Record, read_record
-from silstm.formats.rows import Items
 from silstm.formats.source import load_json
+from silstm.formats.spans.notations import UNPARSED
+from silstm.formats.tabular.rows import Items
 from silstm.formats.tools import listed_tools, read_tool
 from silstm.types import Example, Intent, Turn
 

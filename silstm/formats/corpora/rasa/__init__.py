@@ -1,0 +1,1 @@
+"""Rasa NLU files."""

@@ -1,0 +1,1 @@
+"""Slots, in each way that a file can give them."""

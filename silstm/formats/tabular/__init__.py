@@ -1,0 +1,1 @@
+"""Tables: session files, CSV and workbooks."""
