@@ -25,6 +25,7 @@ augment:
   compose: 0.12
   opposites: 0.03
   answers: 0.04
+  follow_ups: 0.06
   out_of_scope: 0.5
   negated: 0.04
   reported: 0.04

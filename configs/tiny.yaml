@@ -11,6 +11,7 @@ augment:
   courtesy: 0.05
   opposites: 0.03
   answers: 0.05
+  follow_ups: 0.06
   out_of_scope: 0.5
   negated: 0.02
   reported: 0.02

@@ -112,6 +112,7 @@ class AugmentConfig(_Section):
     opposites: Amount = 0.0
     compose: Amount = 0.0
     answers: Amount = 0.0
+    follow_ups: Amount = 0.0
     out_of_scope: Amount = 0.0
     negated: Amount = 0.0
     reported: Amount = 0.0

@@ -14,6 +14,7 @@ MAX_ALTERNATIVES = 32
 SlotType = Literal["number", "digits", "time", "duration"]
 Rule = Literal["gated", "paper", "off"]
 Source = Literal["model", "rule", "example"]
+FOLLOW_UP_KINDS = ("ellipsis", "substitution", "pronoun", "repair")
 Arguments = dict[str, Any]  # JSON values, by the arguments' names
 
 
@@ -155,6 +156,7 @@ class Turn:
     source: Literal["model", "rule"] = "model"
     confirmed: bool | None = None
     choice: int | None = None
+    left_out: tuple[tuple[int, int], ...] = ()  # the stretches of its out-of-scope parts
 
     @property
     def intent(self) -> str | None:
@@ -177,6 +179,7 @@ class Turn:
             "source": self.source,
             "confirmed": self.confirmed,
             "choice": self.choice,
+            "left_out": list(map(list, self.left_out)),
         }
         if self.error is not None:
             fields["error"] = self.error
@@ -251,6 +254,7 @@ class Example:
     names_only: bool = False
     kind: str | None = None
     context_only: bool = False
+    carried: tuple[tuple[str, ...], ...] = ()  # each request's, as training works them out
 
 
 class Tool(NamedTuple):

@@ -5,13 +5,20 @@ from datetime import datetime, timedelta
 from hypothesis import given
 from hypothesis import strategies as st
 
-from silstm.runtime.nlu.arguments import arguments_of
+from silstm.model.parameters import nested
+from silstm.model.spec import Spec
+from silstm.runtime.nlu.arguments import ArgumentReader
 from silstm.tool_calls import function_name
 from silstm.types import Intent, Resolved, Slot, Turn
 
 
 def slot(name, value, **more):
     return Slot(name, value, value, 0, 1, **more)
+
+
+def arguments_of(slots):
+    reader = ArgumentReader(Spec(intents=[None], slots=[], allowed=[[]]))
+    return nested(reader.said(slots, None, None))
 
 
 def calls(*requests, **options):

@@ -16,6 +16,10 @@ def train(
         Path | None,
         Option(metavar="PATH", help="Validation data.  [default: sessions held out of --data]"),
     ] = None,
+    tools: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="The functions and their arguments, as OpenAI or MCP tools."),
+    ] = None,
     thesauri: options.Thesauri = None,
     config: options.Config = "default",
     base: options.Base = None,
@@ -38,6 +42,7 @@ def train(
         data,
         out,
         dev=dev,
+        tools=tools,
         thesauri=thesauri,
         config=config,
         base=base,

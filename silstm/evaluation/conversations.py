@@ -7,8 +7,7 @@ from typing import Any
 
 from silstm.evaluation.confidence import SURE
 from silstm.evaluation.judging import Verdict
-
-FOLLOW_UPS = ("ellipsis", "substitution", "pronoun", "repair")
+from silstm.types import FOLLOW_UP_KINDS
 
 
 def conversation_scores(verdicts: Sequence[Verdict]) -> dict[str, Any]:
@@ -37,7 +36,7 @@ def _by_kind(verdicts: Sequence[Verdict]) -> dict[str, Any]:
 
 
 def _follow_ups(verdicts: Sequence[Verdict]) -> dict[str, Any]:
-    turns = [verdict for verdict in verdicts if verdict.gold.kind in FOLLOW_UPS]
+    turns = [verdict for verdict in verdicts if verdict.gold.kind in FOLLOW_UP_KINDS]
     if not turns:
         return {}
     scores = {"follow_ups": len(turns), "follow_up_accuracy": fmean([v.right for v in turns])}

@@ -1,13 +1,13 @@
 """The three graphs of every network, and their ONNX Runtime form.
 
-encoder  ids, matches (, words…)  → summary [turns, size], states (, boundaries)
-intents  summary, memory [turns]  → probabilities [turns, intents] (, counts, positions)
+encoder  ids, matches (, words…)  → summary [turns, size], states (, boundaries, values, follow_up)
+intents  summary, memory [turns]  → probabilities [turns, intents] (, counts, positions, kinship)
 tags     states, chosen           → best [turns, tokens], emissions, certainty (, relevance)
 
 Format 1 has no `certainty`. A narrow model with one intent a turn also has the three joined,
 which saves a lone turn two calls:
 
-whole    ids, matches, memory     → probabilities, best, emissions, certainty
+whole    ids, matches, memory     → all of those but the summary and the states
 
 The turns of one call have the same number of tokens, so no graph needs padding.
 """

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 from silstm.errors import UsageError
+from silstm.model.parameters import ABSENT, AS_SAID, Parameter, argument_name
 from silstm.types import Rule, SlotType
 
 OUT_OF_SCOPE_NAMES = ("out_of_scope", "others", "oos", "nlu_fallback")
@@ -41,11 +42,44 @@ class Spec:
     # The slot and role that a name in `slots` stands for: "city:from" is ("city", "from").
     roles: dict[str, tuple[str, str]] = field(default_factory=dict)
     confidence: list[float] | None = None  # the fields of a `confidence.Calibration`
+    combinations: list[list[str]] = field(default_factory=list)  # the labels' orders of intents
+    parameters: dict[str, dict[str, Parameter]] = field(default_factory=dict)  # by intent
+    schemas: dict[str, dict[str, Any]] = field(default_factory=dict)  # the tools', by intent
+    # The (argument, value) that each of the encoder's `values` stands for.
+    values: list[tuple[str, Any]] = field(default_factory=list)
+    follow_ups: bool = False  # whether the network has the outputs of `model.relations`
 
     @cached_property
     def numbers(self) -> dict[str | None, int]:
         """Each intent's place in `intents`."""
         return {name: number for number, name in enumerate(self.intents)}
+
+    @cached_property
+    def predicted_arguments(self) -> list[str]:
+        return list(dict.fromkeys(name for name, _ in self.values))
+
+    def parameters_of(self, intent: str | None) -> dict[str, Parameter]:
+        """In a model of format 1 or 2, they are just the intent's slots."""
+        if intent in self.parameters:
+            return self.parameters[intent]
+        slots = self.allowed[self.numbers[intent]] if intent in self.numbers else ()
+        return {self.argument_of(slot): {} for slot in slots}
+
+    def argument_of(self, slot: str) -> str:
+        return argument_name(*self.roles.get(slot, (slot, None)))
+
+    def value_columns(self, intent: str | None) -> dict[str, list[int]]:
+        """The places in `values` that each of an intent's arguments may take, ABSENT's first."""
+        parameters = self.parameters_of(intent)
+        columns: dict[str, list[int]] = {}
+        for column, (name, value) in enumerate(self.values):
+            if name not in parameters:
+                continue
+            enum = parameters[name].get("enum")
+            items = value if isinstance(value, list) else [value]
+            if value in (ABSENT, AS_SAID) or enum is None or all(item in enum for item in items):
+                columns.setdefault(name, []).append(column)
+        return columns
 
     def is_out_of_scope(self, name: str) -> bool:
         """Whether a rule's intent means that. Any model's may be called by a usual name."""

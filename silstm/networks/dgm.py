@@ -49,13 +49,16 @@ class DGM(Network):
         ]  # Eq. 3-4
         relevance = self._relevance(states, self.intent_vectors, mask)  # [turns, intents, tokens]
         positions = (relevance * torch.arange(states.shape[1], device=states.device)).sum(-1)
-        boundaries = self.boundaries(states, mask) if self.boundaries else None
+        heads = (
+            self.boundaries(states, mask) if self.boundaries else None,
+            *self.heads(states, mask),
+        )
         if self.evidence is None:
-            return Encoded(torch.cat([self.summarise(pooled), positions], -1), states, boundaries)
+            return Encoded(torch.cat([self.summarise(pooled), positions], -1), states, *heads)
         # Each intent is judged on its own relevant tokens, whatever else the turn asks for.
         evidence = (relevance * self.evidence(states).transpose(1, 2)).sum(-1)
         summary = self.summarise(torch.cat([pooled, largest(states, mask)], -1))
-        return Encoded(torch.cat([summary, positions, evidence], -1), states, boundaries)
+        return Encoded(torch.cat([summary, positions, evidence], -1), states, *heads)
 
     def intents(self, summary: Tensor, memory: Tensor) -> IntentScores:
         edge = self.head_size + self.intent_count

@@ -12,6 +12,7 @@ from silstm.model.spec import Spec
 from silstm.model.tags import FORBIDDEN
 from silstm.networks.crf import ConstrainedCRF, LearnedCRF, TokenLoss
 from silstm.networks.encoders import build_encoder
+from silstm.networks.heads import FollowUps, Values
 from silstm.networks.layers import Dropout, Pointwise, Window
 from silstm.networks.ngrams import NGrams
 from silstm.networks.pretrained import Pretrained
@@ -25,6 +26,8 @@ class Encoded(NamedTuple):
     summary: Tensor  # [turns, size], for the intent head
     states: Tensor  # [turns, tokens, size], for the tag head
     boundaries: Tensor | None = None  # [turns, tokens]: the log odds that a request starts here
+    values: Tensor | None = None  # [turns, values]: logits of the arguments' values
+    follow_up: Tensor | None = None  # [turns, size]: logits; see `model.relations`
 
 
 class IntentScores(NamedTuple):
@@ -97,6 +100,8 @@ class Network(nn.Module):
         self.dropout = Dropout(config.network.dropout)
         self.memory = Memory(spec.intents, self.head_size) if config.features.memory else None
         self.boundaries = Boundaries(self.encoder.size) if config.network.boundaries else None
+        self.values = Values(self.encoder.size, spec) if spec.values else None
+        self.follow_ups = FollowUps(self.encoder.size, intents) if spec.follow_ups else None
         self.refuses = config.network.refusal and config.network.backend == "si-lstm"
         self.tag_bias = None
         self.ngrams: NGrams | None = None
@@ -132,6 +137,11 @@ class Network(nn.Module):
     def encode(self, inputs: dict[str, Tensor], mask: Tensor | None) -> Encoded:
         """Graph one, which knows no session."""
         raise NotImplementedError
+
+    def heads(self, states: Tensor, mask: Tensor | None) -> tuple[Tensor | None, Tensor | None]:
+        """The last fields of `Encoded`, from the encoder's states."""
+        values = self.values(states, mask) if self.values else None
+        return values, self.follow_ups(states, mask) if self.follow_ups else None
 
     def intents(self, summary: Tensor, memory: Tensor) -> IntentScores:
         """Graph two, which reads each turn's memory cell."""

@@ -38,7 +38,8 @@ class SILSTM(Network):
         summary = self.summarise(torch.cat([sequence, largest(maps, mask)], -1))
         if self.ngrams and not self.training:
             summary = torch.cat([summary, self.ngrams(inputs, mask)], -1)
-        return Encoded(summary, emissions, self.boundaries(read, mask) if self.boundaries else None)
+        boundaries = self.boundaries(read, mask) if self.boundaries else None
+        return Encoded(summary, emissions, boundaries, *self.heads(states, mask))
 
     def intents(self, summary: Tensor, memory: Tensor) -> IntentScores:
         if not self.ngrams or self.training:

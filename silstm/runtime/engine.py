@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from silstm.lexicon import Lexicon
 from silstm.model import memory
 from silstm.model.predictor import Predictor
+from silstm.runtime.calls import CallBuilder
 from silstm.runtime.catalogue import Catalogue
 from silstm.runtime.dialog import nbest
 from silstm.runtime.dialog.answers import Answer, read_answer
 from silstm.runtime.dialog.expect import Reading, asking_cell, read_reply
 from silstm.runtime.dialog.state import CONTEXT_SECONDS, NEW_DIALOG, DialogState, PastRequest
 from silstm.runtime.dialog.wake import WakeWords, restore
-from silstm.runtime.nlu.arguments import arguments_of
 from silstm.runtime.nlu.intents import choose_intents
 from silstm.runtime.nlu.matcher import Matcher
 from silstm.runtime.nlu.request import Options, Request
@@ -48,6 +48,7 @@ class Engine:
         self._context_seconds = context_seconds
         self._segment = Segmenter(predictor, matcher)
         self._build = TurnBuilder(self.spec)
+        self._calls = CallBuilder(self.spec)
 
     def parse(
         self,
@@ -88,7 +89,7 @@ class Engine:
         for owners, wave in _waves(utterances):
             for owner, request in zip(owners, wave, strict=True):
                 self._recall(request, states.get(owner.session, NEW_DIALOG), options)
-            choose_intents(self.predictor, wave, options.limit)
+            choose_intents(self.predictor, wave, options)
             for request in wave if self.matcher else ():
                 self.matcher.match(request, lexicon, options)
             self._tag(wave)
@@ -98,8 +99,9 @@ class Engine:
                     continue
                 if alternatives:
                     nbest.vote(request.parse, alternatives, corrector, self.spec)
-                for intent in request.parse.intents:
-                    intent.arguments = arguments_of(intent.slots)
+                if not self._calls.complete(request, lexicon, options):
+                    request.parse = self._build.refused(request, options)
+                self._build.judge(request)
                 self._remember(owner, request, states, options)
         return utterances
 

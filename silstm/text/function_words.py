@@ -46,7 +46,7 @@ LISTENER_PRONOUNS = _words("你 您")
 # These refer to something said before.
 PERSON_PRONOUNS = _words("他 她 他们 她们")
 THING_PRONOUNS = _words("它 它们 这个 那个 这些 那些")
-PLACE_PRONOUNS = _words("这里 那里 这儿 那儿 这边 那边")
+PLACE_PRONOUNS = _words("这里 那里 这儿 那儿 这边 那边 这个地方 那个地方 那地方")
 
 
 def symbols_of(words: Iterable[str]) -> frozenset[str]:

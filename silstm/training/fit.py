@@ -15,7 +15,7 @@ from silstm.training.data.dataset import Dataset
 from silstm.training.data.epochs import Epochs
 from silstm.training.loop import Trainer
 
-_REPORTED = ("joint_accuracy", "intent_accuracy", "macro_f1", "slot_f1")
+_REPORTED = ("joint_accuracy", "intent_accuracy", "macro_f1", "slot_f1", "call_accuracy")
 
 log = logging.getLogger("silstm")
 
@@ -70,7 +70,9 @@ def fit(
         report = f"{name}: loss {loss:.3f}, {taken.whole:.1f} s"
         if validate and epoch < joining:
             metrics = validate(trainer.result)
-            report += "; held out: " + ", ".join(f"{key} {metrics[key]:.2%}" for key in _REPORTED)
+            report += "; held out: " + ", ".join(
+                f"{key} {metrics[key]:.2%}" for key in _REPORTED if key in metrics
+            )
             if rejoins or metrics["joint_accuracy"] >= progress["score"]:
                 progress["score"] = metrics["joint_accuracy"]
                 progress["kept"] = copy.deepcopy(trainer.result.state_dict())

@@ -14,7 +14,8 @@ from silstm.training.data.batching import Batch
 def intent_loss(network: Network, logits: Tensor, targets: Tensor) -> Tensor:
     """Each turn's loss: one choice among the intents, or a yes or no for each (DGM's Eq. 16)."""
     if network.several:
-        return functional.binary_cross_entropy_with_logits(logits, targets, reduction="none").sum(1)
+        losses = functional.binary_cross_entropy_with_logits(logits, targets, reduction="none")
+        return losses.sum(1) * targets.any(1)
     if not network.refuses:
         return functional.cross_entropy(logits, targets, reduction="none")
     # Whether to refuse is a yes or no of its own, and a refused turn says nothing of the intents.
@@ -30,7 +31,7 @@ def batch_loss(network: Network, batch: Batch, settings: TrainingConfig, half: b
         batch = {name: torch.cat([tensor, tensor]) for name, tensor in batch.items()}
     mask, chosen = batch["mask"], batch["chosen"]
     with torch.autocast(mask.device.type, torch.bfloat16) if half else nullcontext():
-        summary, states, boundaries = network.encode(batch, mask)
+        summary, states, boundaries, values, follow_up = network.encode(batch, mask)
         logits, counts, _, inaction = network.intents(summary, batch["memory"])
         emissions, relevance = network.tags(states, chosen, mask)
     logits, emissions = logits.float(), emissions.float()
@@ -47,7 +48,11 @@ def batch_loss(network: Network, batch: Batch, settings: TrainingConfig, half: b
         )
     if relevance is not None:  # in a composed turn, an intent's relevance belongs in its own part
         intents = intents - (relevance * batch["parts"]).sum(2).clamp_min(1e-6).log().sum(1)
-    tags = network.tag_loss(emissions, batch["tags"], mask)
+    tags = network.tag_loss(emissions, batch["tags"], mask) * batch["is_tagged"]
+    if network.values and values is not None:
+        intents = intents + network.values.loss(values, chosen[:, 0], batch["values"])
+    if network.follow_ups and follow_up is not None:
+        intents = intents + network.follow_ups.loss(follow_up, batch["follow_up"])
     if boundaries is not None:
         starts = batch["starts"]
         intents = intents + functional.binary_cross_entropy_with_logits(

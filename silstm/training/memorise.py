@@ -12,8 +12,9 @@ from silstm.model.memorised import LabelledRequest, LabelledSlot, Labels, Memori
 from silstm.model.memory import EMPTY
 from silstm.model.spec import Spec
 from silstm.text.tokens import Tokens
+from silstm.training.calls.alignment import unsaid
 from silstm.training.data.examples import OUT_OF_SCOPE, TrainingExample, numbered
-from silstm.types import Example
+from silstm.types import Arguments, Example
 
 _MOST_LISTED = 20
 
@@ -38,8 +39,12 @@ def memorise(
     split = Featuriser(spec).split
     found: dict[str, _Contexts] = defaultdict(lambda: defaultdict(list))
     for example, turn in zip(examples, numbered(examples, spec), strict=True):
+        if not turn.stands_alone or turn.names_only or example.context_only:
+            continue  # its arguments depend on more than the memory cell, or are not known
         tokens, cell = split(turn.text), turn.memory if config.features.memory else None
-        found[tokens.symbols][cell].append(_Reading(_requests(turn, tokens, spec), turn, example))
+        found[tokens.symbols][cell].append(
+            _Reading(_requests(example, turn, tokens, spec), turn, example)
+        )
     memorised, contradicted = deepcopy(older) or Memorised(), []
     for symbols, contexts in found.items():
         if None in contexts and EMPTY in contexts:  # a turn outside any session has no history
@@ -71,11 +76,16 @@ def _needs_no_context(turn: TrainingExample) -> bool:
     return len(turn.intents) > 1 or (is_command and turn.memory == EMPTY)
 
 
-def _requests(turn: TrainingExample, tokens: Tokens, spec: Spec) -> list[LabelledRequest]:
+def _requests(
+    example: Example, turn: TrainingExample, tokens: Tokens, spec: Spec
+) -> list[LabelledRequest]:
     parts = turn.parts or [(0, len(turn.text))] * len(turn.intents)
+    arguments: list[Arguments | None] = [None] * len(turn.intents)
+    if example.arguments and len(example.arguments) == len(arguments):
+        arguments = [unsaid(example, request) for request in range(len(arguments))]
     requests = [
-        LabelledRequest(intent, *tokens.covering(*part), [])
-        for intent, part in zip(turn.intents, parts, strict=True)
+        LabelledRequest(intent, *tokens.covering(*part), [], own)
+        for intent, part, own in zip(turn.intents, parts, arguments, strict=True)
     ]
     for span in turn.spans:
         first, last = tokens.covering(span.start, span.end)

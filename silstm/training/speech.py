@@ -51,6 +51,51 @@ def speech() -> Speech:
     return Speech(**tomllib.loads((PHRASES / "speech.toml").read_text("utf-8")))
 
 
+@dataclass(frozen=True)
+class Action:
+    opposite: str
+    verbs: list[str]
+    also: list[str]
+    complaints: list[str]
+
+    @property
+    def is_step(self) -> bool:
+        return self.opposite in ("up", "down")
+
+
+@dataclass(frozen=True)
+class FollowUpSpeech:
+    """`phrases/follow_ups.toml` describes each list."""
+
+    small_words: list[str]
+    before: list[str]
+    after: list[str]
+    same_thing: list[str]
+    same_thing_more: list[str]
+    same_thing_with_value: list[str]
+    with_number: list[str]
+    also: list[str]
+    adding: list[str]
+    repairs: list[str]
+    opposite_repairs: list[str]
+    role_before: list[str]
+    role_after: list[str]
+    again: list[str]
+    actions: dict[str, Action]
+    qualities: list[dict[str, str]]
+
+
+@cache
+def follow_up_speech() -> FollowUpSpeech:
+    lists = tomllib.loads((PHRASES / "follow_ups.toml").read_text("utf-8"))
+    lists["actions"] = {
+        name: Action(own.pop("opposite"), **{key: words.split() for key, words in own.items()})
+        for name, own in lists["actions"].items()
+    }
+    lists |= {name: line.split() for name, line in lists.items() if isinstance(line, str)}
+    return FollowUpSpeech(**lists)
+
+
 @cache
 def phrases(name: str) -> list[str]:
     return (PHRASES / f"{name}.txt").read_text("utf-8").splitlines()

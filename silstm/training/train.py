@@ -15,6 +15,7 @@ from silstm.config import Config
 from silstm.correction import Gate
 from silstm.evaluation import evaluate
 from silstm.files import StrPath, bundled
+from silstm.formats import read_tools
 from silstm.lexicon import Lexicon, Thesauri
 from silstm.model.folder import THESAURI
 from silstm.model.spec import Spec
@@ -24,6 +25,8 @@ from silstm.training.augment.base import TrainingSet
 from silstm.training.augment.negatives import unrelated_phrases
 from silstm.training.augment.word_noise import named_intents
 from silstm.training.calibration import calibrate
+from silstm.training.calls.parameters import Functions
+from silstm.training.calls.topics import Topics
 from silstm.training.data.dataset import Dataset, build_dataset
 from silstm.training.data.decompose import taken_apart
 from silstm.training.data.examples import TrainingExample, intent_numbers, numbered
@@ -52,6 +55,7 @@ def train(
     out: StrPath,
     *,
     dev: Data | None = None,
+    tools: StrPath | None = None,
     thesauri: StrPath | Thesauri | None = None,
     config: StrPath = "default",
     overrides: Iterable[str] = (),
@@ -63,6 +67,7 @@ def train(
 ) -> Pipeline:
     """Train a model, write it to the folder `out`, and return it loaded.
 
+    `tools` is a file that describes the functions, as for an LLM.
     Without `dev`, whole sessions of `data` are held out. `base` is a model to extend, and
     `teacher` one or more to learn from. A stopped run resumes when it is called again.
     """
@@ -77,18 +82,24 @@ def train(
     templates = TemplateData(corpus.templates, thesauri, seed)
     settings = start.config(config, overrides, corpus.examples + templates.examples)
     settings = templates.with_slot_types(settings)
-    written, roles = with_role_names(usable(corpus.examples + templates.examples, settings))
+    lexicon = _lexicon([corpus.thesauri, templates.thesauri], thesauri, settings, start)
+    given = read_tools(tools) if tools else corpus.tools
+    functions = Functions(usable(corpus.examples + templates.examples, settings), given, lexicon)
+    written, roles = with_role_names(functions.examples)
     examples = _in_requests(written, settings)
     settings = scheduled(settings, len(examples))
     kept, held = hold_out(examples, settings.training.held_out if dev is None else 0, seed)
     validation = Corpus(held, tagged=corpus.tagged) if dev is None else corpus_of(dev)
 
     # The label set, and the datasets that use it.
-    spec = describe(examples, settings, start.spec, roles)
+    spec = functions.described(describe(examples, settings, start.spec, roles), start.spec)
+    topics = Topics(numbered(examples, spec), spec) if spec.follow_ups else None
+    spec = topics.without_carried_steps(spec) if topics else spec
     warn_of_oddities([e for e in examples if not templates.made(e)], spec)
-    lexicons = _lexicons([corpus.thesauri, templates.thesauri], thesauri, spec, start)
-    number = partial(_numbered, spec=spec, config=settings, templates=templates)
+    lexicons = _lexicons(lexicon.updated(add=functions.thesauri(spec, lexicon)), spec)
+    number = partial(_numbered, spec=spec, config=settings, templates=templates, topics=topics)
     material = TrainingSet(number(examples), spec, settings, lexicons[0])
+    material.topics, material.tools = topics, functions.tools
     if material.is_chinese and settings.augment.out_of_scope:
         material.negatives = unrelated_phrases(material.examples)
     material.from_templates = partial(templates.sample, spec=spec)
@@ -109,6 +120,9 @@ def train(
         torch.manual_seed(seed)
         network = build_network(settings, spec)
         start.initialise(network, material, seed)
+        if topics and network.follow_ups:  # a base model keeps its own intents' kinship
+            kinship = network.follow_ups.kinship
+            kinship.copy_(kinship.maximum(torch.from_numpy(topics.kinship())))
 
         # Fit.
         dataset_of = partial(
@@ -151,7 +165,7 @@ def train(
             templates=templates.merged_with(start.templates),
             sources={
                 *(example.path for example in written),
-                *(path for path in (thesauri, base) if isinstance(path, str | os.PathLike)),
+                *(path for path in (tools, thesauri, base) if isinstance(path, str | os.PathLike)),
             },
         )
         save_model(out, model, seed)
@@ -168,7 +182,11 @@ def _in_requests(examples: list[Example], config: Config) -> list[Example]:
 
 
 def _numbered(
-    examples: Sequence[Example], spec: Spec, config: Config, templates: TemplateData
+    examples: Sequence[Example],
+    spec: Spec,
+    config: Config,
+    templates: TemplateData,
+    topics: Topics | None,
 ) -> list[TrainingExample]:
     """Each request of a turn with several is an example too."""
     singles = [single for example in examples for single in single_requests(example)]
@@ -176,18 +194,24 @@ def _numbered(
     turns = [
         turn._replace(sampled=templates.made(example))
         for example, turn in zip(examples, numbered(examples, spec), strict=True)
+        if not example.context_only
     ]
-    return [*turns, *numbered(singles, spec), *names]
+    turns += [*numbered(singles, spec), *names]
+    return list(map(topics.with_relation, turns)) if topics else turns
 
 
-def _lexicons(
-    defined: Iterable[Thesauri], thesauri: StrPath | Thesauri | None, spec: Spec, start: Start
-) -> list[Lexicon]:
-    """The thesauri to train with; for the built-in model, then those that it will parse with."""
-    inherited = bundled(THESAURI) if spec.bundled_thesauri else start.thesauri
+def _lexicon(
+    defined: Iterable[Thesauri], thesauri: StrPath | Thesauri | None, config: Config, start: Start
+) -> Lexicon:
+    inherited = bundled(THESAURI) if config.bundled_thesauri else start.thesauri
     lexicon = Lexicon.of(inherited or {}, thesauri or {})
     for lists in defined:  # by the data's own files
         lexicon = lexicon.updated(add=lists)
+    return lexicon
+
+
+def _lexicons(lexicon: Lexicon, spec: Spec) -> list[Lexicon]:
+    """The thesauri to train with; for the built-in model, then those that it will parse with."""
     if unused := sorted(set(lexicon.slots) - set(spec.slots)):
         log.warning("No slot in the data for the thesauri %s", ", ".join(unused))
     return [lexicon, Lexicon.of(bundled(THESAURI))] if spec.bundled_thesauri else [lexicon]

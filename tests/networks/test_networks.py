@@ -72,7 +72,7 @@ def bench(request, examples):
 
 
 def run(network, batch, mask):
-    summary, states, _ = network.encode(batch, mask)
+    summary, states, *_ = network.encode(batch, mask)
     return network.intents(summary, batch["memory"]).logits, network.tags(
         states, batch["chosen"], mask
     )[0]

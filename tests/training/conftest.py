@@ -11,6 +11,7 @@ from silstm.lexicon import Lexicon
 from silstm.training import speech
 from silstm.training.augment import negatives
 from silstm.training.augment.base import TrainingSet
+from silstm.training.calls.topics import Topics
 from silstm.training.data.examples import numbered
 from silstm.training.data.schema import describe, with_role_names
 from silstm.training.export import save
@@ -79,7 +80,8 @@ def material_of():
         settings = load_config(config, [*QUICK, *overrides])
         turns, roles = with_role_names(read_corpus([path]).examples)
         spec = describe(turns, settings, None, roles)
-        return TrainingSet(numbered(turns, spec), spec, settings, Lexicon.of(thesauri or {}))
+        examples, lexicon = numbered(turns, spec), Lexicon.of(thesauri or {})
+        return TrainingSet(examples, spec, settings, lexicon, topics=Topics(examples, spec))
 
     return build
 

@@ -56,6 +56,13 @@ class WordFeatures:
         """The places where a word starts or ends."""
         return {0, *accumulate(map(len, self._segmenter.cut(text, HMM=False)))}
 
+    def part_of_speech(self, word: str) -> str:
+        """jieba's tag, or "x" for a word that it lacks."""
+        return PARTS_OF_SPEECH[self._parts.get(word, 0)]
+
+    def is_noun(self, word: str) -> bool:
+        return self.part_of_speech(word).startswith("n")
+
     def verbs(self, text: str) -> list[int]:
         """The places where a verb starts."""
         words = self._segmenter.tokenize(text, HMM=False)

@@ -9,7 +9,7 @@ from silstm.model.predictor import Predictor
 from silstm.runtime.explanations.results import Word
 from silstm.runtime.nlu.confidence import log_odds
 from silstm.runtime.nlu.intents import choose_intents
-from silstm.runtime.nlu.request import Request
+from silstm.runtime.nlu.request import Options, Request
 from silstm.text.tokens import Tokens
 from silstm.text.words import segmenter
 
@@ -41,7 +41,8 @@ class Occlusion:
             for n, encoding in zip(left, encodings, strict=True)
         }
         self._less_memory = Request(text, request.tokens, request.encoding, cell=EMPTY)
-        choose_intents(predictor, [*self._less_a_word.values(), self._less_memory], None)
+        options = Options(expect=expect)
+        choose_intents(predictor, [*self._less_a_word.values(), self._less_memory], options)
 
     def words(self, intent: int, text: str) -> tuple[Word, ...]:
         whole, words = log_odds(self._whole[intent]), []

@@ -5,8 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from silstm.model.graphs import Array
+from silstm.model.memory import last_intent
 from silstm.model.predictor import Chosen, Predictor
-from silstm.runtime.nlu.request import Limit, Request
+from silstm.model.relations import REPAIRS, Relation
+from silstm.model.spec import Spec
+from silstm.runtime.dialog.follow_ups import SURELY_WHOLE, with_follow_ups
+from silstm.runtime.nlu.request import Limit, Options, Request
 
 # Below this probability, an intent was not meant, however few the application allows.
 _PLAUSIBLE = 0.003
@@ -14,10 +18,15 @@ _PLAUSIBLE = 0.003
 _PLAIN = 0.8
 
 
-def choose_intents(predictor: Predictor, requests: Sequence[Request], limit: Limit | None) -> None:
+def choose_intents(predictor: Predictor, requests: Sequence[Request], options: Options) -> None:
     """Set each request's `probabilities` and `chosen`."""
     outputs = predictor.intents([r.encoding for r in requests], [r.cell for r in requests])
-    scores = limited(outputs["probabilities"], limit) if limit else outputs["probabilities"]
+    scores, spec = outputs["probabilities"], predictor.featurise.spec
+    if spec.follow_ups and not options.expect:  # an answer's few words leave nothing out
+        for row, request in enumerate(requests):
+            _allow_for_follow_up(request, scores[row], outputs["kinship"][row], spec)
+    if options.limit:
+        scores = limited(scores, options.limit)
     for request, own in zip(requests, scores.tolist(), strict=True):
         request.probabilities, request.chosen = own, (own.index(max(own)),)
     if "counts" in outputs:
@@ -25,6 +34,21 @@ def choose_intents(predictor: Predictor, requests: Sequence[Request], limit: Lim
         for request, count, positions in several:
             if count > 1 and request.chosen[0]:
                 request.chosen = _in_spoken_order(request.probabilities, count, positions)
+
+
+def _allow_for_follow_up(request: Request, scores: Array, kinship: Array, spec: Spec) -> None:
+    """Change `scores` in place, and say how likely the request is to go on from the last."""
+    follow_up = request.encoding.get("follow_up")
+    assert follow_up is not None
+    if follow_up[Relation.WHOLE] > SURELY_WHOLE:
+        return
+    # The last request may have expired, or have been a rule's, of which the network knows nothing.
+    last = last_intent(request.cell)
+    is_there = request.past and request.past[0].intent == spec.intents[last]
+    scores[:], continuing = with_follow_ups(scores, follow_up, kinship, last if is_there else 0)
+    if (best := int(scores.argmax())) and is_there:
+        request.continuing = {spec.intents[best]: float(continuing[best] / scores[best])}
+        request.repairs = bool(follow_up[REPAIRS] > 0.5)
 
 
 def limited(scores: Array, limit: Limit) -> Array:

@@ -45,6 +45,8 @@ class Matcher:
     def match(self, request: Request, lexicon: Lexicon, options: Options) -> None:
         """Set `request.matched`, and the intent that the network's memory takes it for."""
         request.matched = matched = self._find(request, lexicon, options)
+        if matched and not request.is_part:
+            request.certainty = 1.0  # it speaks of the whole turn, so no cut is in doubt
         if matched and matched.rule:
             request.chosen = (self._spec.numbers.get(matched.rule.intent, 0),)
         elif matched:

@@ -53,11 +53,13 @@ class Request:
     tokens: Tokens
     encoding: Encoding
     is_part: bool = False
-    certainty: float = 1.0  # that the turn was cut rightly
+    certainty: float = 1.0  # the product of the probabilities of all that was decided so far
     cell: int = 0  # the memory before it
     past: "Sequence[PastRequest]" = ()  # the requests that it may refer to, the latest first
     probabilities: list[float] = field(default_factory=list)
     chosen: Chosen = (0,)
+    continuing: Mapping[str | None, float] | None = None  # by chosen intent: that it follows up
+    repairs: bool = False
     matched: Matched | None = None
     tags: Tags | None = None
     parse: Turn = field(init=False)

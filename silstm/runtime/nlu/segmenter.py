@@ -95,6 +95,7 @@ def joined(parts: Sequence[Turn]) -> Turn:
         lead = min(parts, key=lambda turn: turn.confidence)
         start, end = parts[0].intents[0].start, parts[-1].intents[-1].end
         intents = (Intent(lead.intent, lead.confidence, start, end, in_scope=False),)
+    refused = [turn.intents[0] for turn in parts if not turn.intents[0].in_scope]
     by_rule = all(turn.source == "rule" for turn in kept or parts)
     return replace(
         lead,
@@ -102,6 +103,7 @@ def joined(parts: Sequence[Turn]) -> Turn:
         slots=tuple(slot for turn in kept for slot in turn.slots),
         parse_confidence=prod(turn.parse_confidence for turn in parts),
         source="rule" if by_rule else "model",
+        left_out=tuple((i.start, i.end) for i in refused) if kept else (),
     )
 
 

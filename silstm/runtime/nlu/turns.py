@@ -17,6 +17,8 @@ from silstm.types import MAX_TURN_CHARACTERS, Intent, Ranked, Slot, Source, Turn
 if TYPE_CHECKING:
     from silstm.templates import RuleMatch
 
+_INCOMPLETE = 0.4  # at most: under any threshold at which an application would act
+
 
 class TurnBuilder:
     def __init__(self, spec: Spec) -> None:
@@ -38,12 +40,39 @@ class TurnBuilder:
         assert options.expect
         length = len(request.tokens.symbols)
         request.tags = Tags([(self._spec.slot_number(options.expect), 0, length)], [1.0] * length)
+        request.certainty = 1.0
         request.chosen, request.matched = (last_intent(request.cell),), None
         return self._predicted(request, corrector, options)
 
+    def refused(self, request: Request, options: Options) -> Turn:
+        """A request that was understood, but that must not be acted on."""
+        name, confidence = self._names[0], request.parse.confidence
+        intents, ranking = (
+            (self._request(name, confidence, request.tokens, ()),),
+            [Ranked(name, confidence)],
+        )
+        request.chosen = (0,)
+        return Turn(request.text, intents, (), options.partial, ranking=ranking)
+
+    def judge(self, request: Request) -> None:
+        """Set `parse_confidence`, once everything about the request is decided."""
+        parse, confidence = request.parse, request.certainty
+        if request.matched is None:
+            intent = request.chosen[0]
+            confidence = self._calibration.confidence(confidence, request.probabilities, intent)
+        # The whole is no likelier to be right than any piece.
+        confidence = min(confidence, parse.parse_confidence)
+        for each in parse.intents:
+            confidence = min(confidence, each.confidence)
+            if each.in_scope and not each.is_complete:
+                confidence = min(confidence, _INCOMPLETE)
+        for slot in parse.slots:
+            confidence = min(confidence, slot.confidence)
+        parse.parse_confidence = confidence
+
     def _predicted(self, request: Request, corrector: Corrector, options: Options) -> Turn:
         text, tokens, tags, chosen = request.text, request.tokens, request.tags, request.chosen
-        probabilities, certainty = request.probabilities, request.certainty
+        probabilities = request.probabilities
         slots: tuple[Slot, ...] = ()
         if tags:
             if tags.spans:
@@ -57,23 +86,13 @@ class TurnBuilder:
                     options.partial,
                     options.now,
                 )
-            certainty *= judge_slots(slots, tokens, tags.certainty)
+            request.certainty *= judge_slots(slots, tokens, tags.certainty)
         intents: tuple[Intent, ...] = ()
-        least = 1.0  # the whole is no likelier to be right than any piece
         for number in chosen:
-            probability = probabilities[number]
-            intents += (self._request(self._names[number], probability, tokens, slots),)
-            certainty *= probability
-            if probability < least:
-                least = probability
-        for slot in slots:
-            if slot.confidence < least:
-                least = slot.confidence
-        confidence = self._calibration.confidence(certainty, probabilities, chosen[0])
-        if least < confidence:
-            confidence = least
+            intents += (self._request(self._names[number], probabilities[number], tokens, slots),)
+            request.certainty *= probabilities[number]
         ranking = Ranking(self._names, probabilities, chosen[0])
-        turn = Turn(text, intents, slots, options.partial, None, confidence, ranking)
+        turn = Turn(text, intents, slots, options.partial, ranking=ranking)
         if len(chosen) > 1 and tags and tags.relevance is not None:
             assign_to_intents(turn, tokens, tags.relevance)
         return turn
@@ -96,6 +115,7 @@ class TurnBuilder:
             slots += [self._fill.with_value(s, value, corrector) if value else s for s in filled]
         name, own = self._names[request.intent], tokens.part(request.first, request.last)
         intent = self._request(name, 1.0, own, tuple(slots), "example")
+        intent.arguments = dict(request.arguments or {})
         return Turn(text, (intent,), intent.slots, options.partial, ranking=[Ranked(name, 1.0)])
 
     def _ruled(

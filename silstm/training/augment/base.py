@@ -11,7 +11,9 @@ from silstm.config import Config
 from silstm.lexicon import Lexicon
 from silstm.model.spec import Spec
 from silstm.training.augment.slot_values import Values
+from silstm.training.calls.topics import Topics
 from silstm.training.data.examples import TrainingExample
+from silstm.types import Tool
 
 T = TypeVar("T")
 Mix = tuple[int, ...]  # the intents of a turn with several requests
@@ -30,6 +32,8 @@ class TrainingSet:
     negatives: Sequence[str] = ()  # everyday phrases that are surely none of the data's intents
     # Draws a fresh example, where the data has templates.
     from_templates: Callable[[random.Random], TrainingExample] | None = None
+    topics: Topics | None = None  # if the model learns follow-ups
+    tools: Sequence[Tool] = ()
     variations: list["Variation"] = field(default_factory=list)
 
     @property
@@ -65,7 +69,7 @@ class TrainingSet:
         for example in self.examples:
             labels[example.text].add(example.intents)
         groups = {
-            intent: [e for e in group if len(labels[e.text]) == 1 and not e.bare]
+            intent: [e for e in group if len(labels[e.text]) == 1 and not e.bare and e.stands_alone]
             for intent, group in self.by_intent.items()
         }
         return {intent: group for intent, group in groups.items() if intent and group}

@@ -74,7 +74,11 @@ class Opposites(Generator):
         example = rng.choice(self.material.commands[pair.intent])
         found = list(whole_words(example, pair.words))
         allowed = self.material.spec.allowed[pair.opposite]
-        if len(found) > 1 or any(span.name not in allowed for span in example.spans):
+        if (
+            len(found) > 1
+            or example.implied
+            or any(span.name not in allowed for span in example.spans)
+        ):
             return None
         turned = example._replace(intents=(pair.opposite,), memory=None)
         if not found:

@@ -7,6 +7,7 @@ from typing import TypeVar
 from silstm.model.memory import EMPTY, cell_count, cell_of, last_intent
 from silstm.training.augment.answers import Answers
 from silstm.training.augment.base import Augmenter, Generator, TrainingSet, Variation
+from silstm.training.augment.follow_ups import FollowUps
 from silstm.training.augment.inaction import AskedAbout, Negated, Postponed, Reported
 from silstm.training.augment.multi_intent import Compose
 from silstm.training.augment.opposites import Opposites
@@ -34,6 +35,7 @@ GENERATORS: dict[str, type[Generator]] = {
     "compose": Compose,
     "out_of_scope": OutOfScope,
     "answers": Answers,
+    "follow_ups": FollowUps,
     "negated": Negated,
     "reported": Reported,
     "postponed": Postponed,

@@ -8,6 +8,7 @@ from itertools import accumulate, islice
 
 from silstm.lexicon import Lexicon
 from silstm.model.spec import Spec
+from silstm.text.function_words import PERSON_PRONOUNS, PLACE_PRONOUNS
 from silstm.text.normalise import match_key
 from silstm.text.pinyin import homophones
 from silstm.text.words import dictionary
@@ -18,6 +19,7 @@ from silstm.values import resolve
 
 _MOST_LISTED = 50_000
 _CLOSED_SWAPS = 0.3
+_PRONOUNS = frozenset([*PLACE_PRONOUNS, *PERSON_PRONOUNS])
 
 
 @cache
@@ -67,14 +69,30 @@ def lone_values(examples: Sequence[TrainingExample]) -> dict[tuple[str, str], st
     }
 
 
+def _implying(examples: Sequence[TrainingExample]) -> set[tuple[str, str]]:
+    """The (slot, text) that bring along an implied argument which the slot's others seldom have."""
+    counts: Counter[tuple[str, ...]] = Counter()
+    for example in (example for example in examples if example.implied is not None):
+        for span in example.spans:
+            for extra in ("", *map(repr, example.implied or ())):
+                counts.update([(span.name, example.heard(span), extra), (span.name, "", extra)])
+    return {
+        (slot, text)
+        for (slot, text, extra), count in counts.items()
+        if count > 2
+        and count / counts[slot, text, ""] > 0.5 > counts[slot, "", extra] / counts[slot, "", ""]
+    }
+
+
 class Values:
     def __init__(self, examples: Sequence[TrainingExample], spec: Spec, lexicon: Lexicon) -> None:
         self._spec = spec
+        self._implying = _implying(examples)
         mentions: dict[str, list[str]] = defaultdict(list)
         by_intent: dict[tuple[tuple[int, ...], str], list[str]] = defaultdict(list)
         for example in examples:
             for span in example.spans:
-                if match_key(heard := example.heard(span)):
+                if match_key(heard := example.heard(span)) and heard not in _PRONOUNS:
                     mentions[span.name].append(heard)
                     by_intent[example.intents, span.name].append(heard)
         self.seen = {slot: sorted(set(texts)) for slot, texts in mentions.items()}
@@ -119,7 +137,16 @@ class Values:
     def another(
         self, example: TrainingExample, span: Span, novelty: float, rng: random.Random
     ) -> str:
+        """A value that implies another argument, as 温度 may imply 空调, neither goes nor comes."""
+        like, other = example.heard(span), self._any_other(example, span, novelty, rng)
+        return like if self._implying & {(span.name, like), (span.name, other)} else other
+
+    def _any_other(
+        self, example: TrainingExample, span: Span, novelty: float, rng: random.Random
+    ) -> str:
         slot, like = span.name, example.heard(span)
+        if like in _PRONOUNS:
+            return like
         kind = self._spec.slot_types.get(self._spec.without_role(slot))
         if kind and self._spec.tokens == "characters":
             return invent(kind, like, rng) if resolve(like, kind) else like

@@ -19,6 +19,7 @@ from silstm.model.spec import Spec
 from silstm.model.tags import TokenSpan, to_tags
 from silstm.text.normalise import match_key
 from silstm.text.tokens import Tokens
+from silstm.training.calls.labels import CallLabels
 from silstm.training.data.examples import TrainingExample
 
 Batch = dict[str, Tensor]
@@ -48,6 +49,7 @@ class Batcher:
     ) -> None:
         self._spec, self._featuriser, self._lists, self._shares = spec, featuriser, lists, shares
         self._slots = {slot: number for number, slot in enumerate(spec.slots)}
+        self._calls = CallLabels(spec, lists.given[0])
 
     def unthinned(self) -> "Batcher":
         """One that hides no thesaurus entry, and makes up no list."""
@@ -89,6 +91,7 @@ class Batcher:
             if example.expect:
                 featuriser.mark_expected(arrays["matches"][row], example.expect)
         arrays |= self._labels(turns, length)
+        arrays |= self._calls([example for example, _ in turns])
         arrays["mask"] = np.arange(length) < lengths[:, None]
         arrays["inaction"] = np.array([example.inaction for example, _ in turns])
         arrays["weights"] = np.array([example.weight for example, _ in turns], np.float32)
@@ -118,7 +121,7 @@ class Batcher:
             chosen[row, : len(intents)] = intents
             if example.soft is not None:
                 targets[row] = example.soft
-            elif len(intents) <= spec.max_intents:
+            elif len(intents) <= spec.max_intents and not example.fragment:
                 targets[row, intents] = 1
             tags.append(to_tags(self._token_spans(example, tokens), length))
             if not example.parts:

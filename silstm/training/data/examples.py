@@ -1,11 +1,13 @@
 """Labelled turns as training sees them: numbered intents, with the memory cell before each."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from silstm.model.memory import EMPTY, after
+from silstm.model.relations import Relation
 from silstm.model.spec import Spec
-from silstm.types import Example, Span
+from silstm.training.calls.alignment import implied
+from silstm.types import FOLLOW_UP_KINDS, Example, Span
 
 OUT_OF_SCOPE = (0,)
 
@@ -22,6 +24,15 @@ class TrainingExample(NamedTuple):
     inaction: bool = False  # a command that is negated, reported or the like
     weight: float = 1.0  # in the n-gram vote's fit
     sampled: bool = False  # from a template, so that each epoch draws another in its place
+    names_only: bool = False  # its labels say nothing of slots or arguments
+    implied: tuple[tuple[str, Any], ...] | None = None  # the arguments with no span, if known
+    relation: Relation | None = Relation.WHOLE  # None: a follow-up that carries nothing
+    repairs: bool | None = False
+    fragment: bool = False  # a generated follow-up, whose intent is not for the intent head
+
+    @property
+    def stands_alone(self) -> bool:
+        return self.relation in (Relation.WHOLE, Relation.OPEN)
 
     def heard(self, span: Span) -> str:
         return self.text[span.start : span.end]
@@ -82,7 +93,22 @@ def numbered(examples: Iterable[Example], spec: Spec) -> list[TrainingExample]:
             cells[example.session] = after(memory, intents[-1])
         spans = example.spans if example.intents else ()
         source = example.session or example.text
-        result.append(
-            TrainingExample(example.text, intents, spans, memory, source, parts=example.parts)
-        )
+        turn = TrainingExample(example.text, intents, spans, memory, source, parts=example.parts)
+        result.append(_with_call(turn, example))
     return result
+
+
+def _with_call(turn: TrainingExample, example: Example) -> TrainingExample:
+    """What the example's arguments, and where they came from, add to its labels."""
+    if example.names_only:
+        return turn._replace(names_only=True)
+    if example.arguments and len(example.arguments) == 1:
+        turn = turn._replace(implied=tuple(implied(example, 0).items()))
+    carries = bool(example.carried and example.carried[0])
+    if not carries and example.kind not in FOLLOW_UP_KINDS:
+        return turn
+    needs_the_last = carries or (turn.intents != OUT_OF_SCOPE and not turn.spans)
+    return turn._replace(
+        relation=Relation.LABELLED if needs_the_last else None,
+        repairs=example.kind == "repair" if example.kind in FOLLOW_UP_KINDS else None,
+    )

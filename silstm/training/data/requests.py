@@ -32,11 +32,22 @@ def single_requests(example: Example) -> list[Example]:
             example,
             text=example.text[start:end],
             intents=(intent,),
-            spans=shifted((s for s in example.spans if start <= s.start and s.end <= end), -start),
+            spans=shifted(
+                (
+                    s._replace(request=None)
+                    for s in example.spans
+                    if start <= s.start and s.end <= end
+                ),
+                -start,
+            ),
+            arguments=example.arguments and example.arguments[n : n + 1],
+            carried=example.carried[n : n + 1],
             session=None,
             parts=(),
         )
-        for intent, (start, end) in zip(example.intents or (), example.parts, strict=False)
+        for n, (intent, (start, end)) in enumerate(
+            zip(example.intents or (), example.parts, strict=False)
+        )
     ]
 
 

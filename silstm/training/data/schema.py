@@ -61,6 +61,7 @@ def describe(
     most = max(len(set(example.intents or ())) for example in examples)
     if config.augment.compose:
         most = max(most, MOST_COMPOSED)
+    combinations = {e.intents for e in examples if e.intents and len(set(e.intents)) > 1}
     tokens = base.tokens if base else "words" if is_spaced(examples, config) else "characters"
     return Spec(
         intents=intents,
@@ -83,6 +84,11 @@ def describe(
         bundled_thesauri=config.bundled_thesauri,
         closed=list(config.closed_slots),
         roles=roles,
+        combinations=sorted(
+            map(list, combinations.union(map(tuple, base.combinations if base else ())))
+        ),
+        follow_ups=bool(config.augment.follow_ups and config.features.memory)
+        and tokens == "characters",
     )
 
 

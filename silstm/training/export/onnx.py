@@ -13,7 +13,8 @@ from silstm.networks import Network
 from silstm.training.export.quantize import quantise, quantise_pretrained
 from silstm.training.export.stages import STAGES, TorchStage
 
-_PER_TURN = ("summary", "memory", "chosen", "probabilities", "counts", "positions")
+_PER_TURN: tuple[str, ...] = ("summary", "memory", "chosen", "probabilities", "counts", "positions")
+_PER_TURN += ("values", "follow_up", "kinship")
 
 
 class _Graph(nn.Module):
@@ -88,7 +89,7 @@ def _join(folder: Path) -> None:
         _without_round_trips([*encoder.node, *intents.node, choose, *tags.node]),
         "whole",
         [*encoder.input, *(given for given in intents.input if given.name == "memory")],
-        [intents.output[0], *tags.output[:3]],
+        [*encoder.output[2:], *intents.output, *tags.output[:3]],
         [*encoder.initializer, *intents.initializer, *tags.initializer],
     )
     model = models["encoder"]

@@ -26,12 +26,18 @@ def _encoder(network: Network, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
     encoded = network.encode(inputs, None)
     if encoded.boundaries is not None:
         encoded = encoded._replace(boundaries=encoded.boundaries - network.boundary_threshold)
+    if network.follow_ups and encoded.follow_up is not None:
+        encoded = encoded._replace(follow_up=network.follow_ups.probabilities(encoded.follow_up))
     return _present(**encoded._asdict())
 
 
 def _intents(network: Network, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
     decided = network.decide(network.intents(inputs["summary"], inputs["memory"]))
-    return dict(zip(("probabilities", "counts", "positions"), decided, strict=False))
+    outputs = dict(zip(("probabilities", "counts", "positions"), decided, strict=False))
+    if network.follow_ups:
+        last = inputs["memory"].div(2, rounding_mode="trunc")  # as `memory.last_intent` does
+        outputs["kinship"] = network.follow_ups.kinship[last]
+    return outputs
 
 
 def _tags(network: Network, inputs: dict[str, Tensor]) -> dict[str, Tensor]:

@@ -1,0 +1,84 @@
+"""Heads on the encoder's states that any backend may have. Neither knows the session."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from silstm.model.relations import REPAIRS, Relation
+from silstm.model.spec import Spec
+from silstm.model.tags import FORBIDDEN
+from silstm.networks.layers import largest, zeroed
+
+UNLABELLED = -1
+_WHOLE_PRIOR = 3.0  # log odds
+
+
+class Values(nn.Module):
+    """A score for each of `spec.values`, from the token that speaks for it most.
+
+    Functions that share an argument share its rows.
+    """
+
+    allowed: Tensor
+    owners: Tensor
+
+    def __init__(self, inputs: int, spec: Spec) -> None:
+        super().__init__()
+        self.evidence = nn.Linear(inputs, len(spec.values))
+        allowed = torch.zeros(len(spec.intents), len(spec.values), dtype=torch.bool)
+        for row, intent in zip(allowed, spec.intents, strict=True):
+            row[[n for own in spec.value_columns(intent).values() for n in own]] = True
+        names = spec.predicted_arguments
+        owners = torch.tensor([[name == own for own, _ in spec.values] for name in names])
+        self.register_buffer("allowed", allowed, persistent=False)
+        self.register_buffer("owners", owners, persistent=False)
+
+    def forward(self, states: Tensor, mask: Tensor | None) -> Tensor:
+        return largest(self.evidence(states), mask)
+
+    def loss(self, scores: Tensor, intents: Tensor, targets: Tensor) -> Tensor:
+        """Each turn's. `targets` [turns, arguments] are columns of `scores`, or UNLABELLED."""
+        allowed = self.allowed[intents].unsqueeze(1) & self.owners
+        logits = scores.float().unsqueeze(1).masked_fill(~allowed, FORBIDDEN).transpose(1, 2)
+        return _cross_entropy(logits, targets).sum(1)
+
+
+class FollowUps(nn.Module):
+    """What `model.relations` describes. `kinship` [intents, 2, intents] is counted, not learned."""
+
+    kinship: Tensor
+
+    def __init__(self, inputs: int, intents: int) -> None:
+        super().__init__()
+        self.scores = nn.Linear(2 * inputs, REPAIRS + 1 + intents)
+        nn.init.constant_(self.scores.bias[Relation.WHOLE], _WHOLE_PRIOR)
+        self.register_buffer("kinship", torch.zeros(intents, 2, intents, dtype=torch.uint8))
+
+    def forward(self, states: Tensor, mask: Tensor | None) -> Tensor:
+        if mask is None:
+            mean = states.mean(1)
+        else:
+            mean = zeroed(states, mask).sum(1) / mask.sum(1, keepdim=True)
+        return self.scores(torch.cat([largest(states, mask), mean], 1))  # type: ignore[no-any-return]
+
+    def probabilities(self, scores: Tensor) -> Tensor:
+        relations, repairs, fits = self._split(scores)
+        return torch.cat([relations.softmax(1), repairs.sigmoid(), fits.softmax(1)], 1)
+
+    def loss(self, scores: Tensor, labels: Tensor) -> Tensor:
+        """Each turn's. `labels` [turns, 3] are its relation, whether it repairs, and its intent."""
+        relations, repairs, fits = self._split(scores.float())
+        relation, is_repair, intent = labels.unbind(1)
+        either = torch.cat([torch.zeros_like(repairs), repairs], 1)
+        return (
+            _cross_entropy(relations, relation)
+            + _cross_entropy(either, is_repair)
+            + _cross_entropy(fits, intent)
+        )
+
+    def _split(self, scores: Tensor) -> tuple[Tensor, ...]:
+        return tuple(scores.split([REPAIRS, 1, len(self.kinship)], 1))
+
+
+def _cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
+    return functional.cross_entropy(logits, targets, ignore_index=UNLABELLED, reduction="none")

@@ -1,0 +1,117 @@
+"""Completing a request as a function call. What is said wins over what is carried, and that over
+a default."""
+
+from collections.abc import Mapping
+
+from silstm.lexicon import Lexicon
+from silstm.model.parameters import Parameter, argument_name, flattened, nested
+from silstm.model.spec import Spec
+from silstm.runtime.dialog.context import carried_from, fitting, is_pronoun, referent
+from silstm.runtime.nlu.arguments import ArgumentReader
+from silstm.runtime.nlu.request import Options, Request
+from silstm.runtime.nlu.schemas import SchemaChecker
+from silstm.types import Arguments, Intent
+
+EXCLUDE = "exclude"  # the argument that takes what the user ruled out
+# A follow-up's few words say little of an argument that they do not name. Below this probability,
+# a predicted value yields to the last request's.
+_SURELY_IMPLIED = 0.9
+
+
+class CallBuilder:
+    def __init__(self, spec: Spec) -> None:
+        self._spec = spec
+        self._reader, self._checker = ArgumentReader(spec), SchemaChecker(spec)
+
+    def complete(self, request: Request, lexicon: Lexicon, options: Options) -> bool:
+        """Give each of a request's intents its arguments. False if a pronoun refers to nothing."""
+        parse = request.parse
+        if any(len(intent.slots) > 1 for intent in parse.intents):
+            each = self._reader.one_for_each
+            parse.intents = tuple(one for i in parse.intents for one in each(i, request.text))
+        for intent in parse.intents:
+            if not intent.in_scope:
+                continue
+            referred = self._take_pronouns(request, intent) if self._spec.follow_ups else {}
+            if None in referred.values():
+                return False
+            self._complete(request, intent, referred, lexicon, options)
+        return True
+
+    def _complete(
+        self,
+        request: Request,
+        intent: Intent,
+        referred: Arguments,
+        lexicon: Lexicon,
+        options: Options,
+    ) -> None:
+        parameters = self._parameters(request, intent)
+        given = flattened(intent.arguments)  # by a rule, or by an example's labels
+        slots = [slot for slot in intent.slots if slot.text or slot.name not in given]
+        arguments = given | self._reader.said(slots, intent.name, options.now) | referred
+        if intent.excluded and EXCLUDE in parameters:
+            values = [slot.value for slot in intent.excluded]
+            is_list = len(values) > 1 or parameters[EXCLUDE].get("count") == "list"
+            arguments[EXCLUDE] = values if is_list else values[0]
+
+        continues = self._continues(request, intent, options)
+        if intent.source == "model":
+            predictions = self._reader.predicted(intent.name, request.encoding.get("values"))
+            before = flattened(request.past[0].arguments) if continues > 0.5 else {}
+            predictions = {
+                name: prediction
+                for name, prediction in predictions.items()
+                if name not in referred
+                and (name in arguments or name not in before or prediction[1] > _SURELY_IMPLIED)
+            }
+            request.certainty *= self._reader.merge(intent, arguments, predictions, lexicon)
+
+        carried = {}
+        if continues:
+            carried = carried_from(request.past[0], intent.name, arguments, parameters)
+            request.certainty *= max(continues, 1 - continues) if carried else 1
+        if continues > 0.5:
+            arguments |= carried
+            intent.carried, intent.replaces = tuple(carried), request.repairs
+        intent.carried += tuple(referred)
+        if options.defaults:
+            ruled_out = [slot.value for slot in intent.excluded]
+            defaults = fitting(flattened(options.defaults), arguments, parameters)
+            defaults = {} if any(v in ruled_out for v in defaults.values()) else defaults
+            arguments, intent.defaulted = arguments | defaults, (*intent.defaulted, *defaults)
+        intent.arguments = nested(arguments)
+        self._checker.check(intent)
+
+    def _parameters(self, request: Request, intent: Intent) -> Mapping[str, Parameter]:
+        """A rule takes those that its own sentence can say."""
+        parameters = self._spec.parameters_of(intent.name)
+        if not (request.matched and request.matched.rule):
+            return parameters
+        references = request.matched.rule.template.expression.references
+        names = {EXCLUDE}.intersection(parameters).union(r.slot for r in references if r.slot)
+        return {name: parameters.get(name, {}) for name in names}
+
+    def _continues(self, request: Request, intent: Intent, options: Options) -> float:
+        """The probability that it goes on from the last request. A rule has seen to that itself."""
+        if not request.past or intent.source == "rule":
+            return 0.0
+        if options.expect:  # an answer completes the request that the question was about
+            is_answer = any(slot.name == options.expect for slot in intent.slots)
+            return float(is_answer and intent.name == request.past[0].intent)
+        return request.continuing.get(intent.name, 0.0) if request.continuing else 0.0
+
+    def _take_pronouns(self, request: Request, intent: Intent) -> Arguments:
+        """Take the pronouns out of the slots, and return what they stand for."""
+        pronouns = [slot for slot in intent.slots if is_pronoun(slot)]
+        if not pronouns or intent.source != "model":
+            return {}
+        intent.slots = tuple(slot for slot in intent.slots if slot not in pronouns)
+        request.parse.slots = tuple(slot for slot in request.parse.slots if slot not in pronouns)
+        said = {argument_name(slot.name, slot.role) for slot in intent.slots}
+        named = {argument_name(slot.name, slot.role): slot.text for slot in pronouns}
+        return {
+            name: referent(name, pronoun, request.past, self._spec)
+            for name, pronoun in named.items()
+            if name not in said  # as in 主驾那边
+        }

@@ -1,0 +1,75 @@
+"""The arguments that a request takes from earlier ones, and from the application's defaults."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from silstm.model.parameters import AS_SAID, Parameter, flattened
+from silstm.model.spec import Spec
+from silstm.runtime.dialog.state import PastRequest
+from silstm.text.function_words import PERSON_PRONOUNS, PLACE_PRONOUNS, THING_PRONOUNS
+from silstm.types import Arguments, Slot
+
+_KINDS = (
+    dict.fromkeys(THING_PRONOUNS)
+    | dict.fromkeys(PLACE_PRONOUNS, "place")
+    | dict.fromkeys(PERSON_PRONOUNS, "person")
+)
+
+
+def is_pronoun(slot: Slot) -> bool:
+    """A thesaurus may list one as a name, such as a song's."""
+    return slot.text in _KINDS and not (slot.listed and slot.value == slot.text)
+
+
+def referent(name: str, pronoun: str, past: Sequence[PastRequest], spec: Spec) -> Any:
+    """The latest value that a pronoun in the argument `name` can stand for, or None.
+
+    That is the same argument's, or another's of the pronoun's kind. 它 has no kind, so it reaches
+    no further back than the last request.
+    """
+    kind = _KINDS[pronoun]
+    for request in past if kind else past[:1]:
+        arguments = flattened(request.arguments)
+        kindred = [
+            n for n, p in spec.parameters_of(request.intent).items() if p.get("kind") == kind
+        ]
+        for own in [name, *kindred] if kind else [name]:
+            if own in arguments:
+                return arguments[own]
+    return None
+
+
+def carried_from(
+    last: PastRequest, intent: str | None, own: Arguments, parameters: Mapping[str, Parameter]
+) -> Arguments:
+    """Those arguments of the last request that a follow-up with the arguments `own` keeps."""
+    allowed = (None, "same function") if intent == last.intent else (None,)
+    offered = {
+        name: value
+        for name, value in flattened(last.arguments).items()
+        if name in parameters and parameters[name].get("carried") in allowed
+    }
+    return fitting(offered, own, parameters)
+
+
+def fitting(
+    offered: Mapping[str, Any], own: Arguments, parameters: Mapping[str, Parameter]
+) -> Arguments:
+    """The offered values that the function takes, and that go with the request's `own`."""
+    kept = {
+        name: value
+        for name, value in offered.items()
+        if name in parameters and name not in own and not _clashes(value, parameters[name], own)
+    }
+    return {
+        name: value
+        for name, value in kept.items()
+        if (needed := parameters[name].get("needs")) is None or needed in own or needed in kept
+    }
+
+
+def _clashes(value: Any, parameter: Parameter, others: Arguments) -> bool:
+    return any(
+        ours in (AS_SAID, value) and other in others and theirs in (AS_SAID, others[other])
+        for ours, other, theirs in parameter.get("apart", ())
+    )

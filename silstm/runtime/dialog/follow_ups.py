@@ -1,0 +1,46 @@
+"""A follow-up's intent: one that fits its words, and shares what they leave out with the last."""
+
+import numpy as np
+
+from silstm.model.graphs import Array
+from silstm.model.relations import FULL_KINSHIP, REPAIRS, Relation
+
+SURELY_WHOLE = 0.995  # from here on, the other relations could change no decision
+_NEGLIGIBLE = 0.002
+# An intent whose fit, times its kinship, is this small is as likely meant as not.
+_LEAST_SUPPORT = 0.02
+
+
+def with_follow_ups(
+    scores: Array, follow_up: Array, kinship: Array, last: int
+) -> tuple[Array, Array]:
+    """Each intent's probability, and the part of it in which the request continues the last.
+
+    `scores` are the probabilities if the request is whole. `last` is 0 if there is no request to
+    refer to, and then a follow-up is out of scope.
+    """
+    whole, open_, thing, action, both, labelled = follow_up[: len(Relation)].tolist()
+    continuing = np.zeros_like(scores)
+    if last:
+        fits = follow_up[REPAIRS + 1 :]
+        fits = fits / fits.max()
+        same_thing, same_action = kinship / np.float32(FULL_KINSHIP)
+        if open_ + thing > _NEGLIGIBLE:
+            shares = _shared_out(fits, same_thing)
+            continuing += (open_ + thing) * shares
+            open_ *= 1 - float(shares.sum())
+        if action > _NEGLIGIBLE:
+            continuing += action * _shared_out(fits, same_action)
+        continuing[last] += both * fits[last] / (fits[last] + _LEAST_SUPPORT)
+        continuing[1:] += labelled * scores[1:]
+    mixed = (whole + open_) * scores + continuing
+    mixed[0] += max(1 - float(mixed.sum()), 0)
+    return mixed, continuing
+
+
+def _shared_out(fits: Array, kinship: Array) -> Array:
+    """Probabilities that add up to less than 1 where no kindred intent fits."""
+    support = fits * kinship
+    best = float(support.max())
+    weights: Array = support * kinship**2  # of two that fit, the nearer is meant
+    return weights * (best / (best + _LEAST_SUPPORT) / (float(weights.sum()) + 1e-12))

@@ -1,0 +1,271 @@
+"""Follow-ups made from single turns, by leaving out the thing, the action or both."""
+
+import random
+from collections import defaultdict
+from functools import cached_property
+
+from silstm.model.relations import Relation
+from silstm.text.function_words import PERSON_PRONOUNS, PLACE_PRONOUNS
+from silstm.text.normalise import match_key
+from silstm.training.augment.base import Generator, draw, raised
+from silstm.training.augment.slot_values import common_words
+from silstm.training.augment.word_noise import core_of
+from silstm.training.calls.topics import Topic, Topics, words_of
+from silstm.training.data.examples import OUT_OF_SCOPE, TrainingExample
+from silstm.training.speech import follow_up_speech
+from silstm.types import Span
+
+_MOST = 0.6  # for each real turn, where the data is scarce
+_NOVELTY = 0.2
+_THINGS = ("它", "它", "它", "这个", "那个", "这玩意")  # the pronouns, by how often they are said
+_PRONOUNS = {"place": PLACE_PRONOUNS, "person": PERSON_PRONOUNS}
+
+
+class FollowUps(Generator):
+    @property
+    def applies(self) -> bool:
+        return self.material.topics is not None and bool(self._sources)
+
+    def count(self) -> int:
+        return int(raised(self.weight, _MOST, self.material.scarcity) * self.material.epoch_size)
+
+    @property
+    def _topics(self) -> Topics:
+        assert self.material.topics
+        return self.material.topics
+
+    @cached_property
+    def _sources(self) -> list[list[TrainingExample]]:
+        return [group for n, group in self.material.commands.items() if n in self._topics.of]
+
+    @cached_property
+    def _mentions(self) -> dict[str, list[tuple[TrainingExample, Span]]]:
+        mentions = defaultdict(list)
+        for example in (example for group in self._sources for example in group):
+            for span in example.spans:
+                mentions[span.name].append((example, span))
+        return dict(mentions)
+
+    @cached_property
+    def _wordings(self) -> set[str]:
+        examples = self.material.examples
+        return {_key(example) for example in examples if example.relation is Relation.WHOLE}
+
+    def __call__(self, rng: random.Random) -> TrainingExample | None:
+        source = rng.choice(rng.choice(self._sources))
+        kinds = {
+            self._by_verb: 5.0,
+            self._without_thing: 3,
+            self._with_number: 1,
+            self._other_value: 4,
+            self._other_thing: 2.5,
+            self._again: 0.7,
+            self._with_pronoun: 1.5,
+            self._unknown_thing: 0.4,
+            self._whole: 1.5,
+        }
+        for _ in range(3):  # most kinds suit only some intents
+            made = draw(kinds, rng)(source, self._topics.of[source.intents[0]], rng)
+            if made and (made.relation is Relation.WHOLE or _key(made) not in self._wordings):
+                return _dressed(made, rng)  # the user's labels come first
+        return None
+
+    def _by_verb(
+        self, source: TrainingExample, topic: Topic, rng: random.Random
+    ) -> TrainingExample | None:
+        """把它关掉, 再高一点, 副驾的也打开, 说反了是关."""
+        if topic.action in (None, "set"):
+            return None
+        words = follow_up_speech()
+        action = words.actions[topic.action or ""]
+        verbs = [*action.verbs, *action.also]
+        for quality in words.qualities:
+            if not topic.features.keys().isdisjoint(quality["things"]):
+                verbs += quality.get(topic.action or "", "").split() * 2
+        pattern = rng.choice(words.same_thing_more if action.is_step else words.same_thing)
+        value, repairs, roll = self._value(source, rng, numbers=False), False, rng.random()
+        if value and roll < 0.45 and value.spans[0].name not in topic.slots:
+            pattern = rng.choice(words.same_thing_with_value)
+        elif roll > 0.9:
+            old = rng.choice(words.actions[action.opposite].verbs)
+            pattern, repairs = rng.choice(words.opposite_repairs).replace("{old}", old), True
+        elif roll > 0.82 and action.complaints:
+            pattern = rng.choice(action.complaints)
+        pattern = pattern.replace("{do}", rng.choice(verbs)).replace("{it}", rng.choice(_THINGS))
+        return _framed(pattern, value, source, Relation.SAME_THING)._replace(repairs=repairs)
+
+    def _without_thing(
+        self, source: TrainingExample, topic: Topic, rng: random.Random
+    ) -> TrainingExample | None:
+        """An example less its thing, which keeps the domain's own verbs: 副驾的摇下来."""
+        if not topic.action:
+            return None
+        example = core_of(self._swapped(source, rng))
+        places = [word[1:] for word in words_of(example) if word.text in topic.words]
+        places += [span[1:3] for span in example.spans if span.name in topic.slots]
+        example = example._replace(
+            spans=tuple(s for s in example.spans if s.name not in topic.slots)
+        )
+        for start, end in sorted(places, reverse=True):
+            follows_value = any(span.end in (start, start - 1) for span in example.spans)
+            stand_in = rng.choice(("", "也") if follows_value else ("", "", "再" * (not start)))
+            if example.text[start - 1 : start] in ("把", "将", "给"):
+                stand_in = rng.choice(_THINGS)
+            example = example.spliced(start, end, stand_in)
+        if not places or topic.is_named_in(example) or len(example.wording.strip("*的也再")) < 2:
+            return None
+        is_open = any(map(self._is_number, example.spans))
+        relation = Relation.OPEN if is_open else Relation.SAME_THING
+        return _framed("{}", example._replace(implied=None), source, relation)
+
+    def _with_number(
+        self, source: TrainingExample, topic: Topic, rng: random.Random
+    ) -> TrainingExample | None:
+        """直接二十八吧, 再加两度."""
+        value, words = self._value(source, rng, numbers=True), follow_up_speech()
+        if not (value and topic.action):
+            return None
+        action, patterns = words.actions[topic.action], words.with_number
+        if topic.action != "set":  # a bare number sets
+            patterns = [pattern for pattern in patterns if "{do}" in pattern]
+        verbs = [verb for verb in (*action.verbs, *action.also) if verb[-1] not in "点些儿丢"]
+        pattern = rng.choice(patterns).replace("{do}", rng.choice(verbs)).replace("{it}", "它")
+        return _framed(pattern, value, source, Relation.OPEN)
+
+    def _other_value(
+        self, source: TrainingExample, topic: Topic, rng: random.Random
+    ) -> TrainingExample | None:
+        """那明天呢, 不对是副驾, 从温州出发."""
+        value, words = self._value(source, rng), follow_up_speech()
+        if value is None:
+            return None
+        (span,), roll = value.spans, rng.random()
+        if roll < 0.35:
+            old = self.material.values.another(value, span, _NOVELTY, rng)
+            pattern = rng.choice(words.repairs).replace("{old}", old)
+            return _framed(pattern, value, source, Relation.SAME_BOTH)._replace(repairs=True)
+        pattern = rng.choice(words.also if roll < 0.85 else words.adding)
+        example, like = rng.choice(self._mentions[span.name])
+        role = [w for w in words.role_before if example.text.endswith(w, 0, like.start)]
+        if role and (roll > 0.8 or rng.random() < 0.25):
+            ending = [w for w in words.role_after if example.text.startswith(w, like.end)]
+            if role == ["从"]:
+                ending = [rng.choice(("", "出发", "走"))]
+            value = value.surrounded(role[0], "".join(ending[:1]))
+            pattern = rng.choice(("{}", "{}", "{}的", "{}呢", "改成{}", "我{}"))
+        return _framed(pattern, value, source, Relation.SAME_BOTH)
+
+    def _other_thing(
+        self, source: TrainingExample, topic: Topic, rng: random.Random
+    ) -> TrainingExample | None:
+        """天窗也是, 不是声音是风量."""
+        thing, words = self._thing(source), follow_up_speech()
+        if not thing:
+            return None
+        repairs = rng.random() < 0.55
+        old = self._thing(rng.choice(rng.choice(self._sources))) or "这个"
+        pattern = rng.choice(words.repairs if repairs else words.also).replace("{old}", old)
+        value = self._value(source, rng, numbers=False) if rng.random() < 0.15 else None
+        named = (value or TrainingExample("", ())).surrounded("", thing)
+        return _framed(pattern, named, source, Relation.SAME_ACTION)._replace(repairs=repairs)
+
+    def _again(
+        self, source: TrainingExample, topic: Topic, rng: random.Random
+    ) -> TrainingExample | None:
+        words = follow_up_speech()
+        if not (topic.action and words.actions[topic.action].is_step):
+            return None
+        return _framed(rng.choice(words.again), None, source, Relation.SAME_BOTH)
+
+    def _with_pronoun(
+        self, source: TrainingExample, topic: Topic, rng: random.Random
+    ) -> TrainingExample | None:
+        """导航去那儿: the pronoun is tagged as the slot, and the runtime finds its referent."""
+        spec = self.material.spec
+        parameters = spec.parameters_of(spec.intents[source.intents[0]])
+        kinds = {
+            span: kind
+            for span in source.spans
+            if (kind := parameters.get(spec.argument_of(span.name), {}).get("kind"))
+        }
+        if not kinds or source.bare:
+            return None
+        chosen = rng.choice(list(kinds))
+        pronoun = rng.choice(_PRONOUNS[kinds[chosen]])
+        return source.with_values(lambda span, text: pronoun if span == chosen else text)
+
+    def _unknown_thing(
+        self, source: TrainingExample, topic: Topic, rng: random.Random
+    ) -> TrainingExample | None:
+        """冰箱呢, where no slot takes any thing."""
+        noun, words = rng.choice(common_words(("n",))), follow_up_speech()
+        if topic.slots or any(
+            not t.features.keys().isdisjoint(noun) for t in self._topics.of.values()
+        ):
+            return None
+        pattern = rng.choice(words.also + words.repairs).replace("{old}", "这个")
+        return TrainingExample(pattern.replace("{}", noun), OUT_OF_SCOPE)
+
+    def _whole(self, source: TrainingExample, topic: Topic, rng: random.Random) -> TrainingExample:
+        """A whole request with the small words of a follow-up, which do not make it one."""
+        core, roll = core_of(self._swapped(source, rng)), rng.random()
+        things = [word for word in words_of(core) if word.text in topic.words]
+        if roll < 0.3 and things and things[-1].end < len(core.text) - 1:
+            return core.spliced(things[-1].end, things[-1].end, rng.choice(("也", "再")))
+        return core.surrounded("再" if roll < 0.5 else rng.choice(follow_up_speech().before))
+
+    def _swapped(self, source: TrainingExample, rng: random.Random) -> TrainingExample:
+        values = self.material.values
+        return source.with_values(lambda span, _: values.another(source, span, _NOVELTY, rng))
+
+    def _is_number(self, span: Span) -> bool:
+        return self.material.spec.slot_types.get(span.name) == "number"
+
+    def _value(
+        self, source: TrainingExample, rng: random.Random, numbers: bool | None = None
+    ) -> TrainingExample | None:
+        """A bare value of one of the intent's slots; with `numbers`, a number or anything but."""
+        slots = [s for s in self.material.spec.allowed[source.intents[0]] if s in self._mentions]
+        drawn = [rng.choice(self._mentions[slot]) for slot in slots]
+        drawn = [pair for pair in drawn if numbers in (None, self._is_number(pair[1]))]
+        if not drawn:
+            return None
+        example, span = rng.choice(drawn)
+        text = self.material.values.another(example, span, _NOVELTY, rng)
+        if self._is_number(span) and rng.random() < 0.4:
+            text = text.rstrip("度档挡格级") or text
+        # A number's unit may imply other arguments, which is for the real examples to teach.
+        implied = None if self._is_number(span) else ()
+        spans = (Span(span.name, 0, len(text), text),)
+        return TrainingExample(text, source.intents, spans, implied=implied)
+
+    def _thing(self, example: TrainingExample) -> str:
+        """The first run of words that name it."""
+        topic, thing, end = self._topics.of[example.intents[0]], "", None
+        for word in () if topic.slots else words_of(example):
+            if word.text in topic.words and end in (None, word.start):
+                thing, end = thing + word.text, word.end
+        return thing
+
+
+def _key(example: TrainingExample) -> str:
+    return match_key(example.wording.replace("*", "X"))
+
+
+def _framed(
+    pattern: str, inner: TrainingExample | None, source: TrainingExample, relation: Relation
+) -> TrainingExample:
+    if inner is None or "{}" not in pattern:
+        return TrainingExample(
+            pattern, source.intents, implied=(), relation=relation, fragment=True
+        )
+    framed = inner.surrounded(*pattern.split("{}"))
+    return framed._replace(intents=source.intents, memory=None, relation=relation, fragment=True)
+
+
+def _dressed(example: TrainingExample, rng: random.Random) -> TrainingExample:
+    words = follow_up_speech()
+    before = rng.choice(words.before) if rng.random() < 0.3 else ""
+    has_ending = example.text[-1] in "吧呢吗嘞咧"
+    after = rng.choice(words.after) if rng.random() < 0.25 and not has_ending else ""
+    return example.surrounded(before, after)

@@ -1,0 +1,1 @@
+"""From tools and labelled calls to what a model learns of arguments and follow-ups."""
