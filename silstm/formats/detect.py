@@ -20,7 +20,6 @@ from silstm.formats.corpora.conll import (
 from silstm.formats.corpora.json import read_document, read_jsonl
 from silstm.formats.corpora.rasa.markdown import is_rasa_markdown, read_rasa_markdown
 from silstm.formats.corpora.rasa.project import RasaProject, read_rasa_json
-from silstm.formats.corpora.rasa.yaml import read_rasa_yaml, yaml_documents
 from silstm.formats.fields import roles
 from silstm.formats.notes import Markup, Notes
 from silstm.formats.source import STDIN, load_json, open_source, read_lines, source_name
@@ -142,8 +141,11 @@ class Reader:
         return apart(_noted(examples, notes))
 
     def _yaml_items(self, source: str, notes: Notes) -> Items:
+        from silstm.formats.corpora.rasa.yaml import read_rasa_yaml
+        from silstm.formats.yaml_nodes import yaml_documents
+
         name = notes.path
-        documents = yaml_documents(source, name)
+        documents = yaml_documents(source, name, "check the indentation, which must be spaces")
         if any(_holds_templates(_outline(document)) for document in documents):
             self.templates.append(name)
             return iter(())

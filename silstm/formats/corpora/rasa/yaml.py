@@ -1,25 +1,23 @@
 """Rasa NLU files in YAML."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+
+from yaml import Node
 
 from silstm.errors import DataError
 from silstm.formats.corpora.rasa.project import RasaProject
 from silstm.formats.notes import quoted
 from silstm.types import Example
 
-if TYPE_CHECKING:
-    from yaml import Node
 
-
-def _mapping(node: "Node", path: str) -> list[tuple[str, "Node"]]:
+def _mapping(node: Node, path: str) -> list[tuple[str, Node]]:
     if node.tag.endswith(":map"):
         return [(key.value, value) for key, value in node.value if isinstance(key.value, str)]
     message = "expected keys here, such as nlu:, intent: or examples:; check the indentation"
     raise DataError.at(path, node.start_mark.line + 1, message)
 
 
-def _lines(node: "Node", path: str) -> Iterator[tuple[int, str]]:
+def _lines(node: Node, path: str) -> Iterator[tuple[int, str]]:
     """The items of an `examples` block or list, with their line numbers."""
     if isinstance(node.value, str):
         first = node.start_mark.line + (2 if getattr(node, "style", None) == "|" else 1)
@@ -39,21 +37,7 @@ def _lines(node: "Node", path: str) -> Iterator[tuple[int, str]]:
         yield item.start_mark.line + 1, text.value.strip()
 
 
-def yaml_documents(text: str, path: str) -> list["Node"]:
-    import yaml
-
-    try:
-        # Nodes keep their line numbers, and leave on, 010 and 12:30 as the strings they are.
-        return list(yaml.compose_all(text, yaml.BaseLoader))
-    except RecursionError:
-        raise DataError.at(path, None, "nested too deeply; check its brackets") from None
-    except yaml.YAMLError as error:
-        mark, cause = getattr(error, "problem_mark", None), getattr(error, "problem", error)
-        message = f"not YAML ({cause!s:.120}); check the indentation, which must be spaces"
-        raise DataError.at(path, mark and mark.line + 1, message) from None
-
-
-def _nlu_items(documents: list["Node"], path: str, project: RasaProject) -> Iterator["Node"]:
+def _nlu_items(documents: list[Node], path: str, project: RasaProject) -> Iterator[Node]:
     for document in documents:
         for key, section in _mapping(document, path) if document.value else []:
             if key == "nlu":
@@ -62,7 +46,7 @@ def _nlu_items(documents: list["Node"], path: str, project: RasaProject) -> Iter
                 project.ignored.add(key[:80])
 
 
-def read_rasa_yaml(documents: list["Node"], path: str, project: RasaProject) -> Iterator[Example]:
+def read_rasa_yaml(documents: list[Node], path: str, project: RasaProject) -> Iterator[Example]:
     for item in _nlu_items(documents, path, project):
         pairs = _mapping(item, path) if item.value else []
         names = {key: node.value.strip() for key, node in pairs if isinstance(node.value, str)}
