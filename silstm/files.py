@@ -1,13 +1,11 @@
 """Reading text, writing atomically, and finding the package's own folders."""
 
 import os
-import re
 import shutil
 import stat
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
-from math import inf
 from pathlib import Path
 
 from silstm.errors import DataError, UsageError
@@ -16,18 +14,13 @@ StrPath = str | os.PathLike[str]
 
 _PACKAGE = Path(__file__).parent
 _ENCODING_VARIABLE = "SILSTM_ENCODING"  # in the environment, so that worker processes inherit it
-# The first that fits wins: the library's own ranking takes short GBK for Big5, and emoji for GBK.
-_ENCODINGS = ["utf_8", "utf_16", "gbk", "cp950", "gb18030", "utf_16_le", "utf_16_be"]
-_MOST_CHAOS = 0.5  # the library's measure of garbled text
-_is_chinese = re.compile("[\u4e00-\u9fff]").search
+_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be gb18030 big5 cp932"
+_REMEDY = "save it as UTF-8 throughout, or name its encoding with --encoding"
 
 
 @contextmanager
 def text_encoding(name: str | None) -> Iterator[None]:
-    """Read users' text files as `name` inside this block, in every thread and new process.
-
-    A file with a byte-order mark, or with Chinese in valid UTF-8, is still read as what it is.
-    """
+    """Read users' text files as `name` inside this block, in every thread and new process."""
     before = os.environ.get(_ENCODING_VARIABLE, "")
     os.environ[_ENCODING_VARIABLE] = name or before
     try:
@@ -55,36 +48,37 @@ def is_ours(path: StrPath) -> bool:
     return in_model or _PACKAGE in file.parents
 
 
-def encoding_of(sample: bytes) -> str:
-    """UTF-8, UTF-16, GBK or Big5, whichever the bytes are in, or else the encoding named."""
-    from charset_normalizer import from_bytes
+def encoding_of(sample: bytes, source: StrPath) -> str:
+    """The encoding of a file that starts with `sample`."""
+    from chardet import detect
 
-    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=inf)
-    utf_8 = next((match for match in matches if match.encoding == "utf_8"), None)
-    marked = next((match.encoding for match in matches if match.bom), None)
+    if is_ours(source):
+        return "utf_8"
     if named := named_encoding():
-        return marked or ("utf_8" if utf_8 and _is_chinese(str(utf_8)) else named)
-    if marked or (utf_8 and b"\0" not in sample):
-        return marked or "utf_8"
-    fitting = (name for m in matches if m.chaos < _MOST_CHAOS for name in m.could_be_from_charset)
-    best = min(fitting, key=_ENCODINGS.index, default="utf_8")
-    return "gb18030" if best == "gbk" else best  # its superset, for what lies past the sample
+        return named
+    found = detect(
+        sample,
+        max_bytes=len(sample) or 1,
+        include_encodings=_ENCODINGS.split(),
+        no_match_encoding="utf-8",  # whose error then names the line
+        compat_names=False,
+    )
+    if found["encoding"] is None:
+        raise DataError.at(source, None, f"not a text file; {_REMEDY}")
+    return found["encoding"]
 
 
 def undecodable(error: UnicodeDecodeError, source: StrPath, lines_before: int = 0) -> DataError:
     """The error for bytes that are not text. `lines_before` precede the bytes that were tried."""
     line = lines_before + error.object[: error.start].decode(error.encoding, "ignore").count("\n")
-    message = (
-        f"not text in {error.encoding.upper()} from here on; save it as UTF-8 throughout, "
-        "or name its encoding with --encoding"
-    )
+    message = f"not text in {error.encoding.upper()} from here on; {_REMEDY}"
     return DataError.at(source, line + 1, message)
 
 
 def decode(raw: bytes, source: StrPath) -> str:
     """A file's text, with `\\n` line ends and no byte-order marks, even where files were joined."""
     try:
-        text = raw.decode("utf_8" if is_ours(source) else encoding_of(raw))
+        text = raw.decode(encoding_of(raw, source))
     except UnicodeDecodeError as error:
         raise undecodable(error, source) from error
     text = text.replace("\r\n", "\n").replace("\r", "\n")
@@ -106,11 +100,22 @@ def _mode(path: Path) -> int:
     return stat.S_IMODE(path.stat().st_mode)
 
 
+def shared_mode(*sources: StrPath) -> int:
+    """The permissions for a file that quotes these files or folders: only what they all allow."""
+    mode = 0o666
+    for source in (Path("/dev/stdin" if source == "-" else source) for source in sources):
+        for path in (source, *source.rglob("*")) if source.is_dir() else [source]:
+            if path.is_file() or path.is_dir():  # a pipe's mode says nothing of its data
+                mode &= _mode(path)
+    return mode | 0o600
+
+
 @contextmanager
-def replacing(path: StrPath) -> Iterator[Path]:
+def replacing(path: StrPath, *, mode: int | None = None) -> Iterator[Path]:
     """Yield a path near `path`; the file or folder made there replaces `path` on success.
 
     It is never more readable than what it replaces, nor than the caller makes it.
+    With `mode` it is a file, which has no other permissions from its first byte on.
     """
     target = Path(path).resolve()
     work = draft = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.tmp")
@@ -122,6 +127,9 @@ def replacing(path: StrPath) -> Iterator[Path]:
         elif target.exists():
             draft.touch(0o600)
             draft.chmod(_mode(target) | stat.S_IRUSR | stat.S_IWUSR)
+        if mode is not None:
+            draft.touch(mode)
+            draft.chmod(_mode(draft) & mode)
         yield draft
         if target.exists():
             draft.chmod(_mode(target) & _mode(draft))

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from silstm import DataError, UsageError
-from silstm.files import named_encoding, read_text, replacing, text_encoding
+from silstm.files import named_encoding, read_text, replacing, shared_mode, text_encoding
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
@@ -12,6 +12,15 @@ from silstm.files import named_encoding, read_text, replacing, text_encoding
 def test_text_reads_the_same_however_it_was_saved(tmp_path, encoding, end):
     (tmp_path / "a").write_bytes(f"青花瓷{end}导航去西湖{end}".encode(encoding))
     assert read_text(tmp_path / "a") == "青花瓷\n导航去西湖\n"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs file modes")
+def test_a_file_is_as_private_as_the_most_private_that_it_quotes(tmp_path):
+    (tmp_path / "logs").mkdir()
+    (tmp_path / "logs").chmod(0o755)
+    (tmp_path / "logs" / "a").touch(0o600)
+    with replacing(tmp_path / "out", mode=shared_mode(tmp_path / "logs")) as draft:
+        assert draft.stat().st_mode & 0o777 == 0o600
 
 
 def test_a_missing_file_is_named(tmp_path):
@@ -35,13 +44,27 @@ def test_an_interrupted_write_leaves_the_old_folder_and_nothing_else(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["big5", "gbk", "utf-16-le", "utf-16-be"])
 def test_traditional_text_needs_no_mark(tmp_path, encoding):
-    (tmp_path / "a").write_bytes("導航去機場\n打電話給陳國華\n".encode(encoding))
-    assert read_text(tmp_path / "a") == "導航去機場\n打電話給陳國華\n"
+    (tmp_path / "a").write_bytes("導航去機場\n打電話給陳國華\n我想聽一首歌\n".encode(encoding))
+    assert read_text(tmp_path / "a") == "導航去機場\n打電話給陳國華\n我想聽一首歌\n"
 
 
-@pytest.mark.parametrize("saved", ["gbk", "utf-8", "utf-16"])
-def test_a_named_encoding_settles_only_what_is_in_doubt(tmp_path, saved):
-    (tmp_path / "a").write_bytes("郑伟\n谢伟\n".encode(saved))
+@pytest.mark.parametrize("saved", ["gbk", "big5", "shift_jis", "utf-16-le"])
+def test_a_named_encoding_reads_a_list_of_one_name(tmp_path, saved):
+    (tmp_path / "a").write_bytes("山田\n".encode(saved))
+    with text_encoding(saved):
+        assert read_text(tmp_path / "a") == "山田\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "saved"), [("陳國華\n林志偉\n黃淑芬\n", "big5"), ("山田太郎\nさくら\n", "shift_jis")]
+)
+def test_a_short_list_needs_no_named_encoding(tmp_path, text, saved):
+    (tmp_path / "a").write_bytes(text.encode(saved))
+    assert read_text(tmp_path / "a") == text
+
+
+def test_a_named_encoding_wins_over_valid_utf_8(tmp_path):
+    (tmp_path / "a").write_bytes("郑伟\n谢伟\n".encode("gbk"))
     with text_encoding("gbk"):
         assert read_text(tmp_path / "a") == "郑伟\n谢伟\n"
     assert named_encoding() is None

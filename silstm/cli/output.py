@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TextIO
 
 from silstm.errors import DataError
-from silstm.files import replacing
+from silstm.files import replacing, shared_mode
 
 _OTHER_FORMATS = frozenset(
     ".csv .json .xlsx .xls .ods .parquet .yml .yaml .xml .html .md .gz .xz .zip".split()  # noqa: SIM905
@@ -67,7 +67,8 @@ def check_report(folder: Path | None) -> None:
 
 
 @contextmanager
-def open_output(path: Path | None) -> Iterator[TextIO]:
+def open_output(path: Path | None, *sources: str) -> Iterator[TextIO]:
+    """A file is no more readable than the `sources` that it quotes."""
     try:
         if path is None or is_stdout(path):
             yield sys.stdout
@@ -77,7 +78,7 @@ def open_output(path: Path | None) -> Iterator[TextIO]:
                 yield stream
         else:
             with (
-                replacing(path) as draft,
+                replacing(path, mode=shared_mode(*sources)) as draft,
                 draft.open("w", encoding="utf-8", newline="\n") as stream,
             ):
                 yield stream

@@ -73,7 +73,10 @@ def _parse_on_ray(
 ) -> None:
     from silstm.distributed.ray_job import parse_on_ray
 
-    with closing(parse_on_ray(job, address, order, workers)) as chunks, open_output(output) as out:
+    with (
+        closing(parse_on_ray(job, address, order, workers)) as chunks,
+        open_output(output, job.path) as out,
+    ):
         _, refused = _write(chunks, out, lambda _: None, 0)
     if refused:
         raise Exit(SOME_UNPARSED)
@@ -156,7 +159,7 @@ def parse(
         long_run = (size or 0) >= LARGE_FILE and not on_terminal
         with (
             closing(chunks),
-            open_output(output) as out,
+            open_output(output, path) as out,
             counting("Parsing", shown=long_run) as show,
         ):
             out.write(writer(name).header)

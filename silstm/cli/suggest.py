@@ -11,6 +11,7 @@ from silstm.cli import options
 from silstm.cli.display import counting, log
 from silstm.cli.output import check_output
 from silstm.errors import DataError
+from silstm.files import shared_mode
 from silstm.formats import read_turns
 from silstm.formats.source import STDIN, source_name
 from silstm.formats.tabular.sheets import check_suffix
@@ -64,9 +65,7 @@ def suggest(
         )
         raise DataError.at(source_name(file), None, message)
     _check_free(output, overwrite)  # a long run leaves time for one to appear
-    # The sheet quotes the log, so it is no more readable than that.
-    mode = source.stat().st_mode & 0o666 | 0o600 if source.is_file() else 0o666
-    suggesting.write_suggestions(picks, output, mode=mode)
+    suggesting.write_suggestions(picks, output, mode=shared_mode(file))
     earlier = sum(len(pick.context or ()) for pick in picks)
     with_context = f", and {earlier} earlier turns that they depend on," if earlier else ""
     log.info("Wrote %d turns%s to %s", len(picks), with_context, output)

@@ -10,7 +10,7 @@ from typing import Any
 import orjson
 
 from silstm.errors import DataError
-from silstm.files import StrPath, encoding_of, is_ours, undecodable
+from silstm.files import StrPath, encoding_of, undecodable
 
 STDIN = "-"
 HEAD_LINES = 200
@@ -44,15 +44,6 @@ def load_json(text: str, path: str, line: int = 1) -> Any:
         raise DataError.at(path, line + error.lineno - 1, message) from None
 
 
-def _is_all(sample: bytes, stream: io.BufferedReader) -> bool:
-    if not stream.seekable():
-        return False
-    here = stream.tell()
-    rest = stream.seek(0, io.SEEK_END) - here
-    stream.seek(here)
-    return rest == len(sample)
-
-
 def _lines(text: io.TextIOWrapper, name: str) -> Iterator[str]:
     count = 0
     try:
@@ -66,10 +57,7 @@ def _lines(text: io.TextIOWrapper, name: str) -> Iterator[str]:
 def read_lines(stream: io.BufferedReader, path: StrPath) -> tuple[list[str], Iterator[str]]:
     """The first lines, and all lines from the first on. A pipe is not waited on for more."""
     sample = stream.peek()
-    end = max(sample.rfind(b"\n"), sample.rfind(b"\r"))
-    if end > 0 and not _is_all(sample, stream):
-        sample = sample[: end + end % 2]  # whole characters only, in UTF-16 too
-    encoding = "utf_8" if path != STDIN and is_ours(path) else encoding_of(sample)
+    encoding = encoding_of(sample, source_name(path))
     arrived = min(HEAD_LINES, len(sample.decode(encoding, "ignore").encode().splitlines()))
 
     text = _lines(io.TextIOWrapper(stream, encoding), source_name(path))

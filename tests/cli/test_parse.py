@@ -116,7 +116,7 @@ def test_the_version_is_the_packages(run):
 def test_a_named_encoding_reaches_the_lists_their_cache_and_the_workers(run, workers):
     Path("lists").mkdir()
     Path("lists/contact_name.txt").write_text("郑伟\n谢伟\n", "gbk")
-    Path("in.txt").write_text("打电话给郑伟\n", "utf-8")
+    Path("in.txt").write_text("打电话给郑伟\n", "gbk")
     arguments = ("parse", "in.txt", "--thesauri", "lists", "--format", "jsonl")
     assert not json.loads(run(*arguments).stdout)["slots"][0]["listed"]
     result = run(*arguments, "--workers", workers, "--encoding", "gbk")

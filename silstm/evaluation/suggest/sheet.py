@@ -39,7 +39,5 @@ def write_suggestions(picks: Sequence[Suggestion], path: StrPath, *, mode: int =
     """Write an .xlsx, .csv or .tsv file, with no permissions beyond `mode`."""
     check_suffix(path)
     rows = (row for number, pick in enumerate(picks, 1) for row in _rows(pick, number))
-    with replacing(path) as draft:
-        draft.touch(mode)
-        draft.chmod(draft.stat().st_mode & mode)
+    with replacing(path, mode=mode) as draft:
         write_sheet(rows, draft, Path(path).suffix)
