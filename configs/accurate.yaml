@@ -10,7 +10,6 @@ training:
   epochs: 4
   learning_rate: 0.002
   pretrained_learning_rate: 0.00006
-  r_drop: 0
   averaging: false
   rejoin: 0.5
   small_data: 2000

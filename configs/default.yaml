@@ -4,13 +4,17 @@ network:
   encoder: pretrained
   boundaries: true
   refusal: true
+  head: 256
 classifier:
   filters: 128
   hidden: 64
+  pooling: true
+  shared_names: true
 training:
   batch_size: 32
   learning_rate: 0.003
   pretrained_learning_rate: 0.001
+  r_drop: 0
   small_data: 1500
   rejection: 0
   memorise: 5000
@@ -31,7 +35,8 @@ augment:
   reported: 0.04
   self_corrected: 0.04
   distil: 1
-  balance: 30
+  balance: 20
+  undersample: 4
   drop_entries: 0.1
   drop_thesauri: 0.1
   sample_thesauri: 0.2

@@ -65,6 +65,8 @@ class ClassifierConfig(_Section):
     filters: Size = 48
     hidden: Size = 32
     ngrams: Amount = 1.5
+    pooling: bool = False
+    shared_names: bool = False
 
 
 class GraphConfig(_Section):
@@ -121,6 +123,7 @@ class AugmentConfig(_Section):
     self_corrected: Amount = 0.0
     distil: Amount = 0.0
     balance: Count = 0
+    undersample: Amount = 0.0
     drop_entries: Share = 0.0
     drop_thesauri: Share = 0.0
     sample_thesauri: Share = 0.0

@@ -1,5 +1,6 @@
 """What the runtime needs to know about a model, beside its graphs."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -9,6 +10,12 @@ from silstm.model.parameters import ABSENT, AS_SAID, Parameter, argument_name
 from silstm.types import Rule, SlotType
 
 OUT_OF_SCOPE_NAMES = ("out_of_scope", "others", "oos", "nlu_fallback")
+_WORD_IN_NAME = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W_a-zA-Z]+")
+
+
+def name_words(name: str) -> list[str]:
+    """The words of a name such as Open_Window, music.play or HassTurnOn, in lower case."""
+    return [word.lower() for word in _WORD_IN_NAME.findall(name)]
 
 
 @dataclass(frozen=True, kw_only=True)

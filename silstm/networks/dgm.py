@@ -8,7 +8,7 @@ from silstm.config import Config
 from silstm.errors import ConfigError
 from silstm.model.spec import Spec
 from silstm.networks.graph import GraphLayer, StepDecoder, adjacency
-from silstm.networks.layers import TagScorer, hidden, largest
+from silstm.networks.layers import hidden, largest, tag_scorer
 from silstm.networks.network import Encoded, IntentScores, Network, TagScores
 
 
@@ -38,7 +38,7 @@ class DGM(Network):
         # The decoder reads each token's own state too, unless it is Eq. 13's with no residual.
         self.skip = graph.residual or not (sizes and graph.decoder_layers)
         read += size * self.skip
-        self.decoder: nn.Module = TagScorer(read, spec.slots)
+        self.decoder: nn.Module = tag_scorer(read, spec.slots)
         if graph.decoder_layers:
             self.decoder = StepDecoder(read, width // 2, self.tag_count, graph.decoder_layers)
 

@@ -20,18 +20,23 @@ class Dropout(nn.Dropout):
 
 
 class Window(nn.Conv2d):
-    """A convolution over three tokens. It trains as 2-d, where the channels-last kernels are."""
+    """A convolution over three tokens. It trains as one matrix product, which is quicker."""
 
     def __init__(self, inputs: int, outputs: int, dilation: int = 1) -> None:
         super().__init__(inputs, outputs, (1, 3), padding=(0, dilation), dilation=(1, dilation))
+        # Laid out as the product reads it, so that no step has to copy it.
+        self.weight.data = self.weight.data.contiguous(memory_format=torch.channels_last)
 
     def forward(self, input: Tensor, mask: Tensor | None = None) -> Tensor:
+        step, length = self.dilation[1], input.shape[1]
         if torch.onnx.is_in_onnx_export():
-            step, weight = self.dilation[1], self.weight.squeeze(2)
+            weight = self.weight.squeeze(2)
             maps = functional.conv1d(input.transpose(1, 2), weight, self.bias, 1, step, step)
             return maps.relu().transpose(1, 2)
-        image = zeroed(input, mask).unsqueeze(1).permute(0, 3, 1, 2)  # [turns, size, 1, tokens]
-        return super().forward(image).relu().permute(0, 2, 3, 1).squeeze(1)
+        padded = functional.pad(zeroed(input, mask), (0, 0, step, step))
+        windows = torch.cat([padded[:, n * step : n * step + length] for n in range(3)], -1)
+        weight = self.weight.permute(0, 2, 3, 1).flatten(1)
+        return functional.linear(windows, weight, self.bias).relu()
 
 
 class Pointwise(nn.Linear):
@@ -45,26 +50,29 @@ class Pointwise(nn.Linear):
         ).transpose(1, 2)
 
 
-class TagScorer(nn.Linear):
-    """Each tag's score. A slot's two tags share weights, and so do slots whose names share a part.
+class SharedLinear(nn.Linear):
+    """Each label's score, from its own weights and those of the parts of its name.
 
-    A rare slot such as return_date.month then learns from depart_date.month and return_date.day.
+    A rare slot such as return_date.month then learns from depart_date.month and return_date.day,
+    and a rare intent such as close_sunroof from close_window and open_sunroof.
     """
 
     members: Tensor
 
-    def __init__(self, inputs: int, slots: list[str]) -> None:
-        super().__init__(inputs, 2 * len(slots) + 1)
-        tags = [["O"]] + [
-            [kind, *(f".{p}" for p in slot.split("."))] for slot in slots for kind in "BI"
-        ]
-        parts = list(dict.fromkeys(part for tag in tags for part in tag))
-        members = [[float(part in tag) for part in parts] for tag in tags]
+    def __init__(self, inputs: int, labels: list[list[str]]) -> None:
+        super().__init__(inputs, len(labels))
+        parts = list(dict.fromkeys(part for label in labels for part in label))
+        members = [[float(part in label) for part in parts] for label in labels]
         self.register_buffer("members", torch.tensor(members), persistent=False)
         self.shared = nn.Parameter(torch.zeros(len(parts), inputs))
 
     def forward(self, input: Tensor) -> Tensor:
         return functional.linear(input, self.weight + self.members @ self.shared, self.bias)
+
+
+def tag_scorer(inputs: int, slots: list[str]) -> SharedLinear:
+    tags = [[kind, *(f".{part}" for part in slot.split("."))] for slot in slots for kind in "BI"]
+    return SharedLinear(inputs, [["O"], *tags])
 
 
 def zeroed(states: Tensor, mask: Tensor | None) -> Tensor:
@@ -80,6 +88,12 @@ def largest(states: Tensor, mask: Tensor | None) -> Tensor:
     if mask is None:
         return states.amax(1)
     return states.masked_fill(~mask.unsqueeze(-1), FORBIDDEN).max(1).values
+
+
+def mean(states: Tensor, mask: Tensor | None) -> Tensor:
+    if mask is None:
+        return states.mean(1)
+    return zeroed(states, mask).sum(1) / mask.sum(1, keepdim=True)
 
 
 def pick(states: Tensor, places: Tensor) -> Tensor:

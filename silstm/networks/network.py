@@ -8,12 +8,12 @@ from torch import Tensor, nn
 from silstm.config import Config
 from silstm.model.features.pieces import Pieces
 from silstm.model.memory import cell_count
-from silstm.model.spec import Spec
+from silstm.model.spec import Spec, name_words
 from silstm.model.tags import FORBIDDEN
 from silstm.networks.crf import ConstrainedCRF, LearnedCRF, TokenLoss
 from silstm.networks.encoders import build_encoder
 from silstm.networks.heads import FollowUps, Values
-from silstm.networks.layers import Dropout, Pointwise, Window
+from silstm.networks.layers import Dropout, Pointwise, SharedLinear, Window
 from silstm.networks.ngrams import NGrams
 from silstm.networks.pretrained import Pretrained
 
@@ -108,6 +108,9 @@ class Network(nn.Module):
         if self.rectify in ("mask", "penalty"):
             self.tag_bias = nn.Parameter(torch.zeros(intents, self.tag_count))
         self.intent_output = nn.Linear(self.head_size, intents)
+        if config.classifier.shared_names:
+            names = [[], *(name_words(name or "") for name in spec.intents[1:])]
+            self.intent_output = SharedLinear(self.head_size, names)
         self.inaction = nn.Linear(self.head_size, 1) if self.refuses else None
         crfs = {"none": TokenLoss, "constrained": ConstrainedCRF}
         kind = config.network.crf

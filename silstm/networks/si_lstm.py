@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from silstm.config import Config
 from silstm.model.features.featuriser import match_columns
 from silstm.model.spec import Spec
-from silstm.networks.layers import Pointwise, Window, largest, last
+from silstm.networks.layers import Pointwise, Window, largest, last, mean
 from silstm.networks.network import Encoded, IntentScores, Network, TagScores
 from silstm.networks.ngrams import NGrams
 
@@ -24,7 +24,8 @@ class SILSTM(Network):
         self.tag_vectors = Pointwise(self.tag_count, size, bias=False)
         self.cnn = Window(size, filters)
         self.lstm = nn.LSTM(filters, hidden, batch_first=True)
-        self.summarise = nn.Linear(hidden + filters, self.head_size)
+        self.pools = config.classifier.pooling
+        self.summarise = nn.Linear(hidden + filters + 2 * size * self.pools, self.head_size)
         if config.classifier.ngrams and spec.tokens == "characters" and not spec.jieba:
             self.ngrams = NGrams(len(spec.intents), match_columns(spec), tfidf=self.refuses)
 
@@ -35,7 +36,8 @@ class SILSTM(Network):
         maps = self.dropout(self.cnn(read, mask))  # Eq. 3-4
         steps, (final, _) = self.lstm(maps)  # Eq. 7-13: the feature maps, in order
         sequence = final[0] if mask is None else last(steps, mask)
-        summary = self.summarise(torch.cat([sequence, largest(maps, mask)], -1))
+        pooled = [mean(read, mask), largest(read, mask)] if self.pools else []
+        summary = self.summarise(torch.cat([sequence, largest(maps, mask), *pooled], -1))
         if self.ngrams and not self.training:
             summary = torch.cat([summary, self.ngrams(inputs, mask)], -1)
         boundaries = self.boundaries(read, mask) if self.boundaries else None

@@ -36,11 +36,12 @@ class FrozenTable(nn.Module):
 
 class SmallEncoder(nn.Module):
     def __init__(self, dropout: float, token_dropout: float, *, frozen: bool = True) -> None:
-        """`frozen` is for fine-tuning; pretraining learns the hashed tables too."""
+        """`frozen` is for fine-tuning; pretraining learns the large tables too."""
         super().__init__()
         hashed = FrozenTable if frozen else table
         self.token_dropout = token_dropout
         self.characters = CharacterTable(_CHARACTER_SIZE, spelling=True)
+        self.characters.table.requires_grad_(not frozen)
         self.words = hashed(WORD_ROWS, _WORD_SIZE)
         self.roles = table(ROLE_ROWS, _WORD_SIZE)
         self.bigrams = hashed(BIGRAM_ROWS, _WORD_SIZE)

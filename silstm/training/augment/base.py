@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate
 from typing import TypeVar
 
 from silstm.config import Config
@@ -76,8 +77,13 @@ class TrainingSet:
 
     def draw_command(self, rng: random.Random) -> TrainingExample:
         """Rare intents are drawn more often than their share."""
+        groups, weights = self._weighted_commands
+        return rng.choice(rng.choices(groups, cum_weights=weights)[0])
+
+    @cached_property
+    def _weighted_commands(self) -> tuple[list[list[TrainingExample]], list[float]]:
         groups = list(self.commands.values())
-        return rng.choice(rng.choices(groups, [len(group) ** 0.5 for group in groups])[0])
+        return groups, list(accumulate(len(group) ** 0.5 for group in groups))
 
     def varied(self, example: TrainingExample, rng: random.Random) -> TrainingExample:
         for variation in () if example.parts else self.variations:

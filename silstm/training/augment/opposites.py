@@ -3,7 +3,7 @@
 import random
 from collections import Counter
 from functools import cached_property
-from math import sqrt
+from math import hypot
 from typing import NamedTuple
 
 from silstm.training.augment.base import Generator, raised
@@ -46,9 +46,9 @@ class Opposites(Generator):
             poles = tuple(one[0].split()), tuple(other[0].split())
             ones, others = (self._topics(words, poles[0] + poles[1]) for words in poles)
             likeness = {(a, b): _cosine(ones[a], others[b]) for a in ones for b in others if a != b}
-            for (a, b), score in likeness.items():
-                rivals = (rival for (x, y), rival in likeness.items() if x == a or y == b)
-                if score >= max(_LEAST_LIKENESS, *rivals):
+            alike = {pair: score for pair, score in likeness.items() if score >= _LEAST_LIKENESS}
+            for (a, b), score in alike.items():
+                if all(score >= rival for (x, y), rival in alike.items() if x == a or y == b):
                     pairs += [
                         _Pair(a, poles[0], b, poles[1], other[1:]),
                         _Pair(b, poles[1], a, poles[0], one[1:]),
@@ -107,5 +107,5 @@ class Opposites(Generator):
 
 
 def _cosine(one: Counter[str], other: Counter[str]) -> float:
-    sizes = [sqrt(sum(count**2 for count in counts.values())) for counts in (one, other)]
-    return sum(one[key] * other[key] for key in one) / (sizes[0] * sizes[1] or 1)
+    sizes = hypot(*one.values()) * hypot(*other.values())
+    return sum(one[key] * other[key] for key in one.keys() & other.keys()) / (sizes or 1)

@@ -46,11 +46,22 @@ _WITH_HISTORY = 0.7  # of the turns from outside any session
 _INTERRUPTED = 0.3
 
 
+def _shares_kept(material: TrainingSet) -> dict[tuple[int, ...], float]:
+    """Past `augment.undersample` times the mean, an intent's turns grow as a square root.
+
+    Among hundreds of intents, the few that data collection favoured would drown the rest.
+    """
+    sizes = {intent: len(group) for intent, group in material.by_intent.items()}
+    most = material.config.augment.undersample * sum(sizes.values()) / max(len(sizes), 1)
+    return {(intent,): (most / size) ** 0.5 for intent, size in sizes.items() if 0 < most < size}
+
+
 class Sampler:
     def __init__(self, material: TrainingSet) -> None:
         self._material = material
         material.variations = list(self._listed(VARIATIONS).values())
         self._generators = self._listed(GENERATORS)
+        self._kept = _shares_kept(material)
 
     def epoch(self, rng: random.Random, *, plain: bool = False) -> list[TrainingExample]:
         """With `plain`, each labelled turn is there as it was written, and no intent is boosted."""
@@ -70,13 +81,14 @@ class Sampler:
     def _draw(self, rng: random.Random, plain: bool) -> Iterator[TrainingExample]:
         material, augment = self._material, self._material.config.augment
         copies, rest = divmod(material.epoch_size, len(material.examples))
-        examples = [*material.examples] * copies + rng.sample(material.examples, rest)
+        written = [e for e in material.examples if rng.random() < self._kept.get(e.intents, 1)]
+        examples = written * copies + rng.sample(written, min(rest, len(written)))
         for group in () if plain else material.by_intent.values():
             examples += rng.choices(group, k=max(0, augment.balance - copies * len(group)))
         for number, example in enumerate(examples):
             if example.sampled and material.from_templates:
                 example = material.from_templates(rng)
-            is_as_written = plain and number < len(material.examples)
+            is_as_written = plain and number < len(written)
             yield example if is_as_written else material.varied(example, rng)
         for generator in self._generators.values():
             yield from filter(None, (generator(rng) for _ in range(generator.count())))

@@ -182,8 +182,13 @@ def _spliced(values: Sequence[str], rng: random.Random) -> str:
     return " ".join(head[:start] + tail[end:])
 
 
+@cache
+def _parts_of_speech() -> dict[str, str]:
+    return {word: part for word, _, part in dictionary()}
+
+
 def _kind_of_name(values: Sequence[str]) -> str | None:
     """Whether jieba knows the values mostly as places or as people, by its part of speech."""
-    wanted = set(values)
-    parts = Counter(part for word, _, part in dictionary() if word in wanted)
+    known = _parts_of_speech()
+    parts = Counter(known[value] for value in set(values) if value in known)
     return next((part for part in ("ns", "nr") if parts[part] > max(2, parts.total() * 0.4)), None)

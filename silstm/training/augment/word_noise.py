@@ -7,21 +7,20 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 
 from silstm.model.features.word_features import word_features
-from silstm.model.spec import Spec
+from silstm.model.spec import Spec, name_words
 from silstm.training.augment.base import Variation, draw, raised
 from silstm.training.augment.slot_values import common_words
 from silstm.training.data.examples import TrainingExample
 from silstm.training.speech import speech
 
 _WORD_START = re.compile(r"(?<!\S)\S")
-_WORD_IN_NAME = re.compile("[A-Z]?[a-z]+")
 _MOST_REORDERED = 0.2
 _MOST_SYNONYMS, _MOST_SHORTENED, _MOST_COURTESY = 0.5, 0.15, 0.15
 
 
 def named_intents(spec: Spec) -> list[TrainingExample]:
     """Each intent's name as a turn of its own, less the words that all the names share."""
-    names = [[word.lower() for word in _WORD_IN_NAME.findall(n or "")] for n in spec.intents[1:]]
+    names = [name_words(name or "") for name in spec.intents[1:]]
     own = [[word for word in words if not all(word in other for other in names)] for words in names]
     return [TrainingExample(" ".join(w), (intent,)) for intent, w in enumerate(own, 1) if w]
 

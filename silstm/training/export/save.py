@@ -27,7 +27,7 @@ from silstm.templates import Templates
 from silstm.training.data.dataset import Dataset
 from silstm.training.export.onnx import export
 
-_SAMPLES = 400
+_SAMPLES = 200
 
 log = logging.getLogger("silstm")
 

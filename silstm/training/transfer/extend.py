@@ -96,6 +96,8 @@ class Extension(Start):
         self._copy_weights(network)
         # Replay could only blur the vectors of the characters that the new data lacks.
         table = next(m for m in network.modules() if isinstance(m, CharacterTable)).table.weight
+        if not table.requires_grad:
+            return
         free = torch.zeros(len(table), 1)
         for example in material.examples:
             free[character_rows(split_characters(example.text).symbols).tolist()] = 1
