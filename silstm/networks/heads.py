@@ -7,7 +7,7 @@ from torch.nn import functional
 from silstm.model.relations import REPAIRS, Relation
 from silstm.model.spec import Spec
 from silstm.model.tags import FORBIDDEN
-from silstm.networks.layers import largest, zeroed
+from silstm.networks.layers import largest, mean
 
 UNLABELLED = -1
 _WHOLE_PRIOR = 3.0  # log odds
@@ -55,11 +55,7 @@ class FollowUps(nn.Module):
         self.register_buffer("kinship", torch.zeros(intents, 2, intents, dtype=torch.uint8))
 
     def forward(self, states: Tensor, mask: Tensor | None) -> Tensor:
-        if mask is None:
-            mean = states.mean(1)
-        else:
-            mean = zeroed(states, mask).sum(1) / mask.sum(1, keepdim=True)
-        return self.scores(torch.cat([largest(states, mask), mean], 1))  # type: ignore[no-any-return]
+        return self.scores(torch.cat([largest(states, mask), mean(states, mask)], 1))  # type: ignore[no-any-return]
 
     def probabilities(self, scores: Tensor) -> Tensor:
         relations, repairs, fits = self._split(scores)

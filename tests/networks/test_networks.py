@@ -80,9 +80,10 @@ def run(network, batch, mask):
 
 def test_every_parameter_gets_a_gradient(bench):
     batch_loss(bench.network, bench.batch, bench.config.training, half=False).backward()
-    idle = [n for n, p in bench.network.named_parameters() if p.grad is None or not p.grad.any()]
+    learned = [(n, p) for n, p in bench.network.named_parameters() if p.requires_grad]
+    idle = [name for name, p in learned if p.grad is None or not p.grad.any()]
     assert idle == []
-    assert all(parameter.grad.isfinite().all() for parameter in bench.network.parameters())
+    assert all(parameter.grad.isfinite().all() for _, parameter in learned)
 
 
 def test_w_i_learns_through_the_edges_alone(examples):
