@@ -4,10 +4,9 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 
-from silstm.cli import options
-from silstm.cli.display import log
+from silstm.cli import dialog_options, options
+from silstm.cli.display import log, parse_line
 from silstm.errors import LimitError
-from silstm.formats.writers import describe
 
 
 def _typed_lines() -> Iterator[str]:
@@ -30,12 +29,14 @@ def chat(
     thesauri: options.Thesauri = None,
     rules: options.Rules = None,
     wake_word: options.WakeWords = None,
+    now: dialog_options.Now = None,
+    defaults: dialog_options.Defaults = None,
     corrector: options.Corrector = None,
     device: options.ParseDevice = "cpu",
 ) -> None:
     """Type turns and see their parses."""
     nlu = options.load(model, thesauri, rules, wake_word, corrector, device)
-    session = nlu.session()
+    session = nlu.session(defaults=dialog_options.defaults(defaults))
     for text in map(str.strip, _typed_lines()):
         if text in ("/quit", "/exit"):
             break
@@ -44,6 +45,6 @@ def chat(
             log.info("New session.")
             continue
         try:
-            print("  ".join(describe(session.parse(text))).rstrip(), flush=True)
+            print(parse_line(session.parse(text, now=now)), flush=True)
         except LimitError as error:
             log.warning("%s", error)

@@ -16,6 +16,7 @@ from silstm.progress import notices
 
 if TYPE_CHECKING:
     from silstm.evaluation import Evaluation
+    from silstm.types import Turn
 
 P = ParamSpec("P")
 log = logging.getLogger("silstm")
@@ -65,6 +66,19 @@ def counting(description: str, *, shown: bool) -> Iterator[Callable[[int], None]
         ) as progress:
             task = progress.add_task(description, total=None)
             yield lambda done: progress.update(task, completed=done)
+
+
+def parse_line(turn: "Turn") -> str:
+    """A parse on one line. Its calls follow, where they hold more than the slots show."""
+    from silstm.evaluation.terminal import printable
+    from silstm.formats.writers import describe
+    from silstm.runtime.explanations.calls import request_text, says_more_than_slots
+
+    line = "  ".join(describe(turn)).rstrip()
+    requests = [request for request in turn.intents if request.in_scope]
+    if any(map(says_more_than_slots, requests)):
+        line += "  => " + " + ".join(map(request_text, requests))
+    return printable(line)
 
 
 def show_scores(evaluation: "Evaluation", report: Path | None, *, stderr: bool = False) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Exit, Option
 
 import silstm
-from silstm.cli import options, scoring_options
+from silstm.cli import dialog_options, options
 from silstm.cli.display import log, show_scores
 from silstm.cli.output import check_report
 from silstm.errors import UsageError
@@ -20,8 +20,8 @@ def evaluate(
     rules: options.Rules = None,
     wake_word: options.WakeWords = None,
     report: options.Report = None,
-    now: scoring_options.Now = None,
-    arguments: scoring_options.Arguments = None,
+    now: dialog_options.Now = None,
+    arguments: dialog_options.Arguments = None,
     corrector: options.Corrector = None,
     device: options.Device = "auto",
     folds: Annotated[
@@ -67,7 +67,7 @@ def evaluate(
         labels = {intent for example in gold.examples for intent in example.intents or ()}
         if not model and labels and labels.isdisjoint(set(nlu.intents) - {nlu.out_of_scope}):
             log.warning("The built-in model has none of these intents; give yours with --model")
-        evaluation = silstm.evaluate(nlu, gold, now=now, arguments=scoring_options.names(arguments))
+        evaluation = silstm.evaluate(nlu, gold, now=now, arguments=dialog_options.names(arguments))
     show_scores(evaluation, report)
     failures = [failure for floor in floors if (failure := floor.failure(evaluation.metrics))]
     for failure in failures:

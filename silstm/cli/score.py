@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from silstm.cli import options, scoring_options
+from silstm.cli import dialog_options, options
 from silstm.cli.display import show_scores
 from silstm.cli.output import check_report
 from silstm.formats import read_corpus
@@ -19,7 +19,7 @@ def score(
     out_of_scope: Annotated[
         str, Option(metavar="INTENT", help="The label of speech that belongs to no intent.")
     ] = "OTHERS",
-    arguments: scoring_options.Arguments = None,
+    arguments: dialog_options.Arguments = None,
     report: options.Report = None,
 ) -> None:
     """Score any system's predictions against gold labels."""
@@ -27,7 +27,7 @@ def score(
 
     check_report(report)
     labelled, parses = read_corpus([gold]), read_corpus([predicted], lenient=True)
-    scored = scoring_options.names(arguments)
+    scored = dialog_options.names(arguments)
     evaluation = compare(
         labelled, parses.examples, out_of_scope=out_of_scope or None, arguments=scored
     )

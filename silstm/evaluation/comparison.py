@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,9 +13,10 @@ from typing import TYPE_CHECKING, Any
 from silstm.errors import UsageError
 from silstm.evaluation.cards import Earlier, histories
 from silstm.evaluation.differences import difference, side_by_side
+from silstm.evaluation.faults import Label, faults, labels_in
 from silstm.evaluation.judging import Verdict
 from silstm.evaluation.labels import Labels
-from silstm.evaluation.scoring import compare, parses
+from silstm.evaluation.scoring import compare, parses, scored_arguments
 from silstm.evaluation.significance import SIGNIFICANCE_LEVEL, sign_flip_test
 from silstm.files import StrPath
 from silstm.formats import read_corpus, read_turns
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     from silstm.runtime import Pipeline
 
 KEPT_DIFFERENCES = 2_000
+_GAINS = {"fixed": 1, "changed": 0, "broken": -1}
 _SAMPLED_TURNS = 200  # enough to tell a labelled file from a log
 
 
@@ -31,7 +34,9 @@ _SAMPLED_TURNS = 200  # enough to tell a labelled file from a log
 class Change:
     """A turn on which the models differ.
 
-    With `gold`, its `kind` is fixed or broken. On a log it is intent, slot, value or owner.
+    With `gold`, its `kind` is fixed, broken, or changed: neither of those, yet it moves an F1.
+    `moved` has the intents, slots and arguments whose scores it moves.
+    On a log its `kind` is intent, slot, value, argument or owner.
     """
 
     kind: str
@@ -40,6 +45,7 @@ class Change:
     new: Labels
     gold: Labels | None = None
     history: Sequence[Earlier] = field(default=(), repr=False)
+    moved: frozenset[Label] = frozenset()
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,20 +61,28 @@ def compare_models(
     new: "Pipeline",
     data: StrPath | Iterable[StrPath] | Corpus,
     *,
+    now: datetime | None = None,
+    arguments: Iterable[str] | None = None,
     on_difference: Callable[[Change], object] | None = None,
 ) -> Comparison:
     """Compare two models on labelled data, or on logs with no labels.
 
     A log is streamed, and `on_difference` is called with each of its turns that differs.
+    `now` and `arguments` are as for `evaluate`.
     """
+    turns: Iterable[Example]
     if isinstance(data, Corpus):
         if any(example.intents is not None for example in data.examples):
-            return _on_labels(old, new, data)
-        return _on_log(old, new, data.examples, on_difference)
-    paths = [data] if isinstance(data, str | os.PathLike) else list(data)
-    if not paths or any(map(_is_labelled, paths)):
-        return _on_labels(old, new, read_corpus(paths))
-    return _on_log(old, new, _logged_turns(paths), on_difference)
+            return _on_labels(old, new, data, now, arguments)
+        turns = data.examples
+    else:
+        paths = [data] if isinstance(data, str | os.PathLike) else list(data)
+        if not paths or any(map(_is_labelled, paths)):
+            return _on_labels(old, new, read_corpus(paths), now, arguments)
+        turns = _logged_turns(paths)
+    if arguments is not None:
+        raise UsageError("a log has no labelled calls, so no arguments can be chosen for scoring")
+    return _on_log(side_by_side(old, new, turns, now), on_difference)
 
 
 def _is_labelled(path: StrPath) -> bool:
@@ -86,18 +100,30 @@ def _logged_turns(paths: Sequence[StrPath]) -> Iterator[Example]:
             yield replace(example, session=f"{example.session}@{number}") if is_apart else example
 
 
-def _on_labels(old: "Pipeline", new: "Pipeline", gold: Corpus) -> Comparison:
+def _on_labels(
+    old: "Pipeline",
+    new: "Pipeline",
+    gold: Corpus,
+    now: datetime | None,
+    arguments: Iterable[str] | None,
+) -> Comparison:
     # A model with no name for out-of-scope speech takes the other's, which the gold may use.
     shared = new.out_of_scope or old.out_of_scope
+    scored = scored_arguments(gold, arguments)
     before, after = (
-        compare(gold, list(parses(nlu, gold.examples)), out_of_scope=nlu.out_of_scope or shared)
+        compare(
+            gold,
+            list(parses(nlu, gold.examples, now)),
+            out_of_scope=nlu.out_of_scope or shared,
+            arguments=scored,
+        )
         for nlu in (old, new)
     )
     pairs = list(zip(before.verdicts, after.verdicts, strict=True))
     changes = [
-        Change("fixed" if b.right else "broken", b.gold, a.predicted, b.predicted, b.expected, past)
-        for (a, b), past in zip(pairs, histories(after.verdicts), strict=True)
-        if a.right != b.right
+        change
+        for pair, history in zip(pairs, histories(after.verdicts), strict=True)
+        if (change := _change(*pair, history))
     ]
     kinds = Counter(change.kind for change in changes)
     gains = _gains_by_session(changes)
@@ -117,12 +143,26 @@ def _on_labels(old: "Pipeline", new: "Pipeline", gold: Corpus) -> Comparison:
     return Comparison(figures, changes)
 
 
+def _change(old: Verdict, new: Verdict, history: Sequence[Earlier]) -> Change | None:
+    if old.predicted == new.predicted:
+        return None
+    before, after = faults(old), faults(new)
+    moved = labels_in((before - after) + (after - before))
+    kind = "changed"
+    if old.right != new.right:
+        kind = "fixed" if new.right else "broken"
+        moved |= {("intent", name) for name in new.expected.intents}
+    elif not moved:
+        return None
+    return Change(kind, new.gold, old.predicted, new.predicted, new.expected, history, moved)
+
+
 def _gains_by_session(changes: Iterable[Change]) -> list[int]:
     """One wrong turn can spoil the next through the memory, so a session is one observation."""
     gains: Counter[str | int] = Counter()
     for number, change in enumerate(changes):
         session = change.example.session
-        gains[number if session is None else session] += 1 if change.kind == "fixed" else -1
+        gains[number if session is None else session] += _GAINS[change.kind]
     return [gain for gain in gains.values() if gain]
 
 
@@ -151,23 +191,21 @@ def _by_intent(pairs: Iterable[tuple[Verdict, Verdict]]) -> dict[str, dict[str, 
 
 
 def _on_log(
-    old: "Pipeline",
-    new: "Pipeline",
-    examples: Iterable[Example],
+    parsed: Iterable[tuple[Example, Labels, Labels]],
     on_difference: Callable[[Change], object] | None,
 ) -> Comparison:
     changes: list[Change] = []
     kinds: Counter[str] = Counter()
     moves: Counter[tuple[str, str]] = Counter()
     turns = 0
-    for example, before, after in side_by_side(old, new, examples):
+    for example, before, after in parsed:
         turns += 1
         if (kind := difference(before, after)) is None:
             continue
         change = Change(kind, example, before, after)
         kinds[kind] += 1
         if kind == "intent":
-            moves[" + ".join(sorted(before.intents)), " + ".join(sorted(after.intents))] += 1
+            moves[before.joined(), after.joined()] += 1
         if len(changes) < KEPT_DIFFERENCES:
             changes.append(change)
         if on_difference:

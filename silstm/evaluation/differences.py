@@ -1,10 +1,11 @@
 """Where two models part on a log, found in a stream."""
 
 from collections.abc import Hashable, Iterable, Iterator
+from datetime import datetime
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from silstm.evaluation.judging import Mistake
+from silstm.evaluation.judging import Mistake, call_mistake
 from silstm.evaluation.labels import NO_INTENT, Labels, labels_of
 from silstm.runtime.dialog.state import DialogState
 from silstm.types import Example, Span
@@ -17,23 +18,28 @@ REMEMBERED_SESSIONS = 100_000  # past these, the sessions that have been silent 
 
 
 def side_by_side(
-    old: "Pipeline", new: "Pipeline", examples: Iterable[Example]
+    old: "Pipeline", new: "Pipeline", examples: Iterable[Example], now: datetime | None = None
 ) -> Iterator[tuple[Example, Labels, Labels]]:
     """Each turn with both models' labels. Out of scope has one name, whatever each calls it."""
     no_intent = new.out_of_scope or old.out_of_scope or NO_INTENT
+    now = now or datetime.now()  # on two clocks, every "in ten minutes" would differ
     old_states: dict[Hashable, DialogState] = {}
     new_states: dict[Hashable, DialogState] = {}
     examples = iter(examples)
     while batch := list(islice(examples, BATCH_TURNS)):
-        before = _labels(old, batch, old_states, no_intent)
-        yield from zip(batch, before, _labels(new, batch, new_states, no_intent), strict=True)
+        before = _labels(old, batch, old_states, no_intent, now)
+        yield from zip(batch, before, _labels(new, batch, new_states, no_intent, now), strict=True)
 
 
 def _labels(
-    nlu: "Pipeline", batch: list[Example], states: dict[Hashable, DialogState], no_intent: str
+    nlu: "Pipeline",
+    batch: list[Example],
+    states: dict[Hashable, DialogState],
+    no_intent: str,
+    now: datetime,
 ) -> list[Labels]:
     sessions = [example.session for example in batch]
-    turns = nlu.parse_batch([example.text for example in batch], sessions, states)
+    turns = nlu.parse_batch([example.text for example in batch], sessions, states, now=now)
     for session in sessions:
         if session in states:
             states[session] = states.pop(session)  # the dict is kept in order of last use
@@ -49,7 +55,9 @@ def difference(old: Labels, new: Labels) -> Mistake | None:
         return "intent"
     if set(map(_key, old.spans)) != set(map(_key, new.spans)):
         return "value" if old.places() == new.places() else "slot"
-    return None if old.requests(_key) == new.requests(_key) else "owner"
+    if old.requests(_key) != new.requests(_key):
+        return "owner"
+    return call_mistake(old, new) if old.arguments and new.arguments else None
 
 
 def _key(span: Span) -> tuple[str, str | None, str]:

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Container, Hashable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 
 from silstm.formats.spans.markup import Part, markup
 from silstm.formats.spans.notations import UNPARSED
-from silstm.types import Arguments, Example, Span, Turn
+from silstm.runtime.explanations.calls import call_text
+from silstm.types import Arguments, Example, Intent, Span, Turn
 
 NO_INTENT = "(none)"
 
@@ -16,16 +18,21 @@ class Labels:
     """`intents` has one for each request and is never empty. `parts` is empty where unknown.
 
     `arguments` has one for each request too, or is None where they are not known or not scored.
+    So has `parsed`, if the labels are a model's.
     """
 
     intents: tuple[str, ...]
     spans: tuple[Span, ...] = ()
     parts: tuple[Part, ...] = ()
     arguments: tuple[Arguments, ...] | None = None
+    parsed: tuple[Intent, ...] = field(default=(), compare=False, repr=False)
 
     def same_intents(self, other: "Labels") -> bool:
         """Repeats count, and order does not."""
         return sorted(self.intents) == sorted(other.intents)
+
+    def joined(self) -> str:
+        return " + ".join(sorted(self.intents))
 
     def places(self) -> set[tuple[str, int, int]]:
         return {span[:3] for span in self.spans}
@@ -34,6 +41,11 @@ class Labels:
         """The turn's markup, which says whose a slot is only if there are several requests."""
         spans = self.spans if len(self.intents) > 1 else _owned_by(None, self.spans)
         return markup(text, spans, self.parts)
+
+    def calls(self) -> list[str]:
+        """Each request as a call, or by its intent alone where it has no arguments."""
+        pairs = zip_longest(self.intents, self.arguments or ())
+        return [call_text(name, arguments) if arguments else name for name, arguments in pairs]
 
     def requests(
         self, key: Callable[[Span], Hashable | None]
@@ -52,14 +64,16 @@ class Labels:
         arguments = None
         if self.arguments is not None:
             arguments = tuple(self.arguments[request] for request in requests) or ({},)
+        parsed = tuple(self.parsed[request] for request in requests if self.parsed)
         if len(intents) == 1:
-            return Labels(intents, _owned_by(0, self.spans), (), arguments)
+            return Labels(intents, _owned_by(0, self.spans), (), arguments, parsed)
         renumbered: dict[int | None, int] = {old: new for new, old in enumerate(requests)}
         return Labels(
             intents,
             tuple(span._replace(request=renumbered.get(span.request)) for span in self.spans),
             tuple(self.parts[request] for request in requests if self.parts),
             arguments,
+            parsed,
         )
 
     def as_calls(self, scored: Container[str] | None) -> "Labels":
@@ -102,7 +116,8 @@ def labels_of(turn: Turn | Example, no_intent: str) -> Labels:
         spans = tuple(_placed(span, parts) for span in spans)
     intents = tuple(name or no_intent for name in names)
     in_scope = [request for request, name in enumerate(intents) if name != no_intent]
-    return Labels(intents, spans, parts, arguments).keeping(in_scope, no_intent)
+    parsed = turn.intents if isinstance(turn, Turn) else ()
+    return Labels(intents, spans, parts, arguments, parsed).keeping(in_scope, no_intent)
 
 
 def _spans(turn: Turn) -> tuple[Span, ...]:

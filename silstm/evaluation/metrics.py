@@ -3,16 +3,17 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
 from statistics import fmean, harmonic_mean
 from typing import Any, Literal, NamedTuple, get_args
 
-from silstm.evaluation.calls import all_arguments
+from silstm.evaluation.calls import all_arguments, argument_keys
 from silstm.evaluation.confidence import confidence_scores
 from silstm.evaluation.conversations import conversation_scores
+from silstm.evaluation.faults import confused
 from silstm.evaluation.judging import Verdict
 from silstm.evaluation.matching import same_value
 from silstm.formats.spans.notations import UNPARSED
+from silstm.runtime.explanations.calls import Origin, origins
 from silstm.types import Span
 
 Outcome = Literal["corrected", "miscorrected", "missed", "spoiled", "kept", "untagged"]
@@ -143,10 +144,34 @@ def _calls(verdicts: Sequence[Verdict]) -> dict[str, Any]:
         Counter(name for keys in side for name, _ in keys.elements())
         for side in ([g & p for g, p in pairs], [g for g, _ in pairs], [p for _, p in pairs])
     )
-    scores = {"call_turns": len(verdicts), "call_accuracy": fmean([v.right for v in verdicts])}
+    scores = {
+        "call_turns": len(verdicts),
+        "call_accuracy": fmean([verdict.right for verdict in verdicts]),
+        "incomplete_turns": sum(
+            any(not request.is_complete for request in v.predicted.parsed) for v in verdicts
+        ),
+    }
     if not gold and not predicted:
         return scores
-    return scores | _each_and_all("argument", right, gold, predicted)
+    by_origin = {"argument_origins": _origins(verdicts)}
+    return scores | _each_and_all("argument", right, gold, predicted) | by_origin
+
+
+def _origins(verdicts: Sequence[Verdict]) -> dict[str, dict[str, float]]:
+    """The predicted arguments by where they came from. A prediction file does not tell."""
+    right: dict[str, list[bool]] = {origin: [] for origin in get_args(Origin)}
+    for verdict in verdicts:
+        unclaimed, found = all_arguments(verdict.expected), verdict.predicted
+        for request, arguments in zip(found.parsed, found.arguments or (), strict=False):
+            origin = origins(request)
+            for key in argument_keys(arguments):
+                right[origin[key[0]]].append(unclaimed[key] > 0)
+                unclaimed[key] -= 1
+    return {
+        origin: {"predicted": len(each), "precision": fmean(each)}
+        for origin, each in right.items()
+        if each
+    }
 
 
 def _each_and_all(
@@ -159,16 +184,12 @@ def _each_and_all(
 
 
 def _confusion(verdicts: Sequence[Verdict], no_intent: str) -> dict[str, Any]:
-    """Rows are gold intents. Of several intents, the missed pair off with the spurious."""
+    """Rows are gold intents."""
     cells: Counter[tuple[str, str]] = Counter()
     for gold, predicted, n in _intent_pairs(verdicts):
         for name in (gold & predicted).elements():
             cells[name, name] += n
-        missed, spurious = (
-            sorted((gold - predicted).elements()),
-            sorted((predicted - gold).elements()),
-        )
-        for pair in zip_longest(missed, spurious, fillvalue=no_intent):
+        for pair in confused(gold, predicted, no_intent):
             cells[pair] += n
     labels = sorted({name for pair in cells for name in pair})
     return {"labels": labels, "matrix": [[cells[g, p] for p in labels] for g in labels]}

@@ -1,11 +1,12 @@
 """metrics.json and report.html."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from silstm.evaluation import wording
-from silstm.evaluation.cards import card, histories
+from silstm.evaluation.cards import Card, Tag, card, histories
+from silstm.evaluation.faults import confused, faults, labels_in
 from silstm.evaluation.judging import Verdict
 from silstm.evaluation.metrics import corrections
 from silstm.evaluation.rendering import render, write_pair
@@ -31,17 +32,7 @@ def write_report(evaluation: Evaluation, folder: StrPath) -> None:
 def _page(evaluation: Evaluation) -> str:
     metrics, verdicts = evaluation.metrics, evaluation.verdicts
     matrix = metrics["intent_confusion"]["matrix"]
-    mistakes = [
-        card(
-            v.gold,
-            v.mistake,
-            {"gold": v.expected, "predicted": v.predicted},
-            history,
-            v.parse_confidence,
-        )
-        for v, history in zip(verdicts, histories(verdicts), strict=True)
-        if v.mistake
-    ]
+    cards = list(_cards(verdicts, evaluation.out_of_scope))
     return render(
         "report.html",
         metrics=metrics,
@@ -50,8 +41,25 @@ def _page(evaluation: Evaluation) -> str:
         shown_intents=_most_confused(matrix),
         confusions=_confusions(matrix),
         changes=_changes(verdicts) if "correction" in metrics else [],
-        cards=mistakes,
+        mistakes=sum(not verdict.right for verdict in verdicts),
+        cards=cards,
+        tags={tag for each in cards for tag in each["tags"]},
     )
+
+
+def _cards(verdicts: Sequence[Verdict], no_intent: str) -> Iterator[Card]:
+    """The wrong turns, and the right ones whose spans still count against a slot."""
+    for verdict, history in zip(verdicts, histories(verdicts), strict=True):
+        gold, predicted = verdict.expected, verdict.predicted
+        tags: set[Tag] = {*labels_in(faults(verdict))}
+        if verdict.right and not tags:
+            continue
+        tags |= {("cell", *cell) for cell in confused(gold.intents, predicted.intents, no_intent)}
+        if verdict.gold.kind and not verdict.right:
+            tags.add(("kind", verdict.gold.kind))
+        sides = {"gold": gold, "predicted": predicted}
+        kind = verdict.mistake or "span"
+        yield card(verdict.gold, kind, sides, tags, history, verdict.parse_confidence)
 
 
 def _changes(verdicts: Sequence[Verdict]) -> list[tuple[tuple[Any, ...], int]]:

@@ -36,6 +36,7 @@ class Evaluation:
 
     metrics: dict[str, Any]
     verdicts: list[Verdict] = field(repr=False)
+    out_of_scope: str = NO_INTENT
 
 
 def compare(
@@ -50,8 +51,8 @@ def compare(
     Where the gold gives calls, `arguments` names the only ones to score.
     """
     no_intent = out_of_scope or NO_INTENT
-    verdicts = judge(gold, predicted, no_intent, _scored_arguments(gold, arguments))
-    return Evaluation(measure(verdicts, no_intent, tagged=gold.tagged), verdicts)
+    verdicts = judge(gold, predicted, no_intent, scored_arguments(gold, arguments))
+    return Evaluation(measure(verdicts, no_intent, tagged=gold.tagged), verdicts, no_intent)
 
 
 def evaluate(
@@ -77,7 +78,7 @@ def parses(nlu: Parser, examples: Iterable[Example], now: datetime | None = None
     return nlu.parse_stream(((e.session, e.text) for e in examples), errors="mark", **clock)
 
 
-def _scored_arguments(gold: Corpus, names: Iterable[str] | None) -> set[str] | None:
+def scored_arguments(gold: Corpus, names: Iterable[str] | None) -> set[str] | None:
     """A misspelt name would leave its argument unscored, and the scores too good."""
     if names is None:
         return None

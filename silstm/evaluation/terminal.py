@@ -8,12 +8,14 @@ from silstm.evaluation.comparison import Comparison
 from silstm.evaluation.labels import Labels
 from silstm.evaluation.rendering import percent
 from silstm.evaluation.scoring import Evaluation
+from silstm.runtime.explanations.calls import request_text
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
 LISTED_TURNS = 10
 LISTED_INTENT_CHANGES = 20
+_COLOURS = {"better": "green", "worse": "red", "": "dim"}
 
 
 def summary(evaluation: Evaluation) -> "RenderableType":
@@ -26,6 +28,8 @@ def summary(evaluation: Evaluation) -> "RenderableType":
     for title, key in (("Slot", "slots"), ("Argument", "arguments")):
         if metrics.get(key):
             parts.append(_scores(title, metrics[key]))
+    if origins := wording.origins(metrics):
+        parts.append(_table(wording.ORIGIN_COLUMNS, origins))
     if kinds := wording.kinds(metrics):
         parts.append(_table(wording.KIND_COLUMNS, kinds))
     if matrix := wording.correction_matrix(metrics):
@@ -47,21 +51,11 @@ def comparison_summary(comparison: Comparison) -> "RenderableType":
     parts: list[RenderableType] = []
     if figures["labelled"]:
         parts += [Text(printable(line)) for line in _changed_turns(comparison)]
-        intents = {
-            name: (
-                row["turns"],
-                row["fixed"],
-                row["broken"],
-                *wording.change(row["old"], row["new"]),
-            )
-            for name, row in figures["intents"].items()
-            if row["fixed"] or row["broken"]
-        }
-        if intents:
-            columns = ("Intent", "Turns", "Fixed", "Broken", *wording.CHANGE_COLUMNS)
-            parts.append(_table(columns, intents))
-        header = (f"Turns: {figures['turns']:,}", *wording.CHANGE_COLUMNS)
-        parts.append(_table(header, wording.score_changes(figures)))
+        for table in wording.label_changes(figures):
+            if moved := list(filter(wording.has_moved, table.rows)):
+                parts.append(_changes(table.columns, moved))
+        scores = wording.score_changes(figures)
+        parts.append(_changes((f"Turns: {figures['turns']:,}", *scores.columns[1:]), scores.rows))
     elif moves := figures["intent_changes"][:LISTED_INTENT_CHANGES]:
         rows = {f"{move['old']} → {move['new']}": [move["turns"]] for move in moves}
         parts.append(_table(("Old intent → new intent", "Turns"), rows))
@@ -73,9 +67,15 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\u3000" else repr(c)[1:-1] for c in text)
 
 
+def requests_text(labels: Labels) -> str:
+    """The calls, with their arguments' origins, or the intents where arguments do not count."""
+    has_origins = labels.arguments is not None and labels.parsed
+    return " + ".join(map(request_text, labels.parsed) if has_origins else labels.calls())
+
+
 def _changed_turns(comparison: Comparison) -> Iterator[str]:
     def reading(text: str, labels: Labels) -> str:
-        return f"{' + '.join(labels.intents)}  {labels.marked(text)}"
+        return f"{requests_text(labels)}  {labels.marked(text)}"
 
     for kind in ("fixed", "broken"):
         changes = [change for change in comparison.changes if change.kind == kind]
@@ -86,6 +86,14 @@ def _changed_turns(comparison: Comparison) -> Iterator[str]:
             yield f"  new  {reading(example.text, change.new)}"
         if len(changes) > LISTED_TURNS:
             yield f"... and {len(changes) - LISTED_TURNS:,} more {kind}; the report lists them all."
+
+
+def _changes(header: tuple[str, ...], rows: Iterable[wording.Moved]) -> "RenderableType":
+    cells = {
+        name: (*counts, old, new, f"[{_COLOURS[verdict]}]{change} {verdict:6}[/]")
+        for name, counts, old, new, change, verdict in rows
+    }
+    return _table(header, cells)
 
 
 def _scores(title: str, rows: Mapping[str, Mapping[str, float]]) -> "RenderableType":

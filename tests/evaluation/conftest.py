@@ -65,7 +65,7 @@ class _Scripted:
     def parse_stream(self, pairs, *, errors):
         return (self.turns[text] for _, text in pairs)
 
-    def parse_batch(self, texts, sessions, cells):
+    def parse_batch(self, texts, sessions, states, *, now):
         return [self.turns[text] for text in texts]
 
 

@@ -4,13 +4,19 @@ const PAGE = 100;
 const turns = JSON.parse(document.getElementById("data").textContent);
 const form = document.querySelector("form");
 const [list, count, more] = ["list", "count", "more"].map((id) => document.getElementById(id));
+const only = document.getElementById("only");
+// A right turn is listed only when asked for, as the figure that counts it does.
+const mistakes = turns.filter((turn) => turn.kind !== "span");
+const ifNone = count.textContent;
 let matches = [];
+let tag = null; // of the figure whose turns are shown, as JSON
 
 for (const turn of turns) {
   const lines = turn.sides.flatMap((side) => side.lines);
-  const slots = lines.flatMap((line) => line.pieces).filter((piece) => piece.name);
+  const slots = lines.flatMap((line) => [...line.pieces, ...(line.arguments ?? [])]).filter((piece) => piece.name);
   const names = [...lines.map((line) => line.intent), ...slots.flatMap((slot) => [slot.name, slot.value])];
-  turn.words = [turn.text, turn.session, ...names].join("\n").toLowerCase();
+  turn.words = [turn.text, turn.session, turn.turn_kind, ...names].join("\n").toLowerCase();
+  turn.tags = turn.tags.map((each) => JSON.stringify(each));
 }
 
 function element(tag, className, ...children) {
@@ -26,6 +32,10 @@ function highlighted(piece) {
   return element("mark", piece.agreed ? "" : "differs", piece.text, value, name);
 }
 
+function argument({ name, value, origin, agreed }) {
+  return element("code", agreed ? "" : "differs", `${name}=${value}`, origin ? element("small", "", origin) : "");
+}
+
 function line(title, intents, pieces) {
   const text = Object.assign(element("span", "text", ...pieces), { lang: "zh" });
   return element("div", "line", element("small", "", title), intents, text);
@@ -38,20 +48,23 @@ function earlier([text, gold, predicted], index, history) {
 }
 
 function requests({ title, wrong, lines }) {
-  return lines.map(({ intent, pieces }, index) => {
+  return lines.map(({ intent, pieces, arguments: given = [], remarks = [] }, index) => {
     const name = element("span", wrong ? "bad" : "", intent);
-    return line(lines.length > 1 ? `${title} ${index + 1}` : title, name, pieces.map(highlighted));
+    const call = [...given.map(argument), ...remarks.map((remark) => element("em", "", remark))];
+    const shown = [...pieces.map(highlighted), call.length ? element("span", "call", ...call) : ""];
+    return line(lines.length > 1 ? `${title} ${index + 1}` : title, name, shown);
   });
 }
 
-function card({ kind, session, place, confidence, sides, history }) {
-  const facts = [form.elements.kind.querySelector(`[value=${kind}]`).text.trim(), session && `session ${session}`, place];
+function card({ kind, turn_kind: turnKind, session, place, confidence, sides, history }) {
+  const verdict = element("b", "", form.elements.kind.querySelector(`[value=${kind}]`).text.trim());
+  const facts = [turnKind, session && `session ${session}`, place];
   if (confidence !== null) facts.push(`confidence ${(100 * confidence).toFixed(1)}%`);
-  const about = facts.filter(Boolean).join(" · ");
+  const about = [verdict, ...facts.filter(Boolean).map((fact) => ` · ${fact}`)];
   const head = history.length
-    ? element("details", "", element("summary", "", about), ...history.map(earlier))
-    : element("p", "", about);
-  return element("article", "", head, ...sides.flatMap(requests));
+    ? element("details", "", element("summary", "", ...about), ...history.map(earlier))
+    : element("p", "", ...about);
+  return element("article", kind, head, ...sides.flatMap(requests));
 }
 
 function showMore() {
@@ -63,27 +76,37 @@ function showMore() {
 function filter() {
   const wanted = Object.fromEntries(new FormData(form));
   const search = wanted.search.trim().toLowerCase();
-  matches = turns.filter(
+  matches = (tag || wanted.kind ? turns : mistakes).filter(
     (turn) =>
+      (!tag || turn.tags.includes(tag)) &&
       turn.words.includes(search) &&
       (!wanted.kind || turn.kind === wanted.kind) &&
       turn.sides.every(({ title, intents }) => !wanted[title] || intents.includes(wanted[title])),
   );
   if (wanted.order) matches.sort((a, b) => b.confidence - a.confidence);
-  const [found, all] = [matches, turns].map((items) => items.length.toLocaleString("en"));
-  if (turns.length) count.textContent = `${found} of ${all}`;
+  const among = matches.some((turn) => turn.kind === "span") ? turns : mistakes;
+  const [found, all] = [matches, among].map((items) => items.length.toLocaleString("en"));
+  count.textContent = among.length ? `${found} of ${all}` : ifNone;
+  only.hidden = !tag;
   list.replaceChildren();
   showMore();
 }
 
-form.addEventListener("input", filter);
+function showOnly(wanted) {
+  tag = wanted && JSON.stringify(wanted);
+  const [noun, ...names] = wanted ?? [];
+  only.firstChild.textContent = `Counted for ${names.length > 1 ? names.join(" → ") : `the ${noun} ${names[0]}`}`;
+  filter();
+}
+
+form.addEventListener("input", ({ target }) => (target.name === "order" ? filter() : showOnly(null)));
+only.querySelector("button").addEventListener("click", () => showOnly(null));
 form.addEventListener("submit", (event) => event.preventDefault());
 more.addEventListener("click", showMore);
-for (const link of document.querySelectorAll("a[data-filters]")) {
+for (const link of document.querySelectorAll("a[data-tag]")) {
   link.addEventListener("click", () => {
     form.reset();
-    for (const [name, value] of Object.entries(JSON.parse(link.dataset.filters))) form.elements[name].value = value;
-    filter();
+    showOnly(JSON.parse(link.dataset.tag));
   });
 }
 filter();

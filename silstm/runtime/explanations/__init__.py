@@ -1,5 +1,6 @@
 """Why a turn was parsed as it was. Nothing here knows which backend it explains."""
 
+from silstm.runtime.explanations.calls import Origin
 from silstm.runtime.explanations.explainer import explain
 from silstm.runtime.explanations.results import (
     Decider,
@@ -16,6 +17,7 @@ __all__ = [
     "ExplainedRequest",
     "Explanation",
     "NearExample",
+    "Origin",
     "RulePlace",
     "ThesaurusMatch",
     "Word",

@@ -11,6 +11,7 @@ from silstm.model.memory import EMPTY
 from silstm.runtime.catalogue import Catalogue
 from silstm.runtime.dialog.state import NEW_DIALOG, DialogState
 from silstm.runtime.engine import Engine, Utterance
+from silstm.runtime.explanations.calls import origins
 from silstm.runtime.explanations.occlusion import Occlusion
 from silstm.runtime.explanations.results import (
     ExplainedRequest,
@@ -49,7 +50,7 @@ def explain(
 
         nearest = nearest_examples(heard, data)
     requests = list(_requests(engine, catalogue.lexicon, turn, utterance, options.expect))
-    matches = _matches(catalogue, heard, engine.predictor.featurise.split(heard))
+    matches = _matches(catalogue, heard, engine.predictor.featurise.split(heard), turn)
     return Explanation(turn, requests, state.to_dict(), alone, matches, nearest)
 
 
@@ -72,6 +73,7 @@ def _requests(
             request,
             decided_by=intent.source,
             rule=_rule_place(part),
+            origins=origins(intent),
             ranking=tuple(Ranking(names, part.probabilities)),
         )
         if intent.name in names:
@@ -92,10 +94,11 @@ def _rule_place(request: Request) -> RulePlace | None:
     return RulePlace(template.text, template.path, template.line)
 
 
-def _matches(catalogue: Catalogue, text: str, tokens: Tokens) -> list[ThesaurusMatch]:
+def _matches(catalogue: Catalogue, text: str, tokens: Tokens, turn: Turn) -> list[ThesaurusMatch]:
     """The longest matches, less those inside another of the same slot, in spoken order."""
     found = catalogue.lexicon.matches(tokens.symbols)
     found.sort(key=lambda match: (match[2] - match[3], not match[1], match))
+    slots = [*turn.slots, *(slot for intent in turn.intents for slot in intent.excluded)]
     kept: list[ThesaurusMatch] = []
     for slot, exact, first, last in found:
         start, end = tokens.starts[first], tokens.ends[last - 1]
@@ -104,7 +107,11 @@ def _matches(catalogue: Catalogue, text: str, tokens: Tokens) -> list[ThesaurusM
         said = tidy(without_markers(text, start, end))
         entry = catalogue.corrector.look_up(slot, said, fuzzy=not exact)
         value = entry.candidates[0].value if entry.candidates and not entry.listed else entry.value
-        kept.append(ThesaurusMatch(slot, text[start:end], value, start, end, exact))
+        used = any(
+            (each.name, each.value) == (slot, value) and each.start < end and start < each.end
+            for each in slots
+        )
+        kept.append(ThesaurusMatch(slot, text[start:end], value, start, end, exact, used))
         if len(kept) == MOST_MATCHES:
             break
     return sorted(kept, key=lambda match: (match.start, match.end, match.slot))

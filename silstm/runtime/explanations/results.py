@@ -1,9 +1,10 @@
 """What an explanation holds."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+from silstm.runtime.explanations.calls import Origin
 from silstm.types import Ranked, Turn
 
 Decider = Literal["model", "rule", "example", "answer", "empty"]
@@ -34,7 +35,10 @@ class RulePlace:
 
 @dataclass(frozen=True)
 class ThesaurusMatch:
-    """Words of the turn that name an entry `exact`ly, or else sound like it."""
+    """Words of the turn that name an entry `exact`ly, or else sound like it.
+
+    It is `used` if a slot of the parse has that entry for those words.
+    """
 
     slot: str
     text: str
@@ -42,6 +46,7 @@ class ThesaurusMatch:
     start: int
     end: int
     exact: bool
+    used: bool
 
 
 @dataclass(frozen=True)
@@ -61,7 +66,8 @@ class ExplainedRequest:
     """`ranking`, `words` and the probabilities are the network's own, whatever decided.
 
     `with_memory` is None for an intent that only a rule has, and `without_memory` is None then or
-    if the memory was empty.
+    if nothing came before the request: no turn, no question, and no request of the same turn.
+    `origins` says where each of its arguments came from.
     """
 
     intent: str | None
@@ -74,6 +80,7 @@ class ExplainedRequest:
     words: tuple[Word, ...] = ()
     with_memory: float | None = None
     without_memory: float | None = None
+    origins: dict[str, Origin] = field(default_factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {
