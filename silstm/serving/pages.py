@@ -1,14 +1,31 @@
 """The pages for browsers: the playground and OpenAPI's. Neither needs another host."""
 
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from fastapi import FastAPI, Response
 from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 
+from silstm.serving.examples import Conversation, examples_for
+from silstm.serving.reload import Model, Models
+from silstm.serving.settings import Settings
+
 _PLAYGROUND = Path(__file__).with_name("playground")
 _POLICY = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'"
+
+
+def add_examples(app: FastAPI, settings: Settings, models: Models) -> None:
+    found: WeakKeyDictionary[Model, list[Conversation]] = WeakKeyDictionary()
+
+    @app.get("/v1/examples")
+    def examples() -> list[Conversation]:
+        """Conversations to try, from the model's card or else from its rules."""
+        model = models.current
+        if model not in found:
+            found[model] = examples_for(settings.model, settings.rules)
+        return found[model]
 
 
 def add_pages(app: FastAPI) -> None:

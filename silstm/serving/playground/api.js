@@ -43,7 +43,7 @@ export async function call(method, path, token, body) {
   );
 }
 
-function parsed(text) {
+export function parsed(text) {
   try {
     return JSON.parse(text);
   } catch {

@@ -9,6 +9,20 @@ export function element(tag, className, ...children) {
 
 export const percent = (share) => `${Math.round(100 * share)}%`;
 export const intentName = (name) => name ?? "out of scope";
+export const valueText = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+
+export function callText(name, values) {
+  const given = Object.entries(values).map(([key, value]) => `${key}=${valueText(value)}`);
+  return given.length ? `${name}(${given.join(", ")})` : intentName(name);
+}
+
+const SOURCES = { model: "the model", rule: "a rule", example: "a training example" };
+const ORIGINS = {
+  said: "said",
+  inferred: "inferred from the wording",
+  carried: "carried from an earlier request",
+  default: "the session's default",
+};
 
 // Slots keep their colour wherever they are shown: it follows their place in the turn.
 const tone = (turn, slot) => `tone${turn.slots.findIndex((s) => s.start === slot.start && s.name === slot.name) % 4}`;
@@ -53,6 +67,36 @@ function slotRow(turn, slot) {
   return element("tr", "", name, value, notes);
 }
 
+// As `origins` in runtime/explanations/calls.py.
+function origin({ carried, defaulted, slots, excluded }, name) {
+  if (carried.includes(name)) return "carried";
+  if (defaulted.includes(name)) return "default";
+  const names = slots.flatMap((slot) => [slot.name.split(".")[0], slot.name, `${slot.name}_${slot.role}`]);
+  return names.includes(name) || (name === "exclude" && excluded.length) ? "said" : "inferred";
+}
+
+function argumentRow(intent, [name, value]) {
+  const from = origin(intent, name);
+  const notes = element("td", "notes", element("span", from, ORIGINS[from]));
+  if (intent.invalid.includes(name)) notes.append(element("span", "fault", "invalid"));
+  return element("tr", "", element("th", "", name), element("td", "", element("b", "", valueText(value))), notes);
+}
+
+function remarks({ replaces, excluded, missing, invalid, arguments: values }) {
+  const ruledOut = excluded.map(({ name, value }) => `${name}=${value}`).join(", ");
+  const isIncomplete = missing.length || invalid.length || (ruledOut && !("exclude" in values));
+  const all = [
+    [replaces, "", "Replaces the last request."],
+    [ruledOut, "", `Excluded: ${ruledOut}.`],
+    [missing.length, "fault", `Missing: ${missing.join(", ")}.`],
+    [invalid.length, "fault", `Invalid: ${invalid.join(", ")}.`],
+    [isIncomplete, "fault", "It gives no tool call."],
+  ];
+  return all.filter(([holds]) => holds).map(([, kind, text]) => element("span", kind, text, " "));
+}
+
+const table = (kind, title, rows) => element("table", kind, element("caption", "", title), ...rows);
+
 function heatMap({ tokens, intents, weights }) {
   // A softmax over many tokens gives small weights, so the largest sets the darkest shade.
   const peak = Math.max(...weights.flat()) || 1;
@@ -66,23 +110,27 @@ function heatMap({ tokens, intents, weights }) {
     });
     return element("tr", "", element("th", "", intentName(name)), ...cells);
   });
-  const table = element("table", "", element("caption", "", "Token–intent relevance"), ...rows);
-  return element("div", "relevance", table);
+  return element("div", "relevance", table("", "Token–intent relevance", rows));
 }
 
 function request(turn, intent, outOfScope) {
   const isWhole = turn.intents.length === 1;
   const said = isWhole ? highlighted(turn) : highlighted(turn, intent);
   const slots = isWhole ? turn.slots : intent.slots;
-  const made = element("div", "request", element("div", "headline", said, intentBadge(intent, outOfScope)));
-  if (slots.length) made.append(element("table", "slots", ...slots.map((slot) => slotRow(turn, slot))));
+  const source = isWhole ? "" : element("span", `source ${intent.source}`, `by ${SOURCES[intent.source]}`);
+  const made = element("div", "request", element("div", "headline", said, source, intentBadge(intent, outOfScope)));
+  const values = Object.entries(intent.arguments).map((each) => argumentRow(intent, each));
+  if (values.length) made.append(table("arguments", "Arguments: what was meant", values));
+  if (slots.length) made.append(table("slots", "Slots: what was said", slots.map((slot) => slotRow(turn, slot))));
+  const notes = remarks(intent);
+  if (notes.length) made.append(element("p", "remarks", ...notes));
   return made;
 }
 
 function verdict(turn) {
-  const source = turn.source === "rule" ? "Answered by a rule" : "Answered by the model";
-  const sure = `${percent(turn.parse_confidence)} sure of every intent and slot`;
-  return element("p", "verdict", element("span", turn.source, source), ` · ${sure}`);
+  const sources = [...new Set(turn.intents.map(({ source }) => SOURCES[source]))].join(" and ");
+  const sure = `${percent(turn.parse_confidence)} sure of the whole parse`;
+  return element("p", "verdict", element("span", turn.source, `Answered by ${sources}`), ` · ${sure}`);
 }
 
 export function card(turn, relevance, outOfScope, reasons) {

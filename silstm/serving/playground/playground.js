@@ -1,27 +1,24 @@
-import { Problem, call } from "./api.js";
-import { card, element, highlighted, intentName } from "./cards.js";
+import { Problem, call, parsed } from "./api.js";
+import { callText, card, element, highlighted, intentName } from "./cards.js";
+import { TurnInput } from "./input.js";
 import { Lists } from "./lists.js";
+import { restore, saveOnLeaving } from "./storage.js";
 import { why } from "./why.js";
 
-const EXAMPLES = [
-  ["music.play", "A misheard song", "我想听周杰伦的青花词"],
-  ["navigation.navigation", "A place", "导航去人民广场"],
-  ["phone_call.make_a_phone_call", "Spoken digits", "拨打幺零零八六"],
-  ["music.pause", "Depends on the last turn", "取消"],
-];
 const MOST_CHARACTERS = 512;
-const COMPOSING_KEY = 229; // Safari ends a composition before it reports the key that ended it
+const KEPT_TURNS = 100; // over a reload; a browser stores only a few megabytes
 
 const $ = (id) => document.getElementById(id);
 const ask = (method, path, body) => call(method, path, $("token").value.trim(), body);
-const lists = new Lists($("slot"), $("entries"), $("in-use"));
+const saved = restore();
+const lists = new Lists($("slot"), $("entries"), $("in-use"), $("hint"), saved?.lists);
+const input = new TurnInput($("text"), preview);
 
 let model = null;
-let session = newSession();
+let session = saved?.session ?? newSession();
+let answered = saved?.answered ?? []; // the turns in the list, the earliest first
 let queue = Promise.resolve();
-let unanswered = null; // the text that was sent from the box, and is still in it
 let previews = 0; // only the latest is shown
-let composing = false;
 
 // `state` is the page's own copy of the memory. It goes with every turn, as the lists do, so the
 // dialog goes on even if the server has lost the session.
@@ -46,13 +43,32 @@ function act(action) {
   return queue;
 }
 
-function parse(text, options) {
-  return ask("POST", "v1/parse", { text, state: session.state, ...options });
+// A value is JSON, such as a number, or else text.
+function defaults() {
+  const lines = $("defaults").value.split("\n").filter((line) => line.trim());
+  const pairs = lines.map((line) => {
+    const [, name, value] = line.match(/^\s*(\S.*?)\s*[=＝:：]\s*(\S.*?)\s*$/) ?? [];
+    if (!name) throw new Problem(`Write the default “${line}” as name=value.`);
+    return [name, parsed(value) ?? value];
+  });
+  return pairs.length ? Object.fromEntries(pairs) : undefined;
 }
 
-function parseFinal(text) {
+// It has the time, so that "Why?" gives the same parse however much later it is opened.
+function request(text) {
+  const local = new Date(Date.now() - 60_000 * new Date().getTimezoneOffset());
+  const now = local.toISOString().slice(0, 19);
+  return { text, now, state: session.state, thesauri: lists.inUse, defaults: defaults() };
+}
+
+function parseFinal(asked) {
   const emptied = Object.fromEntries(model.lists.map((slot) => [slot, []]));
-  return parse(text, { session_id: session.id, thesauri: { ...emptied, ...lists.inUse } });
+  const thesauri = { ...emptied, ...asked.thesauri };
+  return ask("POST", "v1/parse", { ...asked, session_id: session.id, thesauri });
+}
+
+function shown({ asked, turn, relevance, outOfScope }) {
+  return card(turn, relevance, outOfScope, why(() => ask("POST", "v1/explain", asked), turn));
 }
 
 async function say(text) {
@@ -62,8 +78,8 @@ async function say(text) {
   }
   tell("notice", "");
   await loadModel(); // it may have been reloaded, or locked until now
-  const asked = { text, state: session.state, thesauri: lists.inUse };
-  const turn = await parseFinal(text);
+  const asked = request(text);
+  const turn = await parseFinal(asked);
   if (turn.session.turns <= session.turns && $("notice").hidden) {
     tell(
       "notice",
@@ -73,8 +89,9 @@ async function say(text) {
   }
   Object.assign(session, turn.session);
   showMemory();
-  const reasons = why(() => ask("POST", "v1/explain", asked), turn);
-  $("turns").prepend(card(turn, await relevanceOf(turn), model.out_of_scope, reasons));
+  const answer = { asked, turn, relevance: await relevanceOf(turn), outOfScope: model.out_of_scope };
+  answered.push(answer);
+  return answer;
 }
 
 async function relevanceOf({ text, intents }) {
@@ -93,7 +110,8 @@ async function preview() {
   const text = $("text").value;
   if (!text.trim()) return clearPreview();
   const number = ++previews;
-  const turn = await parse(text, { partial: true, thesauri: lists.inUse }).catch(() => null);
+  const peek = async () => ask("POST", "v1/parse", { ...request(text), partial: true });
+  const turn = await peek().catch(() => null);
   if (number !== previews) return;
   if (!turn) return clearPreview(); // sending the turn will say why
   const names = turn.intents.map((intent) => intentName(intent.name)).join(" + ");
@@ -103,6 +121,8 @@ async function preview() {
 function showMemory() {
   $("remembered").textContent = session.state?.intent ?? "none";
   $("interrupted").textContent = session.state?.interrupted ? "yes" : "no";
+  const requests = (session.state?.requests ?? []).map((past) => callText(past.intent, past.arguments));
+  $("requests").textContent = requests.join("\n") || "none";
 }
 
 async function loadModel() {
@@ -121,65 +141,80 @@ async function loadModel() {
   if (lost.length) tell("notice", `The server has a new model, so this was lost: ${lost.join(", ")}.`);
 }
 
-function showExamples() {
-  const fitting = EXAMPLES.filter(([intent]) => model.intents.includes(intent));
-  const buttons = fitting.map(([, label, text]) => {
-    const said = Object.assign(element("span", "", text), { lang: "zh" });
-    const button = element("button", "quiet", element("small", "", label), said);
-    button.onclick = () => act(() => say(text));
+async function showExamples() {
+  const examples = await ask("GET", "v1/examples").catch(() => []);
+  const buttons = examples.map(({ title, turns }) => {
+    const said = Object.assign(element("span", "", turns.join(" → ")), { lang: "zh" });
+    const button = element("button", "quiet", element("small", "", title), said);
+    button.onclick = () => turns.forEach(send);
     return button;
   });
   $("examples").replaceChildren(...buttons);
   $("try").hidden = !buttons.length;
 }
 
-$("say").onsubmit = (event) => {
-  event.preventDefault();
-  const text = $("text").value;
-  if (composing || !text.trim() || text === unanswered) return;
-  unanswered = text;
-  clearPreview();
-  $("preview").append("Parsing…");
+// The turn takes its place in the list at once, so that the box is free for the next.
+function send(text) {
+  const status = element("small", "", "Parsing…");
+  const headline = element("div", "headline", element("span", "said", text), status);
+  const waiting = element("li", "waiting", headline);
+  $("turns").prepend(waiting);
   act(async () => {
     try {
-      await say(text);
-      // The user may already have typed on.
-      if ($("text").value.startsWith(text)) $("text").value = $("text").value.slice(text.length);
-    } finally {
-      unanswered = null;
-      clearPreview();
+      waiting.replaceWith(shown(await say(text)));
+    } catch (error) {
+      if (waiting === $("turns").firstChild && !$("text").value) {
+        waiting.remove();
+        $("text").value = text;
+      } else {
+        const again = element("button", "quiet", "Send again");
+        again.onclick = () => (waiting.remove(), send(text));
+        status.replaceWith(again, element("span", "fault", `Not parsed. ${error.message}`));
+      }
+      throw error;
     }
   });
+}
+
+$("say").onsubmit = (event) => {
+  event.preventDefault();
+  const halfTyped = input.selectHalfTyped();
+  if (halfTyped) return tell("notice", `“${halfTyped}” was still being typed. Finish it, or send it again as it is.`);
+  const text = $("text").value;
+  if (!text.trim()) return;
+  $("text").value = "";
+  clearPreview();
+  send(text);
 };
-// While an input method is composing, the box holds pinyin, and Enter belongs to the input method.
-$("text").onkeydown = (event) => {
-  const isComposing = composing || event.isComposing || event.keyCode === COMPOSING_KEY;
-  if (event.key === "Enter" && isComposing) event.preventDefault();
-};
-$("text").oninput = (event) => event.isComposing || preview();
-$("text").addEventListener("compositionstart", () => (composing = true));
-$("text").addEventListener("compositionend", () => {
-  composing = false;
-  preview();
-});
-$("reset").onclick = () =>
+$("reset").onclick = () => {
+  const old = [...$("turns").children];
+  $("text").value = "";
+  clearPreview();
   act(() => {
     // If this fails, the old session expires by itself.
     ask("DELETE", `v1/sessions/${session.id}`).catch(() => null);
     session = newSession();
+    answered = [];
     showMemory();
     lists.clear();
-    clearPreview();
     tell("notice", "");
-    $("text").value = "";
-    $("turns").replaceChildren();
+    for (const item of old) item.remove();
+    for (const item of $("turns").querySelectorAll(".turn")) item.remove();
   });
+};
 $("unlock").onsubmit = (event) => {
   event.preventDefault();
   act(loadModel);
 };
-// After Back, a browser may fill the box with names that this page no longer has.
-window.addEventListener("pageshow", () => lists.show());
+
+$("turns").append(...answered.map(shown).reverse());
+$("text").value ||= saved?.text ?? "";
+$("defaults").value = saved?.defaults ?? "";
+showMemory();
+saveOnLeaving(() => {
+  const typed = { text: $("text").value, defaults: $("defaults").value };
+  return { session, lists, answered: answered.slice(-KEPT_TURNS), ...typed };
+});
 
 const address = new URL(location);
 if (address.searchParams.has("token")) {

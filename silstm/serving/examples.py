@@ -1,0 +1,69 @@
+"""Conversations for the playground to offer: from the model's card, or else from its rules.
+
+No training sentence is ever shown, since those may be private.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from random import Random
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+from pydantic import BaseModel
+
+from silstm.files import StrPath, read_text
+from silstm.model.folder import CARD, open_folder
+
+MOST_EXAMPLES = 8  # two rows of buttons
+_SAMPLES = 200  # enough to meet that many intents
+_UNFILLED = "\ufffc"  # stands for a value that the rules leave open
+_HEADINGS = ("examples", "示例")
+_ARROW = re.compile("→|->")
+_TITLED = re.compile(r"(?:(?P<title>.*?)(?:: |(?<!\d)：))?(?P<turns>.*)")
+
+
+class Conversation(BaseModel):
+    title: str
+    turns: list[str]
+
+
+def examples_for(model: StrPath | None, rules: Sequence[Path]) -> list[Conversation]:
+    folder = open_folder(model)
+    card = folder.path / CARD
+    found = list(in_card(read_text(card))) if card.is_file() else []
+    for files in filter(None, (rules, folder.templates)):
+        found = found or list(islice(_sampled(files), MOST_EXAMPLES))
+    return found[:MOST_EXAMPLES]
+
+
+def in_card(markdown: str) -> Iterator[Conversation]:
+    """The list items under the heading Examples, each `A title: a turn → the next turn`."""
+    is_inside = False
+    for block in SyntaxTreeNode(MarkdownIt().parse(markdown)).children:
+        if block.type == "heading":
+            is_inside = _plain(block).casefold() in _HEADINGS
+        elif is_inside and block.type in ("bullet_list", "ordered_list"):
+            for item in filter(None, (_TITLED.match(_plain(each)) for each in block.children)):
+                if turns := list(filter(None, map(str.strip, _ARROW.split(item["turns"])))):
+                    yield Conversation(title=item["title"] or "", turns=turns)
+
+
+def _plain(block: SyntaxTreeNode) -> str:
+    pieces = (node for node in block.walk() if node.type in ("text", "code_inline", "softbreak"))
+    return "".join(" " if node.type == "softbreak" else node.content for node in pieces).strip()
+
+
+def _sampled(files: Path | Sequence[Path]) -> Iterator[Conversation]:
+    """A sentence for each intent, if its templates spell one out whole."""
+    from silstm.templates import Templates
+
+    templates, rng = Templates.read(files), Random(0)
+    seen: set[str] = set()
+    for _ in range(_SAMPLES if templates else 0):
+        sample = templates.sample(rng, lambda *_: _UNFILLED)
+        (intent,) = sample.intents or ("",)
+        if intent not in seen and _UNFILLED not in sample.text:
+            seen.add(intent)
+            yield Conversation(title=intent, turns=[sample.text])
