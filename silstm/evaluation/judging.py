@@ -57,7 +57,7 @@ def judge(
     labelled = [
         (example, labels_of(example, no_intent), prediction)
         for example, prediction in zip(gold.examples, predicted, strict=True)
-        if example.intents is not None and not getattr(example, "context_only", False)
+        if example.intents is not None and not example.context_only
     ]
     if not labelled:
         raise UsageError("there is no labelled turn to score; give data with an intent column")

@@ -6,7 +6,6 @@ No training sentence is ever shown, since those may be private.
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from pathlib import Path
 from random import Random
 
 from markdown_it import MarkdownIt
@@ -18,7 +17,6 @@ from silstm.model.folder import CARD, open_folder
 
 MOST_EXAMPLES = 8  # two rows of buttons
 _SAMPLES = 200  # enough to meet that many intents
-_UNFILLED = "\ufffc"  # stands for a value that the rules leave open
 _HEADINGS = ("examples", "示例")
 _ARROW = re.compile("→|->")
 _TITLED = re.compile(r"(?:(?P<title>.*?)(?:: |(?<!\d)：))?(?P<turns>.*)")
@@ -29,7 +27,7 @@ class Conversation(BaseModel):
     turns: list[str]
 
 
-def examples_for(model: StrPath | None, rules: Sequence[Path]) -> list[Conversation]:
+def examples_for(model: StrPath | None, rules: Sequence[StrPath]) -> list[Conversation]:
     folder = open_folder(model)
     card = folder.path / CARD
     found = list(in_card(read_text(card))) if card.is_file() else []
@@ -55,15 +53,17 @@ def _plain(block: SyntaxTreeNode) -> str:
     return "".join(" " if node.type == "softbreak" else node.content for node in pieces).strip()
 
 
-def _sampled(files: Path | Sequence[Path]) -> Iterator[Conversation]:
+def _sampled(files: StrPath | Sequence[StrPath]) -> Iterator[Conversation]:
     """A sentence for each intent, if its templates spell one out whole."""
     from silstm.templates import Templates
 
     templates, rng = Templates.read(files), Random(0)
     seen: set[str] = set()
+    open_lists: list[str] = []  # a value for one would be invented, and read as nonsense
     for _ in range(_SAMPLES if templates else 0):
-        sample = templates.sample(rng, lambda *_: _UNFILLED)
+        open_lists.clear()
+        sample = templates.sample(rng, lambda name, _: open_lists.append(name))
         (intent,) = sample.intents or ("",)
-        if intent not in seen and _UNFILLED not in sample.text:
+        if intent not in seen and not open_lists:
             seen.add(intent)
             yield Conversation(title=intent, turns=[sample.text])

@@ -8,15 +8,15 @@ from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 
+from silstm.load_options import LoadOptions
 from silstm.serving.examples import Conversation, examples_for
 from silstm.serving.reload import Model, Models
-from silstm.serving.settings import Settings
 
 _PLAYGROUND = Path(__file__).with_name("playground")
 _POLICY = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'"
 
 
-def add_examples(app: FastAPI, settings: Settings, models: Models) -> None:
+def add_examples(app: FastAPI, loading: LoadOptions, models: Models) -> None:
     found: WeakKeyDictionary[Model, list[Conversation]] = WeakKeyDictionary()
 
     @app.get("/v1/examples")
@@ -24,7 +24,7 @@ def add_examples(app: FastAPI, settings: Settings, models: Models) -> None:
         """Conversations to try, from the model's card or else from its rules."""
         model = models.current
         if model not in found:
-            found[model] = examples_for(settings.model, settings.rules)
+            found[model] = examples_for(loading.model, loading.rule_files)
         return found[model]
 
 

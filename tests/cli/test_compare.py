@@ -15,7 +15,7 @@ MODELS = ("--model", "builtin", "--model", "new")
 def two_models(nlu, monkeypatch):
     """The model called new spells the airport's name in full."""
     new = silstm.load(thesauri={"destination": [silstm.Entry("萧山机场", ("机场",))]})
-    monkeypatch.setitem(vars(silstm), "load", lambda name, **_: new if name else nlu)
+    monkeypatch.setitem(vars(silstm), "load", lambda model=None, **_: new if model else nlu)
 
 
 def test_compare_says_what_broke_and_writes_a_report(run, labelled, two_models):
@@ -78,3 +78,24 @@ def test_evaluate_passes_over_wake_words(run):
     Path("gold.csv").write_text("text,intent\n下一首,OTHERS\n", "utf-8")
     line = ["evaluate", "--data", "gold.csv", "--fail-under", "joint_accuracy=1"]
     assert (run(*line).exit_code, run(*line, "--wake-word", "下一首").exit_code) == (1, 0)
+
+
+def test_compare_takes_one_model_with_rules_on_one_side(run, car_rules):
+    Path("gold.csv").write_text("text,intent\n老规矩,navigation.navigation\n", "utf-8")
+    result = run("compare", "--data", "gold.csv", "--new-rules", str(car_rules))
+    assert "Turns fixed: 1. Turns broken: 0." in result.stdout
+
+
+def test_evaluate_and_score_agree_on_calls(run):
+    def row(**arguments):
+        calls = [{"name": "navigation.navigation", "arguments": arguments}]
+        return json.dumps({"text": "导航去机场", "calls": calls}) + "\n"
+
+    Path("gold.jsonl").write_text(row(destination="机场") + row(destination="机场", via="西湖"))
+    run("parse", "gold.jsonl", "--output", "parsed.jsonl")
+    evaluate = "evaluate", "--data", "gold.jsonl", "--now", "2027-03-01T10:00"
+    score = "score", "--gold", "gold.jsonl", "--predicted", "parsed.jsonl"
+    for command in (evaluate, score):
+        for only, accuracy in (((), 0.5), (("--arguments", "destination"), 1)):
+            run(*command, *only, "--report", "r")
+            assert json.loads(Path("r/metrics.json").read_bytes())["call_accuracy"] == accuracy

@@ -125,6 +125,11 @@ def test_conversations_are_scored_whole_by_kind_and_by_their_follow_ups():
     assert metrics["kinds"]["plain"] == {"turns": 2, "accuracy": 1}
 
 
+def test_a_turn_that_is_only_context_is_not_scored():
+    pairs = (labelled(WINDOW, context_only=True), parsed(ROOF)), (labelled(ROOF), parsed(ROOF))
+    assert [verdict.right for verdict in scored(*pairs).verdicts] == [True]
+
+
 def test_now_sets_the_clock_of_the_parses():
     class Clock:
         out_of_scope = None

@@ -1,9 +1,16 @@
 import json
 
 import pytest
+from rich.console import Console
 
 from silstm.errors import DataError, UsageError
-from silstm.evaluation import compare_models, comparison, differences, write_comparison
+from silstm.evaluation import (
+    compare_models,
+    comparison,
+    comparison_summary,
+    differences,
+    write_comparison,
+)
 from silstm.types import Corpus, Example
 
 
@@ -93,7 +100,40 @@ def test_the_page_lists_broken_turns_first(models, visit, width):
     assert "could be noise" in page.locator("#conclusion").inner_text()
     assert page.locator("article").first.inner_text().startswith("broken")
     page.get_by_role("link", name="on", exact=True).click()
-    assert page.locator("#count").inner_text() == "2 of 3"
+    assert page.locator("#count").inner_text() == "3 of 3"
+
+
+@pytest.fixture
+def hidden_loss(scripted):
+    """The one wrong turn stays wrong, but now counts against `on`."""
+    old, new = scripted("on 开", "play 关"), scripted("on 开", "on 关")
+    return compare_models(old, new, Corpus([Example("开", ("on",)), Example("关", ("off",))]))
+
+
+def test_a_fall_in_f1_shows_though_no_turn_was_broken(hidden_loss):
+    console = Console(width=100, record=True)
+    console.print(comparison_summary(hidden_loss))
+    [row] = [line for line in console.export_text().splitlines() if "│ on " in line]
+    assert row.replace("│", "").split()[-4:] == ["100.00", "66.67", "-33.33", "worse"]
+    assert (hidden_loss.figures["broken"], hidden_loss.figures["changed_sessions"]) == (0, 0)
+
+
+@pytest.mark.slow
+def test_each_loss_is_marked_and_opens_its_turns(hidden_loss, visit):
+    page = visit(hidden_loss)
+    row = page.locator("#intents tbody tr").first
+    assert row.locator(".worse").inner_text() == "-33.33"
+    row.get_by_role("link").click()
+    assert page.locator("article .text").all_inner_texts() == ["关"] * 3
+
+
+def test_an_argument_that_no_slot_shows_is_a_difference_and_is_scored(scripted):
+    old, new = scripted("on 开"), scripted("on 开")
+    new.turns["开"].intents[0].arguments = {"target": "灯"}
+    assert compare_models(old, new, Corpus([Example("开")])).figures["kinds"] == {"argument": 1}
+    gold = Corpus([Example("开", ("on",), arguments=({"target": "灯"},))])
+    [change] = compare_models(old, new, gold).changes
+    assert (change.kind, change.moved) == ("fixed", {("intent", "on"), ("argument", "target")})
 
 
 @pytest.mark.slow

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from silstm.errors import DataError
-from silstm.evaluation import write_report
+from silstm.evaluation import compare, write_report
+from silstm.types import Corpus, Example, Intent, Turn
 
 SESSION = [
     ("play 放<song>晚凤||晚风</song>", "play 放<song>晚凤||晚风</song>"),
@@ -157,6 +158,44 @@ def test_a_wrong_turn_shows_each_request_with_its_own_slots(score, visit):
         ["灯d"], ["左p", "窗d"], ["灯d", "左p"], ["窗d"],
     ]  # fmt: skip
     assert "slot in the wrong request" in page.locator("article").inner_text()
+
+
+@pytest.mark.slow
+def test_a_figure_opens_just_the_turns_that_it_counts(score, visit):
+    page = visit(
+        score(
+            ("a#b 漏了", "a 漏了"),
+            ("a 多了", "a#b 多了"),
+            ("a#b 错了", "b#c 错了"),
+            ("a <city>杭州</city>杭州", "a 杭州<city>杭州</city>"),
+            ("a <city_code>city</city_code>", "a city"),
+        )
+    )
+
+    def opened(link):
+        link.click()
+        return page.locator("article .line:nth-of-type(1) .text").all_inner_texts()
+
+    assert opened(page.get_by_title("b → OTHERS")) == ["漏了"]
+    assert opened(page.get_by_title("OTHERS → b")) == ["多了"]
+    assert opened(page.locator("#intents").get_by_role("link", name="b")) == ["漏了", "多了"]
+    assert opened(page.get_by_role("link", name="city", exact=True)) == ["杭州city杭州"]
+    assert len(opened(page.get_by_role("button", name="Show all"))) == 4
+
+
+@pytest.mark.slow
+def test_a_wrong_call_shows_its_arguments_and_their_origins(visit):
+    gold = Example("副驾呢", ("open",), arguments=({"target": "车窗", "level": 2},), kind="pronoun")
+    request = Intent("open", 0.9, arguments={"target": "<i>", "level": 2.0}, carried=("target",))
+    request.missing = ("position",)
+    page = visit(compare(Corpus([gold]), [Turn(gold.text, (request,))], out_of_scope=None), 390)
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    page.get_by_role("link", name="pronoun").click()
+    assert page.locator("code.differs").all_inner_texts() == ["target=车窗", "target=<i>carried"]
+    assert page.locator(".call em").first.inner_text() == "missing: position"
+    assert page.locator("#origins tbody").inner_text().split() == [
+        "inferred", "1", "100.00", "carried", "1", "0.00",
+    ]  # fmt: skip
 
 
 @pytest.mark.slow

@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from silstm.runtime.explanations.calls import origins
 from silstm.types import Intent, Slot, Turn
 
 playwright = pytest.importorskip("playwright.sync_api")
@@ -51,8 +52,6 @@ def say(page, text):
 def test_the_playground_shows_slots_and_the_memory(page, server):
     page.goto(server.url)
     expect(page.locator("#about")).to_be_visible()
-    page.get_by_role("button", name="A place").click()
-    expect(page.locator(".turn mark").first).to_have_text("人民广场")
     turn = say(page, "🚗导航去机场")
     expect(turn.locator(".said mark")).to_have_text("机场")
     expect(turn.locator(".verdict")).to_contain_text("Answered by the model")
@@ -62,18 +61,53 @@ def test_the_playground_shows_slots_and_the_memory(page, server):
     expect(page.locator("#notice")).to_be_hidden()
 
 
-def test_each_request_of_a_turn_has_its_own_stretch_and_slots(page, server):
-    slots = Slot("device", "空调", "空调", 3, 5), Slot("device", "天窗", "天窗", 7, 9, role="top")
-    intents = Intent("open", 0.9, 0, 5, slots[:1]), Intent("open", 0.8, 5, 9, slots[1:])
-    turn = Turn("🚗打开空调打开天窗", intents, slots, parse_confidence=0.72, source="rule")
+def answer_with(page, turn):
     answer = turn.to_dict() | {"session": {"turns": 1, "state": None, "thesauri": {}}}
     page.route("**/v1/parse", lambda route: route.fulfill(json=answer))
+
+
+def test_an_example_plays_its_whole_conversation(page, server):
+    examples = [{"title": "A follow-up", "turns": [ROUTE, "取消"]}]
+    page.route("**/v1/examples", lambda route: route.fulfill(json=examples))
+    page.goto(server.url)
+    page.get_by_role("button", name="A follow-up").click()
+    expect(page.locator(".turn .said")).to_have_text(["取消", ROUTE])
+    expect(page.locator(".turn .intent").first).to_contain_text("cancel_navigation")
+
+
+def test_each_argument_shows_where_it_came_from(page, server):
+    request = Intent("open", 0.9, 0, 5, (Slot("position", "副驾", "副驾", 0, 2),), replaces=True)
+    request.arguments = {"position": "副驾", "target": "<i>", "area": "车", "level": 9}
+    request.carried, request.defaulted = ("target",), ("area",)
+    request.missing, request.invalid = ("mode",), ("level",)
+    request.excluded = (Slot("tag", "英文", "英文", 3, 5),)
+    answer_with(page, Turn("副驾也打开", (request,), request.slots))
+    page.goto(server.url)
+    card = say(page, "副驾也打开")
+    shown = card.locator(".arguments .notes span:first-child")
+    assert shown.evaluate_all("all => all.map(each => each.className.slice(5))") == [
+        *origins(request).values()
+    ]
+    expect(card.locator(".arguments b")).to_have_text(["副驾", "<i>", "车", "9"])
+    expect(card.locator(".remarks")).to_have_text(
+        "Replaces the last request. Excluded: tag=英文. Missing: mode. Invalid: level. "
+        "It gives no tool call."
+    )
+
+
+def test_each_request_of_a_turn_has_its_own_stretch_slots_and_source(page, server):
+    slots = Slot("device", "空调", "空调", 3, 5), Slot("device", "天窗", "天窗", 7, 9, role="top")
+    intents = Intent("open", 0.9, 0, 5, slots[:1]), Intent("open", 0.8, 5, 9, slots[1:])
+    intents[1].source = "rule"
+    turn = Turn("🚗打开空调打开天窗", intents, slots, parse_confidence=0.72)
+    answer_with(page, turn)
     page.goto(server.url)
     card = say(page, turn.text)
     expect(card.locator(".request .said")).to_have_text(["🚗打开空调", "打开天窗"])
     expect(card.locator(".request .intent")).to_have_text(["open 90%", "open 80%"])
     expect(card.locator(".request").last.locator(".value")).to_have_text("天窗")
-    expect(card.locator(".verdict")).to_contain_text("Answered by a rule · 72%")
+    expect(card.locator(".source")).to_have_text(["by the model", "by a rule"])
+    expect(card.locator(".verdict")).to_contain_text("Answered by the model and a rule · 72%")
 
 
 def test_the_list_box_shows_what_is_in_use(page, server):
@@ -88,11 +122,48 @@ def test_the_list_box_shows_what_is_in_use(page, server):
     entries.fill("")
     expect(say(page, "打电话给增小满").locator(".value")).to_have_text("增小满")
 
-    entries.fill("曾小满")
+    entries.fill("Li Lei")
+    expect(page.locator("#hint")).to_be_hidden()
+    entries.fill("曾小满 林小舟")
+    expect(page.locator("#hint")).to_contain_text("“曾小满 林小舟” is one entry")
+
+
+def test_turns_lists_and_memory_outlast_back_and_reload(page, server):
+    page.route("**/docs", lambda route: route.fulfill(body="API"))
+    page.goto(server.url)
+    page.get_by_label("Entries").fill("曾小满")
+    say(page, ROUTE)
     page.get_by_role("link", name="API").click()
     page.go_back()
-    is_used = say(page, "打电话给曾小满").locator(".listed").count() == 1
-    expect(entries).to_have_value("曾小满" if is_used else "")
+    expect(say(page, "取消").locator(".intent")).to_contain_text("cancel_navigation")
+    page.reload()
+    expect(page.locator(".turn .said")).to_have_text(["取消", ROUTE])
+    page.get_by_text("Why?").first.click()
+    expect(page.locator(".why").first).to_contain_text("After navigation.navigation")
+    expect(page.get_by_label("Entries")).to_have_value("曾小满")
+    expect(say(page, "打电话给曾小满").locator(".listed")).to_be_visible()
+
+
+def test_turns_typed_during_a_slow_answer_stay_apart_and_none_is_lost(page, server):
+    held = []
+    page.route(
+        "**/v1/parse", lambda route: held.append(route) if is_first(route) else route.continue_()
+    )
+
+    def is_first(route):
+        return not held and "session_id" in route.request.post_data_json
+
+    page.goto(server.url)
+    with page.expect_request(lambda request: "session_id" in (request.post_data or "")):
+        send(page, ROUTE)
+    page.keyboard.insert_text("下一首")
+    page.keyboard.press("Enter")
+    page.keyboard.insert_text("打电")
+    expect(page.locator(".waiting .said")).to_have_text(["下一首", ROUTE])
+    held[0].abort()
+    page.get_by_role("button", name="Send again").click()
+    expect(page.locator(".turn .said")).to_have_text([ROUTE, "下一首"])
+    expect(page.get_by_label("A turn")).to_have_value("打电")
 
 
 def test_a_new_session_leaves_nothing_behind(page, server):
@@ -163,6 +234,40 @@ def test_enter_during_composition_sends_nothing(page, server):
     keyboard.send("Input.insertText", {"text": ROUTE})
     page.keyboard.press("Enter")
     expect(page.locator(".turn .said")).to_have_text([ROUTE])
+
+
+def test_a_click_on_parse_sends_nothing_half_typed(page, server):
+    page.goto(server.url)
+    box, keyboard = page.get_by_label("A turn"), page.context.new_cdp_session(page)
+    box.fill("导航去")
+    spelling = {"text": "xi'hu", "selectionStart": 5, "selectionEnd": 5}
+    keyboard.send("Input.imeSetComposition", spelling)
+    page.get_by_role("button", name="Parse").click()
+    expect(page.locator("#notice")).to_contain_text("“xi'hu” was still being typed")
+    keyboard.send("Input.imeSetComposition", spelling)
+    keyboard.send("Input.insertText", {"text": "西湖"})
+    page.get_by_role("button", name="Parse").click()
+    expect(page.locator("#turns .said")).to_have_text(["导航去西湖"])
+
+
+def test_why_keeps_unused_matches_apart_and_says_what_its_figures_mean(page, server):
+    def explain(route):
+        explanation = route.fetch().json()
+        unused = {"slot": "destination", "text": "青花", "value": "清华大学"}
+        explanation["matches"].append(unused | {"exact": False, "used": False})
+        route.fulfill(json=explanation)
+
+    page.route("**/v1/explain", explain)
+    page.goto(server.url)
+    turn = say(page, "播放青花词然后导航去机场")
+    turn.get_by_text("Why?").click()
+    why = turn.locator(".why")
+    expect(why.locator("dt:text('not used') + dd")).to_contain_text("青花 sounds like 清华大学")
+    expect(why.locator("dt:text('entries used') + dd")).to_contain_text("青花词 → 青花瓷")
+    expect(why).not_to_contain_text("→ 清华大学")
+    expect(why).to_contain_text("Blue words speak for music.play")
+    expect(why.locator("dt:text('Earlier turns') + dd")).to_have_text("None")
+    expect(why.locator("dt:text('Context') + dd")).to_contain_text("after the request before it")
 
 
 def test_every_way_to_give_the_token_works_or_says_why_not(page, start):

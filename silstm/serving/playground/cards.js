@@ -77,7 +77,7 @@ function origin({ carried, defaulted, slots, excluded }, name) {
 
 function argumentRow(intent, [name, value]) {
   const from = origin(intent, name);
-  const notes = element("td", "notes", element("span", from, ORIGINS[from]));
+  const notes = element("td", "notes", element("span", `from-${from}`, ORIGINS[from]));
   if (intent.invalid.includes(name)) notes.append(element("span", "fault", "invalid"));
   return element("tr", "", element("th", "", name), element("td", "", element("b", "", valueText(value))), notes);
 }

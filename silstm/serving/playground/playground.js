@@ -51,7 +51,7 @@ function defaults() {
     if (!name) throw new Problem(`Write the default “${line}” as name=value.`);
     return [name, parsed(value) ?? value];
   });
-  return pairs.length ? Object.fromEntries(pairs) : undefined;
+  return Object.fromEntries(pairs);
 }
 
 // It has the time, so that "Why?" gives the same parse however much later it is opened.
