@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, ParamSpec
 import typer
 
 from silstm.errors import SilstmError
+from silstm.files import StrPath
 from silstm.progress import notices
 
 if TYPE_CHECKING:
@@ -81,12 +82,14 @@ def parse_line(turn: "Turn") -> str:
     return printable(line)
 
 
-def show_scores(evaluation: "Evaluation", report: Path | None, *, stderr: bool = False) -> None:
+def show_scores(
+    evaluation: "Evaluation", report: Path | None, *sources: StrPath, stderr: bool = False
+) -> None:
     from rich.console import Console
 
     from silstm.evaluation import summary, write_report
 
     Console(stderr=stderr).print(summary(evaluation))
     if report:
-        write_report(evaluation, report)
+        write_report(evaluation, report, sources=sources)
         log.info("Wrote %s and %s", report / "metrics.json", report / "report.html")

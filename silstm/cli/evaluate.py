@@ -68,7 +68,7 @@ def evaluate(
         if not model and labels and labels.isdisjoint(set(nlu.intents) - {nlu.out_of_scope}):
             log.warning("The built-in model has none of these intents; give yours with --model")
         evaluation = silstm.evaluate(nlu, gold, now=now, arguments=dialog_options.names(arguments))
-    show_scores(evaluation, report)
+    show_scores(evaluation, report, *data)
     failures = [failure for floor in floors if (failure := floor.failure(evaluation.metrics))]
     for failure in failures:
         log.error("%s", failure)

@@ -31,4 +31,4 @@ def score(
     evaluation = compare(
         labelled, parses.examples, out_of_scope=out_of_scope or None, arguments=scored
     )
-    show_scores(evaluation, report)
+    show_scores(evaluation, report, gold, predicted)

@@ -54,6 +54,7 @@ class Comparison:
 
     figures: dict[str, Any]
     changes: list[Change] = field(repr=False)
+    sources: Sequence[StrPath] = ()  # the data's paths, which decide who may read a report
 
 
 def compare_models(
@@ -70,19 +71,21 @@ def compare_models(
     A log is streamed, and `on_difference` is called with each of its turns that differs.
     `now` and `arguments` are as for `evaluate`.
     """
-    turns: Iterable[Example]
+    paths: list[StrPath] = []
     if isinstance(data, Corpus):
-        if any(example.intents is not None for example in data.examples):
-            return _on_labels(old, new, data, now, arguments)
-        turns = data.examples
+        is_labelled = any(example.intents is not None for example in data.examples)
     else:
         paths = [data] if isinstance(data, str | os.PathLike) else list(data)
-        if not paths or any(map(_is_labelled, paths)):
-            return _on_labels(old, new, read_corpus(paths), now, arguments)
-        turns = _logged_turns(paths)
-    if arguments is not None:
+        is_labelled = not paths or any(map(_is_labelled, paths))
+    if is_labelled:
+        gold = data if isinstance(data, Corpus) else read_corpus(paths)
+        comparison = _on_labels(old, new, gold, now, arguments)
+    elif arguments is not None:
         raise UsageError("a log has no labelled calls, so no arguments can be chosen for scoring")
-    return _on_log(side_by_side(old, new, turns, now), on_difference)
+    else:
+        turns = data.examples if isinstance(data, Corpus) else _logged_turns(paths)
+        comparison = _on_log(side_by_side(old, new, turns, now), on_difference)
+    return replace(comparison, sources=paths)
 
 
 def _is_labelled(path: StrPath) -> bool:

@@ -27,7 +27,8 @@ def write_comparison(
     )
     changes = [_record(change) for change in comparison.changes]
     figures = {"models": names, **comparison.figures, "changes": changes}
-    write_pair(folder, "comparison.json", figures, "comparison.html", page)
+    sources = [*comparison.sources, *(change.example.path for change in comparison.changes)]
+    write_pair(folder, "comparison.json", figures, "comparison.html", page, sources)
 
 
 def _sides(change: Change) -> dict[str, Labels]:

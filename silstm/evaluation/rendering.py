@@ -1,11 +1,12 @@
 """The package's Jinja2 templates, with escaping always on, and the files made from them."""
 
 import json
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from silstm.files import StrPath, replacing
+from silstm.files import StrPath, replacing, shared_mode
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -32,12 +33,20 @@ def render(template: str, **values: object) -> str:
     return _environment().get_template(template).render(values)
 
 
-def write_pair(folder: StrPath, json_name: str, figures: object, page_name: str, page: str) -> None:
-    """Write a page and its figures, each whole or not at all."""
+def write_pair(
+    folder: StrPath,
+    json_name: str,
+    figures: object,
+    page_name: str,
+    page: str,
+    sources: Iterable[StrPath],
+) -> None:
+    """Write a page and its figures, each whole or not at all, and as private as `sources`."""
+    mode = shared_mode(*filter(None, set(sources)))
     text = json.dumps(figures, ensure_ascii=False, indent=2) + "\n"
     with (
-        replacing(Path(folder, json_name)) as json_file,
-        replacing(Path(folder, page_name)) as page_file,
+        replacing(Path(folder, json_name), mode=mode) as json_file,
+        replacing(Path(folder, page_name), mode=mode) as page_file,
     ):
         # A lone surrogate becomes its JSON escape.
         json_file.write_text(text, "utf-8", "backslashreplace")

@@ -1,7 +1,7 @@
 """metrics.json and report.html."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from silstm.evaluation import wording
@@ -24,9 +24,17 @@ class Confusion(NamedTuple):
     predicted: int
 
 
-def write_report(evaluation: Evaluation, folder: StrPath) -> None:
-    """Write metrics.json and report.html, each whole or not at all. Other files stay."""
-    write_pair(folder, "metrics.json", evaluation.metrics, "report.html", _page(evaluation))
+def write_report(
+    evaluation: Evaluation, folder: StrPath, *, sources: Iterable[StrPath] = ()
+) -> None:
+    """Write metrics.json and report.html, each whole or not at all. Other files stay.
+
+    They are no more readable than the gold data's files, nor than any other `sources`.
+    """
+    sources = [*sources, *(verdict.gold.path for verdict in evaluation.verdicts)]
+    write_pair(
+        folder, "metrics.json", evaluation.metrics, "report.html", _page(evaluation), sources
+    )
 
 
 def _page(evaluation: Evaluation) -> str:

@@ -122,7 +122,7 @@ def test_a_fall_in_f1_shows_though_no_turn_was_broken(hidden_loss):
 def test_each_loss_is_marked_and_opens_its_turns(hidden_loss, visit):
     page = visit(hidden_loss)
     row = page.locator("#intents tbody tr").first
-    assert row.locator(".worse").inner_text() == "-33.33"
+    assert row.locator(".worse").inner_text().strip() == "-33.33"
     row.get_by_role("link").click()
     assert page.locator("article .text").all_inner_texts() == ["关"] * 3
 

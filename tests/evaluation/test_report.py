@@ -3,7 +3,7 @@ import json
 import pytest
 
 from silstm.errors import DataError
-from silstm.evaluation import compare, write_report
+from silstm.evaluation import compare, compare_models, evaluate, write_comparison, write_report
 from silstm.types import Corpus, Example, Intent, Turn
 
 SESSION = [
@@ -22,6 +22,16 @@ def test_writing_a_report_keeps_the_folders_other_files(score, tmp_path):
     assert json.loads((tmp_path / "metrics.json").read_bytes()) == evaluation.metrics
 
 
+def test_a_report_is_as_private_as_its_data(scripted, tmp_path):
+    data = tmp_path / "gold.csv"
+    data.write_text("text,intent\n开,on\n", "utf-8")
+    data.chmod(0o600)
+    old, new = scripted("off 开"), scripted("on 开")
+    write_report(evaluate(old, data), tmp_path / "report")
+    write_comparison(compare_models(old, new, data), tmp_path / "report")
+    assert [path.stat().st_mode & 0o777 for path in tmp_path.glob("report/*")] == [0o600] * 4
+
+
 def test_a_file_in_the_folders_place_is_left_alone(score, tmp_path):
     (tmp_path / "taken").write_text("mine")
     with pytest.raises(DataError, match="cannot write"):
@@ -34,7 +44,7 @@ def test_the_page_shows_scores_corrections_and_highlighted_mistakes(score, visit
     page = visit(score(*SESSION))
     assert page.locator("#headlines dd").first.inner_text() == "25.00%"
     assert page.locator("#reliability .parse").count() == 4
-    assert page.locator("#corrections tbody .name:first-child").all_inner_texts() == [
+    assert page.locator("#corrections .rows tbody th").all_inner_texts() == [
         "left misheard",
         "corrected",
     ]
@@ -174,7 +184,7 @@ def test_a_figure_opens_just_the_turns_that_it_counts(score, visit):
 
     def opened(link):
         link.click()
-        return page.locator("article .line:nth-of-type(1) .text").all_inner_texts()
+        return page.locator("article > .line:nth-of-type(1) .text").all_inner_texts()
 
     assert opened(page.get_by_title("b → OTHERS")) == ["漏了"]
     assert opened(page.get_by_title("OTHERS → b")) == ["多了"]
