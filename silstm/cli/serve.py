@@ -1,12 +1,14 @@
 """`silstm serve`."""
 
+import os
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from silstm.cli import options
 from silstm.errors import needs_extra
-from silstm.serving.settings import Settings
+from silstm.serving.settings import ChatSettings, Settings
 
 
 def serve(
@@ -42,12 +44,44 @@ def serve(
     session_memory: Annotated[
         int, Option(metavar="MB", min=8, help="The most that sessions and their indexes take.")
     ] = Settings.session_memory,
+    llm: Annotated[
+        str | None,
+        Option(metavar="URL", help="The API that gets the other chats. Its key is LLM_API_KEY."),
+    ] = None,
+    llm_model: Annotated[
+        str | None, Option(metavar="NAME", help="Its model.  [default: the one that is asked for]")
+    ] = None,
+    llm_log: Annotated[
+        Path | None, Option(metavar="FILE", help="Append its answers here, to train on.")
+    ] = None,
+    llm_timeout: Annotated[
+        float, Option(metavar="SECONDS", min=0.1, help="For its answer, or a stream's next piece.")
+    ] = ChatSettings.timeout,
+    llm_requests: Annotated[
+        int, Option(metavar="N", min=1, help="The most that wait for it at once, in each worker.")
+    ] = ChatSettings.open_requests,
+    threshold: Annotated[
+        float, Option(metavar="P", min=0, max=1, help="How sure a chat's local answer must be.")
+    ] = ChatSettings.threshold,
+    fallback_threshold: Annotated[
+        float, Option(metavar="P", min=0, max=1, help="Below it, Rasa's route gives nlu_fallback.")
+    ] = Settings.fallback_threshold,
 ) -> None:
     """Parse turns over HTTP and WebSocket, with a playground at /."""
     settings = Settings(
         loading=options.loading(
             model, thesauri, rules, wake_word, corrector, device, context_seconds
         ),
+        chat=ChatSettings(
+            llm=llm,
+            model=llm_model,
+            api_key=os.environ.get("LLM_API_KEY", "").strip(),
+            log=llm_log,
+            threshold=threshold,
+            timeout=llm_timeout,
+            open_requests=llm_requests,
+        ),
+        fallback_threshold=fallback_threshold,
         host=host,
         port=port,
         workers=workers,

@@ -10,6 +10,9 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.exceptions import HTTPException
 
 from silstm.errors import SilstmError
+from silstm.serving.chat.llm import Llm
+from silstm.serving.chat.protocol import ChatCompletionRequest
+from silstm.serving.chat.routes import add_chat
 from silstm.serving.metrics import Metrics
 from silstm.serving.middleware import REFUSALS, Guard, Shortcut, describe, refuse
 from silstm.serving.pages import add_pages
@@ -32,6 +35,7 @@ The WebSocket `/v1/stream` takes the bodies of `/v1/parse` as messages, and answ
 def create_app(settings: Settings) -> Guard:
     metrics = Metrics()
     store, models = _open_store(settings, metrics), Models(settings.loading)
+    llm = Llm(settings.chat, metrics) if settings.chat.llm else None
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -42,6 +46,8 @@ def create_app(settings: Settings) -> Guard:
         for task in tasks:
             task.cancel()
         await asyncio.wait(tasks)
+        if llm:
+            await llm.close()
 
     app = FastAPI(
         title="silstm",
@@ -55,11 +61,12 @@ def create_app(settings: Settings) -> Guard:
     )
     indexes = Indexes(settings.session_ttl, settings.index_bytes)
     service = SessionService(models, store, indexes, metrics)
-    add_parsing(app.router, service)
+    add_parsing(app.router, service, settings.fallback_threshold)
     add_sessions(app.router, service)
+    add_chat(app.router, models, llm, settings.chat, metrics)
     _add_status(app, service)
     add_pages(app)
-    app.openapi_schema = describe(app, BODIES)
+    app.openapi_schema = describe(app, [*BODIES, ChatCompletionRequest])
     return Guard(Shortcut(app), settings, metrics)
 
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from functools import cache
+from typing import Literal
 
 from prometheus_client import (
     CollectorRegistry,
@@ -17,6 +18,9 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from silstm.types import Turn
 
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"  # where several workers add up their counts
+
+# Of a chat completion: who answered it, or why nobody did.
+Outcome = Literal["local", "llm", "unanswered", "failed", "refused", "abandoned"]
 
 _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.02, 0.05, 0.1, 0.5, 2.5, 10)
 
@@ -40,8 +44,16 @@ class Metrics:
         self.refused = Counter(
             "silstm_sessions_refused", "Turns refused by a full store", registry=registry
         )
+        chats = Counter("silstm_chats", "Chat completions", ["last", "outcome"], registry=registry)
+        self.llm_requests = Gauge(
+            "silstm_llm_requests",
+            "Requests open at the LLM",
+            registry=registry,
+            multiprocess_mode="livesum",
+        )
         # Finding a labelled series costs more than counting in it.
         self._seconds, self._turns = cache(seconds.labels), cache(turns.labels)
+        self._chats = cache(chats.labels)
 
     def watch_store(self, sessions: Callable[[], int], size: Callable[[], int]) -> None:
         for name, description, value in [
@@ -55,6 +67,10 @@ class Metrics:
 
     def count_turn(self, turn: Turn) -> None:
         self._turns(turn.intent or "").inc()
+
+    def count_chat(self, is_turn: bool, outcome: Outcome) -> None:
+        """Only a turn, which ends with the user's message, could have been answered locally."""
+        self._chats("user" if is_turn else "other", outcome).inc()
 
     def render(self) -> bytes:
         if SHARED_FOLDER not in os.environ:

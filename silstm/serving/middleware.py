@@ -14,11 +14,11 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel, Field
 from pydantic.json_schema import models_json_schema
 from starlette.datastructures import QueryParams
-from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from silstm.errors import SilstmError
 from silstm.serving import rasa
+from silstm.serving.chat import protocol
 from silstm.serving.metrics import Metrics
 from silstm.serving.schemas import Body, Refusal, decode, encode
 from silstm.serving.sessions.store import StoreUnavailable
@@ -87,19 +87,19 @@ class Guard:
             route = getattr(scope.get("route"), "path", "other")
             self._metrics.time_request(route, status, perf_counter() - start)
 
-    def _refusal(self, scope: Scope) -> JSONResponse | None:
+    def _refusal(self, scope: Scope) -> Response | None:
         headers = dict(scope["headers"])
         host, origin = headers.get(b"host", b""), headers.get(b"origin")
         # A page of another site reaches loopback by having its own name resolve to it.
         name = _name_in(host)
         if self._on_loopback and not _is_loopback(name) and name not in self._allowed:
             message = "this server answers to localhost; add other names with --allow-host"
-            return JSONResponse({"error": message}, 403)
+            return _error(scope, 403, message)
         if origin and origin.partition(b"://")[2] != host and _name_in(origin) not in self._allowed:
-            return JSONResponse({"error": "pages of other sites may not call this server"}, 403)
+            return _error(scope, 403, "pages of other sites may not call this server")
         if self._token and not self._is_admitted(scope, headers.get(b"authorization", b"")):
             message = "send the server's token as `Authorization: Bearer TOKEN` or `?token=TOKEN`"
-            return JSONResponse({"error": message}, 401, {"WWW-Authenticate": "Bearer"})
+            return _error(scope, 401, message, {"WWW-Authenticate": "Bearer"})
         return None
 
     def _is_admitted(self, scope: Scope, authorization: bytes) -> bool:
@@ -111,11 +111,11 @@ class Guard:
         return compare_digest(token.strip(), self._token)
 
     async def _admit_by_body(
-        self, request: Request, refusal: JSONResponse
-    ) -> tuple[JSONResponse | None, Receive]:
+        self, request: Request, refusal: Response
+    ) -> tuple[Response | None, Receive]:
         """Rasa's client sends its token in the body, which the route then has to read again."""
         try:
-            raw = await _read_bytes(request, _MOST_UNCHECKED_BYTES)
+            raw = await read_bytes(request, _MOST_UNCHECKED_BYTES)
             token = decode(_HasToken, raw).token
         except (SilstmError, HTTPException):
             return refusal, request.receive
@@ -171,10 +171,10 @@ class Shortcut:
 
 async def read(request: Request, kind: type[Body]) -> Body:
     """A request's JSON body, whatever content type it claims."""
-    return decode(kind, await _read_bytes(request, MAX_BODY_BYTES))
+    return decode(kind, await read_bytes(request))
 
 
-async def _read_bytes(request: Request, most: int) -> bytes:
+async def read_bytes(request: Request, most: int = MAX_BODY_BYTES) -> bytes:
     if int(dict(request.scope["headers"]).get(b"content-length", 0)) > most:
         raise HTTPException(413, _TOO_LARGE)
     raw, more = bytearray(), True
@@ -198,7 +198,14 @@ def status_of(error: Exception) -> int:
 async def refuse(request: Request, error: Exception) -> Response:
     status = getattr(error, "status_code", None) or status_of(error)
     headers = {"Retry-After": "1"} if status == 503 else getattr(error, "headers", None)
-    return answer({"error": getattr(error, "detail", str(error))}, status, headers)
+    return _error(request.scope, status, getattr(error, "detail", str(error)), headers)
+
+
+def _error(scope: Scope, status: int, message: str, headers: Any = None) -> Response:
+    """In the form that the route's clients read."""
+    is_openais = scope["path"] in (protocol.COMPLETIONS, protocol.MODELS)
+    body = protocol.error_of(status, message) if is_openais else {"error": message}
+    return answer(body, status, headers)
 
 
 def takes(kind: type[BaseModel]) -> dict[str, Any]:

@@ -67,25 +67,42 @@ class RasaParse(TypedDict):
 _ANSWER = TypeAdapter(RasaParse)
 
 
-def parse_as_rasa(nlu: Pipeline, text: str) -> bytes:
-    """The answer, as JSON."""
+def parse_as_rasa(nlu: Pipeline, text: str, threshold: float) -> bytes:
+    """The answer, as JSON. An intent that is less sure than `threshold` is the fallback."""
     if payload := _PAYLOAD.fullmatch(text):
         confidence = min(float(payload["confidence"] or 1), 1.0)
         answer = _answer(text, [(payload["intent"], confidence)], _payload_entities(payload))
     else:
         turn = nlu.parse(text)
-        answer = _answer(text, _scores(turn), list(map(_entity, turn.slots)))
+        answer = _answer(text, _scores(turn, nlu.spec.combinations), list(map(_entity, turn.slots)))
+        if answer["intent"]["confidence"] < threshold:
+            _fall_back(answer, threshold)
     return _ANSWER.dump_json(answer)
 
 
-def _scores(turn: Turn) -> list[Score]:
+def _scores(turn: Turn, labelled: Sequence[Sequence[str]]) -> list[Score]:
     """What the turn was parsed as, and then the other intents, best first."""
     names = list(dict.fromkeys(intent.name or _FALLBACK for intent in turn.intents))
-    # Rasa has no form for a retrieval intent among others, so there it goes by its first part.
-    chosen = "+".join(dict.fromkeys(map(_base, names))) if len(names) > 1 else names[0]
+    chosen = _joined(names, labelled) if len(names) > 1 else names[0]
     confidence = min(intent.confidence for intent in turn.intents)
     ranking = [(name or _FALLBACK, score) for name, score in turn.ranking]
-    return [(chosen, confidence), *[score for score in ranking if score[0] != chosen]]
+    return [(chosen, confidence), *[score for score in ranking if score[0] not in names]]
+
+
+def _joined(names: Sequence[str], labelled: Sequence[Sequence[str]]) -> str:
+    """Several intents as one, in the order of a label that has them: Rasa's domain has that."""
+    # Rasa has no form for a retrieval intent among others, so there it goes by its first part.
+    said, *labels = [list(dict.fromkeys(map(_base, each))) for each in (names, *labelled)]
+    same = [label for label in labels if set(label) == set(said)]
+    return "+".join(said if said in same or not same else same[0])
+
+
+def _fall_back(answer: RasaParse, threshold: float) -> None:
+    """As Rasa's FallbackClassifier does, which does not run behind `nlu:`."""
+    answer["intent"] = RasaIntent(name=_FALLBACK, confidence=threshold)
+    guesses = [intent for intent in answer["intent_ranking"] if intent["name"] != _FALLBACK]
+    answer["intent_ranking"] = [answer["intent"], *guesses][:_RANKED]
+    answer.pop("response_selector", None)
 
 
 def _base(name: str) -> str:
@@ -97,7 +114,10 @@ def _answer(text: str, scores: Sequence[Score], entities: list[RasaEntity]) -> R
     totals: dict[str, float] = {}
     for name, confidence in scores:
         totals[_base(name)] = min(totals.get(_base(name), 0.0) + confidence, 1.0)
-    first, *others = [RasaIntent(name=name, confidence=total) for name, total in totals.items()]
+    most = totals[_base(scores[0][0])]  # Rasa takes the ranking's first for the intent
+    first, *others = [
+        RasaIntent(name=n, confidence=min(total, most)) for n, total in totals.items()
+    ]
     others.sort(key=lambda intent: -intent["confidence"])
     answer = RasaParse(
         text=text, intent=first.copy(), intent_ranking=[first, *others][:_RANKED], entities=entities

@@ -12,6 +12,7 @@ from silstm.lexicon import Lexicon
 from silstm.load_options import LoadOptions
 from silstm.runtime import Pipeline
 from silstm.serving.metrics import Metrics
+from silstm.tool_calls import function_name
 
 _PROBE = "随便说的一句话"
 _SLOW_TURN = 0.002  # seconds of processor time; a slower model stays off the event loop
@@ -48,6 +49,9 @@ class Model:
         self.nlu = nlu
         warm(nlu, nlu.catalogue.lexicon)
         self.is_slow = min(self._time_a_turn() for _ in range(3)) > _SLOW_TURN
+        self.intents_by_function = {
+            name(intent): intent for name in (function_name, str) for intent in nlu.intents
+        }
         self.has_relevance = False
         with suppress(UsageError):
             nlu.relevance(_PROBE)

@@ -27,7 +27,7 @@ SessionId = Annotated[str, Path(openapi_examples={"car-17": {"value": "car-17"}}
 BODIES = (ParseRequest, TurnRequest, BatchRequest, RelevanceRequest, RasaRequest)
 
 
-def add_parsing(router: APIRouter, service: SessionService) -> None:
+def add_parsing(router: APIRouter, service: SessionService, fallback_threshold: float) -> None:
     models = service.models
 
     @router.post("/v1/parse", response_model=schemas.SessionTurn, openapi_extra=takes(ParseRequest))
@@ -57,7 +57,9 @@ def add_parsing(router: APIRouter, service: SessionService) -> None:
     async def rasa_parse(request: Request) -> Response:
         """Parse one turn with no memory, and answer as Rasa does."""
         body = await read(request, RasaRequest)
-        parsed = await aside(lambda: parse_as_rasa(models.current.nlu, body.text))
+        parsed = await aside(
+            lambda: parse_as_rasa(models.current.nlu, body.text, fallback_threshold)
+        )
         return Response(parsed, media_type="application/json")
 
     @router.post(

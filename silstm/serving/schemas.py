@@ -187,6 +187,7 @@ class Resolved(BaseModel):
     value: float | str = Field(description="A number, digits, an ISO 8601 time, or seconds.")
     unit: str | None
     grain: str | None
+    repeat: str | None = Field(None, description="An iCalendar rule, for a time that repeats.")
 
 
 class Slot(BaseModel):
@@ -237,6 +238,7 @@ class Turn(BaseModel):
     source: Literal["model", "rule"]
     confirmed: bool | None = Field(description="The answer to `confirm`; null for neither.")
     choice: int | None = Field(description="The place in `choices` of the one chosen, from 0.")
+    left_out: list[tuple[int, int]] = Field(description="The stretches of its out-of-scope parts.")
 
 
 class SessionSummary(TypedDict):

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 from ipaddress import ip_address
+from pathlib import Path
+from urllib.parse import urlsplit
 
 from silstm.errors import UsageError
 from silstm.load_options import LoadOptions
@@ -19,8 +21,45 @@ def is_loopback(host: str) -> bool:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ChatSettings:
+    """Of `/v1/chat/completions`."""
+
+    llm: str | None = field(default=None, repr=False)  # a base URL
+    model: str | None = None
+    api_key: str | None = field(default=None, repr=False)
+    log: Path | None = None
+    threshold: float = 0.9
+    timeout: float = 60  # seconds
+    open_requests: int = 2000
+
+    def __post_init__(self) -> None:
+        if self.llm is None:
+            if self.model or self.log:
+                raise UsageError("--llm-model and --llm-log need --llm URL")
+        elif not _is_base_url(self.llm):
+            raise UsageError(
+                "--llm takes an API's base URL, such as http://127.0.0.1:11434/v1, without "
+                "/chat/completions and without a password; put its key in LLM_API_KEY"
+            )
+        elif self.api_key and not (self.api_key.isascii() and self.api_key.isprintable()):
+            raise UsageError("LLM_API_KEY has a character that no key has; copy it again")
+
+
+def _is_base_url(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        is_server = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+    return is_server and "@" not in parts.netloc and "/chat/completions" not in parts.path
+
+
+@dataclass(frozen=True, kw_only=True)
 class Settings:
     loading: LoadOptions = field(default_factory=LoadOptions)
+    chat: ChatSettings = field(default_factory=ChatSettings)
+    # Below it, Rasa's route gives `nlu_fallback`: the intent is likelier wrong than right.
+    fallback_threshold: float = 0.5
     host: str = "127.0.0.1"
     port: int = 8000
     workers: int = 1

@@ -96,11 +96,14 @@ def server(tmp_path_factory, private_cache):
         yield server
 
 
-@pytest.fixture
-def start(tmp_path_factory):
+def starter(tmp_path_factory, private_cache):
     """Start `silstm serve` with these arguments."""
     with ExitStack() as stack:
         yield lambda *given: stack.enter_context(running(tmp_path_factory.mktemp("server"), *given))
+
+
+start = pytest.fixture(starter, name="start")
+start_for_module = pytest.fixture(starter, name="start_for_module", scope="module")
 
 
 @pytest.fixture

@@ -9,8 +9,9 @@ from silstm.types import Intent, Ranked, Slot, Turn
 SONG = "我想听周杰伦的青花瓷"
 
 
-def as_rasa(turn):
-    return json.loads(parse_as_rasa(SimpleNamespace(parse=lambda _: turn), turn.text))
+def as_rasa(turn, threshold=0, labelled=()):
+    nlu = SimpleNamespace(parse=lambda _: turn, spec=SimpleNamespace(combinations=labelled))
+    return json.loads(parse_as_rasa(nlu, turn.text, threshold))
 
 
 def test_the_ranking_and_each_entitys_role_and_confidence_are_the_turns():
@@ -35,6 +36,33 @@ def test_the_ranking_and_each_entitys_role_and_confidence_are_the_turns():
 def test_several_requests_are_one_intent_with_no_repeats(names, joined):
     turn = Turn("甲乙", tuple(Intent(name, 0.5) for name in names.split()))
     assert as_rasa(turn)["intent"] == {"name": joined, "confidence": 0.5}
+
+
+@pytest.mark.parametrize(
+    ("labelled", "joined"),
+    [
+        ([["light_on", "play_music", "greet"], ["light_on", "play_music"]], "light_on+play_music"),
+        ([["light_on", "play_music"], ["play_music", "light_on"]], "play_music+light_on"),
+        ([["light_on", "greet"]], "play_music+light_on"),
+    ],
+)
+def test_several_intents_have_the_trained_labels_order_and_lead_a_sorted_ranking(labelled, joined):
+    ranking = [Ranked("play_music", 0.55), Ranked("greet", 0.44), Ranked(None, 0.01)]
+    turn = Turn("放歌开灯", (Intent("play_music", 0.55), Intent("light_on", 0.4)), ranking=ranking)
+    answer = as_rasa(turn, labelled=labelled)
+    assert answer["intent"]["name"] == joined
+    ranked = [(intent["name"], intent["confidence"]) for intent in answer["intent_ranking"]]
+    assert ranked == [(joined, 0.4), ("greet", 0.4), ("nlu_fallback", 0.01)]
+
+
+def test_an_unsure_intent_is_the_fallback_and_stays_in_the_ranking():
+    ranking = [Ranked("faq/price", 0.4), Ranked(None, 0.35), Ranked("book", 0.25)]
+    turn = Turn("那个多少", (Intent("faq/price", 0.4),), ranking=ranking)
+    answer = as_rasa(turn, 0.5)
+    assert answer["intent"] == {"name": "nlu_fallback", "confidence": 0.5}
+    assert [i["name"] for i in answer["intent_ranking"]] == ["nlu_fallback", "faq", "book"]
+    assert "response_selector" not in answer
+    assert as_rasa(turn, 0.4)["intent"]["name"] == "faq"
 
 
 def test_a_retrieval_intents_full_name_is_where_rasa_looks_for_it():
@@ -76,14 +104,14 @@ def test_a_retrieval_intents_full_name_is_where_rasa_looks_for_it():
     ids=range(9),
 )
 def test_a_buttons_payload_is_not_classified(text, name, confidence, entities):
-    answer = json.loads(parse_as_rasa(None, text))
+    answer = json.loads(parse_as_rasa(None, text, 0.9))
     assert (answer["intent"]["name"], answer["intent"]["confidence"]) == (name, confidence)
     assert [(e["entity"], e["value"]) for e in answer["entities"]] == entities
 
 
 @pytest.mark.parametrize("text", ["/", "/ 导航去机场", "//", "导航去/机场"])
 def test_other_text_with_a_slash_is_parsed(nlu, text):
-    assert json.loads(parse_as_rasa(nlu, text))["intent"]["name"] == nlu.parse(text).intent
+    assert json.loads(parse_as_rasa(nlu, text, 0))["intent"]["name"] == nlu.parse(text).intent
 
 
 @pytest.mark.slow
