@@ -68,7 +68,7 @@ def show_f1(name, counts):
 
 
 def dev():
-    print("NLPCC training spans, five folds by session (the default weights have seen them all)")
+    print("NLPCC training spans, five folds by session (the default weights have seen none)")
     spans = [(crc32(session.encode()) % 5, span) for session, span in observations("train")]
     counts = Counter()
     for held in range(5):

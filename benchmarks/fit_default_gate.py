@@ -1,10 +1,10 @@
 """Refit silstm/correction/gate.json: SILSTM_DATA=... python -m benchmarks.fit_default_gate
 
 Run it after any change to the gate's inputs. It takes about two minutes on one core.
+It reads only our own and openly licensed lists, so that the gate binds no model to a corpus.
 """
 
 import random
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -23,9 +23,9 @@ from benchmarks.correction_data import (
     lists,
     mishear,
     modern_names,
-    observations,
 )
 from silstm.correction.evidence import INPUTS, features, neighbours
+from silstm.files import bundled
 from silstm.lexicon.forms import key_of
 from silstm.lexicon.thesaurus import Thesaurus
 from silstm.text.pinyin import tables
@@ -33,7 +33,6 @@ from silstm.types import Entry
 
 # How many times a wrong rewrite outweighs a missed error, by kind of list.
 CAUTION = {"titles": 1.0, "places": 2.0, "names": 9.0, "large": 3.0}
-CORPUS_WEIGHT = 8  # of a real span against a generated one
 
 
 def rows_for(thesaurus, heard, meant, requests=None):
@@ -92,12 +91,12 @@ def samples(values, rng, **options):
 
 
 def domains(rng):
-    nlpcc, lexicons = lists("nlpcc2018/thesauri"), lists("lexicons")
+    own, lexicons = lists(bundled("thesauri")), lists("lexicons")
     for name, repeats in ("song", 16), ("singer", 6):
-        yield "titles", samples(nlpcc[name], rng, siblings=0.2)
+        yield "titles", samples(own[name], rng, siblings=0.2)
         for _ in range(repeats):
-            yield "titles", probe(nlpcc[name], len(nlpcc[name]) // 10, rng)
-    words = [value for slot, values in nlpcc.items() if len(values) < 200 for value in values]
+            yield "titles", probe(own[name], len(own[name]) // 10, rng)
+    words = [value for slot, values in own.items() if len(values) < 200 for value in values]
     yield "places", samples(list(dict.fromkeys(words)), rng, siblings=0.6)
     for name in "THUOCL_diming", "streets", "THUOCL_poem":
         yield "places", samples(lexicons[name], rng, siblings=0.6)
@@ -113,20 +112,6 @@ def domains(rng):
     yield "large", probe(large_list(), 12_000, rng)
 
 
-def corpus_rows(spans):
-    """Real recogniser errors, each judged without and with what the other spans asked for."""
-    nlpcc = lists("nlpcc2018/thesauri")
-    thesauri = {slot: Thesaurus.of([*map(Entry, values)]) for slot, values in nlpcc.items()}
-    requests = {slot: Counter(key_of(v) for s, _, v in spans if s == slot) for slot in thesauri}
-    for (slot, heard, value), count in Counter(spans).items():
-        if slot in thesauri and not thesauri[slot].named(key_of(heard)):
-            others = requests[slot] - Counter({key_of(value): count})
-            for counts in None, others.__getitem__:
-                yield from (
-                    ("corpus", *row) for row in rows_for(thesauri[slot], heard, value, counts)
-                )
-
-
 def generated_rows():
     return [(domain, *row) for domain, rows in domains(random.Random(0)) for row in rows]
 
@@ -134,12 +119,7 @@ def generated_rows():
 def fit(rows):
     inputs = np.array([row for _, row, _ in rows], float)
     labels = np.array([label for _, _, label in rows])
-    weights = np.array(
-        [
-            CORPUS_WEIGHT if domain == "corpus" else 1 if label else CAUTION[domain]
-            for domain, _, label in rows
-        ]
-    )
+    weights = np.array([1 if label else CAUTION[domain] for domain, _, label in rows])
     mean, spread = inputs.mean(0), inputs.std(0)
     model = MLPClassifier(
         (24,), alpha=0.03, batch_size=512, max_iter=60, learning_rate_init=0.003, random_state=0
@@ -155,5 +135,4 @@ def fit(rows):
 
 if __name__ == "__main__":
     path = Path(silstm.correction.__file__).with_name("gate.json")
-    rows = [*generated_rows(), *corpus_rows([span for _, span in observations("train")])]
-    path.write_bytes(orjson.dumps(fit(rows), option=orjson.OPT_APPEND_NEWLINE))
+    path.write_bytes(orjson.dumps(fit(generated_rows()), option=orjson.OPT_APPEND_NEWLINE))
