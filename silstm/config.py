@@ -96,6 +96,7 @@ class TrainingConfig(_Section):
     rejection: Amount = 1.8
     refused: Rate = 0.03
     memorise: Count = 0
+    keep_templates: bool = True
     replay: tuple[str, ...] = ()
     cuda_graphs: bool = True
 

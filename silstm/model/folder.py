@@ -19,6 +19,7 @@ from silstm.model.spec import Spec
 
 FORMAT_VERSION = 3
 BUILTIN = Path(__file__).parents[1] / "pretrained"
+SHIPPED = {"builtin": BUILTIN, "assistant": BUILTIN.with_name("assistant")}
 
 MANIFEST = "manifest.json"
 GATE = "gate.json"
@@ -91,8 +92,10 @@ def write_manifest(folder: Path, spec: Spec, config: dict[str, Any]) -> None:
 
 
 def open_folder(model: StrPath | None) -> ModelFolder:
-    """Check and open a model folder; None or "builtin" is the built-in model."""
-    path = BUILTIN if model is None or model == "builtin" else Path(model)
+    """Check and open a model folder; None is "builtin". A name in SHIPPED is that model."""
+    path = BUILTIN if model is None else Path(model)
+    if isinstance(model, str):
+        path = SHIPPED.get(model, path)
     try:
         manifest = orjson.loads((path / MANIFEST).read_bytes())
         version = int(manifest["format_version"])

@@ -52,3 +52,26 @@ def nested(flat: Arguments) -> Arguments:
 
 def argument_name(slot: str, role: str | None) -> str:
     return f"{slot}_{role}" if role else slot
+
+
+def fitting(
+    offered: Mapping[str, Any], own: Arguments, parameters: Mapping[str, Parameter]
+) -> Arguments:
+    """The offered values that the function takes, and that go with the request's `own`."""
+    kept = {
+        name: value
+        for name, value in offered.items()
+        if name in parameters and name not in own and not _clashes(value, parameters[name], own)
+    }
+    return {
+        name: value
+        for name, value in kept.items()
+        if (needed := parameters[name].get("needs")) is None or needed in own or needed in kept
+    }
+
+
+def _clashes(value: Any, parameter: Parameter, others: Arguments) -> bool:
+    return any(
+        ours in (AS_SAID, value) and other in others and theirs in (AS_SAID, others[other])
+        for ours, other, theirs in parameter.get("apart", ())
+    )

@@ -14,7 +14,7 @@ _WHOLE_PRIOR = 3.0  # log odds
 
 
 class Values(nn.Module):
-    """A score for each of `spec.values`, from the token that speaks for it most.
+    """A score for each of `spec.values`, from the whole turn and from its most telling token.
 
     Functions that share an argument share its rows.
     """
@@ -25,6 +25,7 @@ class Values(nn.Module):
     def __init__(self, inputs: int, spec: Spec) -> None:
         super().__init__()
         self.evidence = nn.Linear(inputs, len(spec.values))
+        self.overall = nn.Linear(2 * inputs, len(spec.values))
         allowed = torch.zeros(len(spec.intents), len(spec.values), dtype=torch.bool)
         for row, intent in zip(allowed, spec.intents, strict=True):
             row[[n for own in spec.value_columns(intent).values() for n in own]] = True
@@ -34,7 +35,7 @@ class Values(nn.Module):
         self.register_buffer("owners", owners, persistent=False)
 
     def forward(self, states: Tensor, mask: Tensor | None) -> Tensor:
-        return largest(self.evidence(states), mask)
+        return largest(self.evidence(states), mask) + self.overall(_pooled(states, mask))  # type: ignore[no-any-return]
 
     def loss(self, scores: Tensor, intents: Tensor, targets: Tensor) -> Tensor:
         """Each turn's. `targets` [turns, arguments] are columns of `scores`, or UNLABELLED."""
@@ -55,7 +56,7 @@ class FollowUps(nn.Module):
         self.register_buffer("kinship", torch.zeros(intents, 2, intents, dtype=torch.uint8))
 
     def forward(self, states: Tensor, mask: Tensor | None) -> Tensor:
-        return self.scores(torch.cat([largest(states, mask), mean(states, mask)], 1))  # type: ignore[no-any-return]
+        return self.scores(_pooled(states, mask))  # type: ignore[no-any-return]
 
     def probabilities(self, scores: Tensor) -> Tensor:
         relations, repairs, fits = self._split(scores)
@@ -74,6 +75,10 @@ class FollowUps(nn.Module):
 
     def _split(self, scores: Tensor) -> tuple[Tensor, ...]:
         return tuple(scores.split([REPAIRS, 1, len(self.kinship)], 1))
+
+
+def _pooled(states: Tensor, mask: Tensor | None) -> Tensor:
+    return torch.cat([largest(states, mask), mean(states, mask)], 1)
 
 
 def _cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:

@@ -4,9 +4,10 @@ a default."""
 from collections.abc import Mapping
 
 from silstm.lexicon import Lexicon
-from silstm.model.parameters import Parameter, argument_name, flattened, nested
+from silstm.model.memory import is_interrupted
+from silstm.model.parameters import Parameter, argument_name, fitting, flattened, nested
 from silstm.model.spec import Spec
-from silstm.runtime.dialog.context import carried_from, fitting, is_pronoun, referent
+from silstm.runtime.dialog.context import carried_from, is_pronoun, referent
 from silstm.runtime.nlu.arguments import ArgumentReader
 from silstm.runtime.nlu.request import Options, Request
 from silstm.runtime.nlu.schemas import SchemaChecker
@@ -16,6 +17,7 @@ EXCLUDE = "exclude"  # the argument that takes what the user ruled out
 # A follow-up's few words say little of an argument that they do not name. Below this probability,
 # a predicted value yields to the last request's.
 _SURELY_IMPLIED = 0.9
+_PAST_SIDE_TALK = 0.7  # that a pronoun does not stand for something in the talk just before it
 
 
 class CallBuilder:
@@ -26,6 +28,7 @@ class CallBuilder:
     def complete(self, request: Request, lexicon: Lexicon, options: Options) -> bool:
         """Give each of a request's intents its arguments. False if a pronoun refers to nothing."""
         parse = request.parse
+        whole = len(parse.intents)
         if any(len(intent.slots) > 1 for intent in parse.intents):
             each = self._reader.one_for_each
             parse.intents = tuple(one for i in parse.intents for one in each(i, request.text))
@@ -35,7 +38,9 @@ class CallBuilder:
             referred = self._take_pronouns(request, intent) if self._spec.follow_ups else {}
             if None in referred.values():
                 return False
-            self._complete(request, intent, referred, lexicon, options)
+            if referred and is_interrupted(request.cell):
+                request.certainty *= _PAST_SIDE_TALK
+            self._complete(request, intent, referred, len(parse.intents) > whole, lexicon, options)
         return True
 
     def _complete(
@@ -43,6 +48,7 @@ class CallBuilder:
         request: Request,
         intent: Intent,
         referred: Arguments,
+        is_one_of_several: bool,
         lexicon: Lexicon,
         options: Options,
     ) -> None:
@@ -59,12 +65,13 @@ class CallBuilder:
         if intent.source == "model":
             predictions = self._reader.predicted(intent.name, request.encoding.get("values"))
             before = flattened(request.past[0].arguments) if continues > 0.5 else {}
-            predictions = {
-                name: prediction
+            # The network predicts one value for all the text.
+            settled = {*(arguments if is_one_of_several else referred)} | {
+                name
                 for name, prediction in predictions.items()
-                if name not in referred
-                and (name in arguments or name not in before or prediction[1] > _SURELY_IMPLIED)
+                if name in before and name not in arguments and prediction[1] < _SURELY_IMPLIED
             }
+            predictions = {name: each for name, each in predictions.items() if name not in settled}
             request.certainty *= self._reader.merge(intent, arguments, predictions, lexicon)
 
         carried = {}

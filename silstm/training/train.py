@@ -162,7 +162,9 @@ def train(
                 settings,
                 start.memorised,
             ),
-            templates=templates.merged_with(start.templates),
+            templates=templates.merged_with(start.templates)
+            if settings.training.keep_templates
+            else None,
             sources={
                 *(example.path for example in written),
                 *(path for path in (tools, thesauri, base) if isinstance(path, str | os.PathLike)),

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from silstm.model.parameters import AS_SAID, Parameter, flattened
+from silstm.model.parameters import Parameter, fitting, flattened
 from silstm.model.spec import Spec
 from silstm.runtime.dialog.state import PastRequest
 from silstm.text.function_words import PERSON_PRONOUNS, PLACE_PRONOUNS, THING_PRONOUNS
@@ -50,26 +50,3 @@ def carried_from(
         if name in parameters and parameters[name].get("carried") in allowed
     }
     return fitting(offered, own, parameters)
-
-
-def fitting(
-    offered: Mapping[str, Any], own: Arguments, parameters: Mapping[str, Parameter]
-) -> Arguments:
-    """The offered values that the function takes, and that go with the request's `own`."""
-    kept = {
-        name: value
-        for name, value in offered.items()
-        if name in parameters and name not in own and not _clashes(value, parameters[name], own)
-    }
-    return {
-        name: value
-        for name, value in kept.items()
-        if (needed := parameters[name].get("needs")) is None or needed in own or needed in kept
-    }
-
-
-def _clashes(value: Any, parameter: Parameter, others: Arguments) -> bool:
-    return any(
-        ours in (AS_SAID, value) and other in others and theirs in (AS_SAID, others[other])
-        for ours, other, theirs in parameter.get("apart", ())
-    )

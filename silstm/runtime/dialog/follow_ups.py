@@ -9,6 +9,7 @@ SURELY_WHOLE = 0.995  # from here on, the other relations could change no decisi
 _NEGLIGIBLE = 0.002
 # An intent whose fit, times its kinship, is this small is as likely meant as not.
 _LEAST_SUPPORT = 0.02
+_FITS_WELL = 0.1  # of the best fit; above this, the differences come from the examples' wording
 
 
 def with_follow_ups(
@@ -42,5 +43,5 @@ def _shared_out(fits: Array, kinship: Array) -> Array:
     """Probabilities that add up to less than 1 where no kindred intent fits."""
     support = fits * kinship
     best = float(support.max())
-    weights: Array = support * kinship**2  # of two that fit, the nearer is meant
+    weights: Array = fits / (fits + _FITS_WELL) * kinship**3  # of two that fit, the nearer is meant
     return weights * (best / (best + _LEAST_SUPPORT) / (float(weights.sum()) + 1e-12))

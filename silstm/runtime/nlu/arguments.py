@@ -9,23 +9,24 @@ from typing import Any, NamedTuple
 
 from silstm.lexicon import Lexicon
 from silstm.model.graphs import Array
-from silstm.model.parameters import ABSENT, AS_SAID, Parameter, argument_name
+from silstm.model.parameters import AS_SAID, Parameter, argument_name, fitting
 from silstm.model.spec import Spec
 from silstm.text.function_words import CONJUNCTIONS
 from silstm.text.normalise import match_key
 from silstm.types import Intent, Slot
-from silstm.values import resolve
+from silstm.values import find_numbers, find_values, resolve
 from silstm.values.conversion import convert
 
 _SURE = 0.9  # from here, the network's value beats a listed one: 副驾后面 is not the listed 副驾
+_UNLIKELY = 0.2  # below this, the network knows no better than the span
 
 
 class Prediction(NamedTuple):
-    """The network's likeliest value of an argument, which may be ABSENT or AS_SAID."""
+    """The network's likeliest value of an argument, if it is given at all. It may be AS_SAID."""
 
     value: Any
     probability: float
-    absent: float  # the probability of that
+    absent: float  # the probability that it is not given
 
 
 class ArgumentReader:
@@ -56,10 +57,10 @@ class ArgumentReader:
             columns = self._columns[intent] = self._spec.value_columns(intent)
         logits, predictions = scores.tolist(), {}
         for name, own in columns.items():
-            best = max(own, key=logits.__getitem__)
-            odds = [exp(logits[column] - logits[best]) for column in own]
-            total = sum(odds)
-            predictions[name] = Prediction(self._spec.values[best][1], 1 / total, odds[0] / total)
+            highest, best = max(logits[n] for n in own), max(own[1:], key=logits.__getitem__)
+            odds = {column: exp(logits[column] - highest) for column in own}
+            total, value = sum(odds.values()), self._spec.values[best][1]
+            predictions[name] = Prediction(value, odds[best] / total, odds[own[0]] / total)
         return predictions
 
     def merge(
@@ -72,10 +73,16 @@ class ArgumentReader:
         """Add the predicted values to the said `arguments`. Returns how likely all are right."""
         parameters, certainty = self._spec.parameters_of(intent.name), 1.0
         ruled_out = [slot.value for slot in intent.excluded]
+        offered = {
+            name: each.value for name, each in predictions.items() if each.probability > each.absent
+        }
+        possible = fitting(offered, arguments, parameters)
         for name, (value, probability, absent) in predictions.items():
-            is_value = value is not ABSENT and value != AS_SAID and value not in ruled_out
+            if name in offered and name not in arguments and name not in possible:
+                continue  # such as a unit with no number
+            is_value = value != AS_SAID and value not in ruled_out
             if name not in arguments:
-                wins = is_value
+                wins = is_value and probability > absent
                 certainty *= probability if wins else absent
             else:
                 wins = is_value and _beats_slot(
@@ -121,6 +128,8 @@ def _value(slot: Slot, parameter: Parameter, now: datetime | None) -> Any:
     if kind == "text":
         return slot.value
     resolved = slot.resolved or (resolve(slot.value, kind, now=now) if kind else None)
+    if kind and not resolved and len(inside := find_values(slot.value, kind, now=now)) == 1:
+        resolved = inside[0][2]  # the tagger took in a neighbouring word
     value = convert(resolved, parameter.get("unit")) if resolved else None
     if value is None:
         return slot.value
@@ -131,11 +140,13 @@ def _beats_slot(
     name: str, said: Any, probability: float, parameter: Parameter, lexicon: Lexicon
 ) -> bool:
     """Whether a predicted value replaces a slot's. Numbers and listed things stay as said."""
-    if parameter.get("type", "text") != "text" or isinstance(said, list):
-        return False
-    if "enum" in parameter:
+    if "enum" in parameter and not isinstance(said, list):
         return said not in parameter["enum"] or probability > _SURE
-    return name not in lexicon.slots
+    if parameter.get("type", "text") != "text":
+        return isinstance(said, str) and not find_numbers(said) and probability > 0.5
+    if isinstance(said, list) and parameter.get("count") != "one":
+        return False
+    return name not in lexicon.slots and probability > _UNLIKELY
 
 
 def _are_conjoined(slots: Sequence[Slot], text: str) -> bool:

@@ -4,6 +4,8 @@ import random
 from collections import defaultdict
 from functools import cached_property
 
+from silstm.model.features.word_features import word_features
+from silstm.model.parameters import Kind
 from silstm.model.relations import Relation
 from silstm.text.function_words import PERSON_PRONOUNS, PLACE_PRONOUNS
 from silstm.text.normalise import match_key
@@ -17,6 +19,8 @@ from silstm.types import Span
 
 _MOST = 0.6  # for each real turn, where the data is scarce
 _NOVELTY = 0.2
+_ANY_NAME = 0.35  # with so few words around it, a name has to be known by its kind
+_NAME_TAGS = {"place": "ns", "person": "nr"}
 _THINGS = ("它", "它", "它", "这个", "那个", "这玩意")  # the pronouns, by how often they are said
 _PRONOUNS = {"place": PLACE_PRONOUNS, "person": PERSON_PRONOUNS}
 
@@ -59,8 +63,10 @@ class FollowUps(Generator):
             self._with_number: 1,
             self._other_value: 4,
             self._other_thing: 2.5,
+            self._phrase: 2,
+            self._by_own_verb: 1.2,
             self._again: 0.7,
-            self._with_pronoun: 1.5,
+            self._with_pronoun: 3,
             self._unknown_thing: 0.4,
             self._whole: 1.5,
         }
@@ -135,7 +141,7 @@ class FollowUps(Generator):
     def _other_value(
         self, source: TrainingExample, topic: Topic, rng: random.Random
     ) -> TrainingExample | None:
-        """那明天呢, 不对是副驾, 从温州出发."""
+        """那明天呢, 不对是副驾."""
         value, words = self._value(source, rng), follow_up_speech()
         if value is None:
             return None
@@ -145,15 +151,41 @@ class FollowUps(Generator):
             pattern = rng.choice(words.repairs).replace("{old}", old)
             return _framed(pattern, value, source, Relation.SAME_BOTH)._replace(repairs=True)
         pattern = rng.choice(words.also if roll < 0.85 else words.adding)
-        example, like = rng.choice(self._mentions[span.name])
-        role = [w for w in words.role_before if example.text.endswith(w, 0, like.start)]
-        if role and (roll > 0.8 or rng.random() < 0.25):
-            ending = [w for w in words.role_after if example.text.startswith(w, like.end)]
-            if role == ["从"]:
-                ending = [rng.choice(("", "出发", "走"))]
-            value = value.surrounded(role[0], "".join(ending[:1]))
-            pattern = rng.choice(("{}", "{}", "{}的", "{}呢", "改成{}", "我{}"))
         return _framed(pattern, value, source, Relation.SAME_BOTH)
+
+    def _phrase(
+        self, source: TrainingExample, topic: Topic, rng: random.Random
+    ) -> TrainingExample | None:
+        """One value with the word beside it that tells its role: 从温州出发, 周六入住."""
+        example, words = self._swapped(source, rng), follow_up_speech()
+        if not example.spans or topic.action:
+            return None
+        span = rng.choice(example.spans)
+        others = [word for word in words_of(example) if word.text not in topic.words]
+        before = "".join(w.text for w in others if w.end == span.start and len(w.text) == 1)
+        after = "".join(w.text for w in others if w.start == span.end and len(w.text) == 2)
+        if before:
+            after = rng.choice(words.endings) if before == "从" else ""
+        value = _bare(span.name, example.heard(span), source).surrounded(before, after)
+        if not (before or after) or len(value.text) + 2 > len(core_of(example).text):
+            return None
+        return _framed(rng.choice(words.around_phrases), value, source, Relation.OPEN)
+
+    def _by_own_verb(
+        self, source: TrainingExample, topic: Topic, rng: random.Random
+    ) -> TrainingExample | None:
+        """老何也发一个, 再拨一遍."""
+        tag, words = word_features().part_of_speech, follow_up_speech()
+        verbs = [
+            w.text[0] for w in words_of(core_of(source)) if tag(w.text) == tag(w.text[0]) == "v"
+        ]
+        if topic.action or not verbs:
+            return None
+        value = self._value(source, rng) if rng.random() < 0.7 else None
+        pattern = rng.choice(words.own_verb if value else words.own_verb_again)
+        return _framed(
+            pattern.replace("{do}", rng.choice(verbs)), value, source, Relation.SAME_BOTH
+        )
 
     def _other_thing(
         self, source: TrainingExample, topic: Topic, rng: random.Random
@@ -181,13 +213,7 @@ class FollowUps(Generator):
         self, source: TrainingExample, topic: Topic, rng: random.Random
     ) -> TrainingExample | None:
         """导航去那儿: the pronoun is tagged as the slot, and the runtime finds its referent."""
-        spec = self.material.spec
-        parameters = spec.parameters_of(spec.intents[source.intents[0]])
-        kinds = {
-            span: kind
-            for span in source.spans
-            if (kind := parameters.get(spec.argument_of(span.name), {}).get("kind"))
-        }
+        kinds = {span: kind for span in source.spans if (kind := self._kind(source, span))}
         if not kinds or source.bare:
             return None
         chosen = rng.choice(list(kinds))
@@ -234,10 +260,17 @@ class FollowUps(Generator):
         text = self.material.values.another(example, span, _NOVELTY, rng)
         if self._is_number(span) and rng.random() < 0.4:
             text = text.rstrip("度档挡格级") or text
+        elif (kind := self._kind(source, span)) and rng.random() < _ANY_NAME:
+            text = rng.choice(common_words((_NAME_TAGS[kind],)))
         # A number's unit may imply other arguments, which is for the real examples to teach.
-        implied = None if self._is_number(span) else ()
-        spans = (Span(span.name, 0, len(text), text),)
-        return TrainingExample(text, source.intents, spans, implied=implied)
+        return _bare(span.name, text, source)._replace(
+            implied=None if self._is_number(span) else ()
+        )
+
+    def _kind(self, example: TrainingExample, span: Span) -> Kind | None:
+        spec = self.material.spec
+        parameters = spec.parameters_of(spec.intents[example.intents[0]])
+        return parameters.get(spec.argument_of(span.name), {}).get("kind")
 
     def _thing(self, example: TrainingExample) -> str:
         """The first run of words that name it."""
@@ -246,6 +279,10 @@ class FollowUps(Generator):
             if word.text in topic.words and end in (None, word.start):
                 thing, end = thing + word.text, word.end
         return thing
+
+
+def _bare(slot: str, text: str, source: TrainingExample) -> TrainingExample:
+    return TrainingExample(text, source.intents, (Span(slot, 0, len(text), text),), implied=())
 
 
 def _key(example: TrainingExample) -> str:

@@ -44,6 +44,7 @@ GENERATORS: dict[str, type[Generator]] = {
 }
 _WITH_HISTORY = 0.7  # of the turns from outside any session
 _INTERRUPTED = 0.3
+_MOST_REPEATS = 3
 
 
 def _shares_kept(material: TrainingSet) -> dict[tuple[int, ...], float]:
@@ -56,12 +57,20 @@ def _shares_kept(material: TrainingSet) -> dict[tuple[int, ...], float]:
     return {(intent,): (most / size) ** 0.5 for intent, size in sizes.items() if 0 < most < size}
 
 
+def _repeated_for_arguments(material: TrainingSet) -> list[TrainingExample]:
+    """Where most turns label the intent alone, the others have all the arguments to teach."""
+    labelled = [example for example in material.examples if example.spans or example.implied]
+    names_only = sum(example.names_only for example in material.examples)
+    return labelled * min(names_only // (len(labelled) or 1), _MOST_REPEATS)
+
+
 class Sampler:
     def __init__(self, material: TrainingSet) -> None:
         self._material = material
         material.variations = list(self._listed(VARIATIONS).values())
         self._generators = self._listed(GENERATORS)
         self._kept = _shares_kept(material)
+        self._with_arguments = _repeated_for_arguments(material)
 
     def epoch(self, rng: random.Random, *, plain: bool = False) -> list[TrainingExample]:
         """With `plain`, each labelled turn is there as it was written, and no intent is boosted."""
@@ -85,6 +94,7 @@ class Sampler:
         examples = written * copies + rng.sample(written, min(rest, len(written)))
         for group in () if plain else material.by_intent.values():
             examples += rng.choices(group, k=max(0, augment.balance - copies * len(group)))
+        examples += [] if plain else self._with_arguments
         for number, example in enumerate(examples):
             if example.sampled and material.from_templates:
                 example = material.from_templates(rng)

@@ -108,7 +108,7 @@ class Functions:
                 sorted({*own, *(slots[n] for n in parameters.get(intent or "", ()) if n in slots)})
                 for intent, own in zip(spec.intents, spec.allowed, strict=True)
             ],
-            slot_types=spec.slot_types
+            slot_types={n: kind for n, kind in spec.slot_types.items() if n not in self._labelled}
             | {name: each.type for name, each in self._notations.items() if name in spec.slots},
         )
 

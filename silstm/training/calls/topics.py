@@ -53,8 +53,9 @@ def _actions() -> dict[str, str]:
 
 @cache
 def _small_words() -> frozenset[str]:
-    words = speech()
-    return frozenset([*_actions(), *words.droppable, *follow_up_speech().small_words])
+    words = follow_up_speech()
+    others = (word for action in words.actions.values() for word in action.also)
+    return frozenset([*_actions(), *others, *speech().droppable, *words.small_words])
 
 
 def words_of(example: TrainingExample) -> Iterator[Word]:
@@ -87,7 +88,7 @@ def _topic(examples: Sequence[TrainingExample], spec: Spec) -> Topic:
     words = {
         word
         for word, n in counts.items()
-        if (is_noun(word) and n >= usual / 3)
+        if (is_noun(word) and n >= usual / 5)
         or (n >= usual and len(word) > 1 and not word.isascii())
     }
     verbs = {*"".join(_actions()), *"".join(follow_up_speech().small_words)}
