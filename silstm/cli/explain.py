@@ -102,6 +102,8 @@ def _rows(explanation: "Explanation", *, has_data: bool) -> Iterator[Row]:
     yield "Parse", [parse_line(turn)]
     if answer := _answer(turn):
         yield "Answer", [answer]
+    if turn.left_out:
+        yield "Left out", [turn.text[start:end] for start, end in turn.left_out]
     yield "Confidence", [f"{turn.parse_confidence:.2f} that the whole parse is right"]
     yield "Memory", _memory(explanation)
     yield "Thesauri", list(map(_match, sorted(explanation.matches, key=lambda m: not m.used)))

@@ -7,6 +7,7 @@ from itertools import zip_longest
 
 from silstm.formats.spans.markup import Part, markup
 from silstm.formats.spans.notations import UNPARSED
+from silstm.model.parameters import argument_name
 from silstm.runtime.explanations.calls import call_text
 from silstm.types import Arguments, Example, Intent, Span, Turn
 
@@ -87,7 +88,7 @@ class Labels:
         values: dict[str, list[str]] = {}
         for span in self.spans:
             if span.request == request:
-                values.setdefault(span.name, []).append(span.value)
+                values.setdefault(argument_name(span.name, span.role), []).append(span.value)
         return {name: found[0] if len(found) == 1 else found for name, found in values.items()}
 
     def as_intent_set(self) -> "Labels":

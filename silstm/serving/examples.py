@@ -5,7 +5,6 @@ No training sentence is ever shown, since those may be private.
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from random import Random
 
 from markdown_it import MarkdownIt
@@ -31,8 +30,10 @@ def examples_for(model: StrPath | None, rules: Sequence[StrPath]) -> list[Conver
     folder = open_folder(model)
     card = folder.path / CARD
     found = list(in_card(read_text(card))) if card.is_file() else []
-    for files in filter(None, (rules, folder.templates)):
-        found = found or list(islice(_sampled(files), MOST_EXAMPLES))
+    if not found and rules:
+        found = list(_sampled(rules))
+    if not found and folder.templates:
+        found = list(_sampled(folder.templates))
     return found[:MOST_EXAMPLES]
 
 

@@ -202,7 +202,7 @@ def test_a_wrong_call_shows_its_arguments_and_their_origins(visit):
     assert page.evaluate("document.documentElement.scrollWidth") == 390
     page.get_by_role("link", name="pronoun").click()
     assert page.locator("code.differs").all_inner_texts() == ["target=车窗", "target=<i>carried"]
-    assert page.locator(".call em").first.inner_text() == "missing: position"
+    assert page.locator(".call em").inner_text() == "missing: position; gives no tool call"
     assert page.locator("#origins tbody").inner_text().split() == [
         "inferred", "1", "100.00", "carried", "1", "0.00",
     ]  # fmt: skip

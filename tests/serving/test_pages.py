@@ -84,11 +84,11 @@ def test_each_argument_shows_where_it_came_from(page, server):
     answer_with(page, Turn("副驾也打开", (request,), request.slots))
     page.goto(server.url)
     card = say(page, "副驾也打开")
-    shown = card.locator(".arguments .notes span:first-child")
+    shown = card.locator(".slots .notes span:first-child")
     assert shown.evaluate_all("all => all.map(each => each.className.slice(5))") == [
         *origins(request).values()
     ]
-    expect(card.locator(".arguments b")).to_have_text(["副驾", "<i>", "车", "9"])
+    expect(card.locator(".slots b")).to_have_text(["副驾", "<i>", "车", "9"])
     expect(card.locator(".remarks")).to_have_text(
         "Replaces the last request. Excluded: tag=英文. Missing: mode. Invalid: level. "
         "It gives no tool call."

@@ -50,7 +50,7 @@ function earlier([text, gold, predicted], index, history) {
 function requests({ title, wrong, lines }) {
   return lines.map(({ intent, pieces, arguments: given = [], remarks = [] }, index) => {
     const name = element("span", wrong ? "bad" : "", intent);
-    const call = [...given.map(argument), ...remarks.map((remark) => element("em", "", remark))];
+    const call = [...given.map(argument), ...(remarks.length ? [element("em", "", remarks.join("; "))] : [])];
     const shown = [...pieces.map(highlighted), call.length ? element("span", "call", ...call) : ""];
     return line(lines.length > 1 ? `${title} ${index + 1}` : title, name, shown);
   });

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Literal
 
+from silstm.model.parameters import argument_name
 from silstm.types import Intent
 
 Origin = Literal["said", "inferred", "carried", "default"]
@@ -13,7 +14,8 @@ def origins(request: Intent) -> dict[str, Origin]:
     """An argument is inferred if it is this turn's own, yet no slot has it."""
     said = {"exclude"} if request.excluded else set()
     for slot in request.slots:
-        said |= {slot.name.partition(".")[0], slot.name, f"{slot.name}_{slot.role}"}
+        name = argument_name(slot.name, slot.role)
+        said |= {name, name.partition(".")[0]}  # the slot a.b fills the nested argument a
 
     def origin(name: str) -> Origin:
         if name in request.carried:

@@ -51,8 +51,8 @@ function intentBadge({ name, confidence }, outOfScope) {
 function slotRow(turn, slot) {
   const value = element("td", "value", element("b", "", slot.value));
   if (slot.text && slot.value !== slot.text) value.prepend(element("del", "", slot.text), " → ");
-  const notes = element("td", "notes", element("span", "", percent(slot.confidence)));
-  if (!slot.text) notes.append(element("span", "", "fixed by the rule"));
+  const notes = element("td", "notes", element("span", "from-said", slot.text ? ORIGINS.said : "fixed by the rule"));
+  notes.append(element("span", "", percent(slot.confidence)));
   if (slot.role) notes.append(element("span", "role", `role: ${slot.role}`));
   if (slot.listed) notes.append(element("span", "listed", "listed"));
   if (slot.resolved) {
@@ -67,18 +67,19 @@ function slotRow(turn, slot) {
   return element("tr", "", name, value, notes);
 }
 
+const argumentName = ({ name, role }) => (role ? `${name}_${role}` : name);
+
 // As `origins` in runtime/explanations/calls.py.
 function origin({ carried, defaulted, slots, excluded }, name) {
   if (carried.includes(name)) return "carried";
   if (defaulted.includes(name)) return "default";
-  const names = slots.flatMap((slot) => [slot.name.split(".")[0], slot.name, `${slot.name}_${slot.role}`]);
+  const names = slots.map(argumentName).flatMap((each) => [each, each.split(".")[0]]);
   return names.includes(name) || (name === "exclude" && excluded.length) ? "said" : "inferred";
 }
 
 function argumentRow(intent, [name, value]) {
   const from = origin(intent, name);
   const notes = element("td", "notes", element("span", `from-${from}`, ORIGINS[from]));
-  if (intent.invalid.includes(name)) notes.append(element("span", "fault", "invalid"));
   return element("tr", "", element("th", "", name), element("td", "", element("b", "", valueText(value))), notes);
 }
 
@@ -95,8 +96,6 @@ function remarks({ replaces, excluded, missing, invalid, arguments: values }) {
   return all.filter(([holds]) => holds).map(([, kind, text]) => element("span", kind, text, " "));
 }
 
-const table = (kind, title, rows) => element("table", kind, element("caption", "", title), ...rows);
-
 function heatMap({ tokens, intents, weights }) {
   // A softmax over many tokens gives small weights, so the largest sets the darkest shade.
   const peak = Math.max(...weights.flat()) || 1;
@@ -110,7 +109,8 @@ function heatMap({ tokens, intents, weights }) {
     });
     return element("tr", "", element("th", "", intentName(name)), ...cells);
   });
-  return element("div", "relevance", table("", "Token–intent relevance", rows));
+  const table = element("table", "", element("caption", "", "Token–intent relevance"), ...rows);
+  return element("div", "relevance", table);
 }
 
 function request(turn, intent, outOfScope) {
@@ -119,9 +119,12 @@ function request(turn, intent, outOfScope) {
   const slots = isWhole ? turn.slots : intent.slots;
   const source = isWhole ? "" : element("span", `source ${intent.source}`, `by ${SOURCES[intent.source]}`);
   const made = element("div", "request", element("div", "headline", said, source, intentBadge(intent, outOfScope)));
-  const values = Object.entries(intent.arguments).map((each) => argumentRow(intent, each));
-  if (values.length) made.append(table("arguments", "Arguments: what was meant", values));
-  if (slots.length) made.append(table("slots", "Slots: what was said", slots.map((slot) => slotRow(turn, slot))));
+  // An argument that is just its slot's value needs no second row.
+  const isShown = ([name, value]) =>
+    slots.some((slot) => argumentName(slot) === name && [slot.value, slot.resolved?.value].includes(value));
+  const others = Object.entries(intent.arguments).filter((each) => !isShown(each));
+  const rows = [...slots.map((slot) => slotRow(turn, slot)), ...others.map((each) => argumentRow(intent, each))];
+  if (rows.length) made.append(element("table", "slots", ...rows));
   const notes = remarks(intent);
   if (notes.length) made.append(element("p", "remarks", ...notes));
   return made;
@@ -140,7 +143,10 @@ export function card(turn, relevance, outOfScope, reasons) {
     const count = element("span", "count", `${turn.intents.length} requests`);
     made.append(element("div", "headline", highlighted(turn), count));
   }
-  made.append(...turn.intents.map((intent) => request(turn, intent, outOfScope)), verdict(turn));
+  made.append(...turn.intents.map((intent) => request(turn, intent, outOfScope)));
+  const leftOut = turn.left_out.map((part) => `“${[...turn.text].slice(...part).join("")}”`);
+  if (leftOut.length) made.append(element("p", "remarks", `Left out, as no request: ${leftOut.join(", ")}`));
+  made.append(verdict(turn));
   if (relevance?.tokens.length) made.append(heatMap(relevance));
   const json = element("pre", "", JSON.stringify(turn, null, 2));
   made.append(reasons, element("details", "", element("summary", "", "JSON"), json));

@@ -122,7 +122,7 @@ function showMemory() {
   $("remembered").textContent = session.state?.intent ?? "none";
   $("interrupted").textContent = session.state?.interrupted ? "yes" : "no";
   const requests = (session.state?.requests ?? []).map((past) => callText(past.intent, past.arguments));
-  $("requests").textContent = requests.join("\n") || "none";
+  $("requests").replaceChildren(...(requests.length ? requests : ["none"]).map((text) => element("div", "", text)));
 }
 
 async function loadModel() {
