@@ -31,11 +31,12 @@ def chat(
     wake_word: options.WakeWords = None,
     now: dialog_options.Now = None,
     defaults: dialog_options.Defaults = None,
+    context_seconds: options.ContextSeconds = None,
     corrector: options.Corrector = None,
     device: options.ParseDevice = "cpu",
 ) -> None:
     """Type turns and see their parses."""
-    nlu = options.load(model, thesauri, rules, wake_word, corrector, device)
+    nlu = options.load(model, thesauri, rules, wake_word, corrector, device, context_seconds)
     session = nlu.session(defaults=dialog_options.defaults(defaults))
     for text in map(str.strip, _typed_lines()):
         if text in ("/quit", "/exit"):
