@@ -1,5 +1,5 @@
 """Dialog features on NLPCC test turns: two requests in a turn, `expect`, and alternatives.
-The part `answers` reads the set-aside, model-written answers in benchmarks/data.
+The parts `answers`, `consent` and `few-shot-expect` read model-written replies in benchmarks/data.
 
 python -m benchmarks.dialog [PART...]
 """
@@ -10,10 +10,11 @@ from pathlib import Path
 
 import silstm
 from benchmarks import nlpcc
-from benchmarks.common import OFFICIAL, ON_DEV, run_parts, sessions_of, split
+from benchmarks.common import OFFICIAL, ON_DEV, run_parts, sessions_of, split, trained
 from silstm.training.augment.slot_values import misheard
 from silstm.types import Example, Turn
 
+REPLIES = Path(__file__).parent / "data"
 CONNECTIVES = {
     "a connective from training": ("然后", "再", "顺便", "还有"),
     "an unseen connective": (
@@ -112,7 +113,7 @@ def alternatives() -> None:
 def answers() -> None:
     """Only totals are printed, so that the set stays unseen."""
     nlu = silstm.load()
-    lines = (Path(__file__).parent / "data" / "answers.jsonl").read_text("utf-8").splitlines()
+    lines = (REPLIES / "answers.jsonl").read_text("utf-8").splitlines()
     right = false_yeses = 0
     for case in map(json.loads, lines):
         turn = nlu.parse(
@@ -130,6 +131,34 @@ def answers() -> None:
     )
 
 
+def consent() -> None:
+    """Only totals are printed, so that the set stays unseen."""
+    nlu, rows = silstm.load(), _rows(f"consent_{'dev' if ON_DEV else 'test'}.tsv")
+    for label, name in (("yes", "plain yeses"), ("not_yes", "hedges and objections")):
+        read = [nlu.parse(text, confirm=True).confirmed for text, own in rows if own == label]
+        print(f"{name}: {read.count(True)} of {len(read)} read as yes")
+
+
+def few_shot_expect() -> None:
+    """A model of 14 examples an intent. The replies were used for tuning."""
+    nlu = trained("travel", REPLIES / "travel_train.jsonl")
+    filled, wrongly = [], []
+    for slot, text, *value in _rows("replies_dev.tsv"):
+        found = [each.text for each in nlu.parse(text, expect=slot).slots if each.name == slot]
+        if value:
+            filled.append(found == value)
+        else:
+            wrongly.append(bool(found))
+    print(
+        f"few-shot: {sum(filled)} of {len(filled)} values filled; "
+        f"{sum(wrongly)} of {len(wrongly)} other replies filled the slot"
+    )
+
+
+def _rows(name: str) -> list[list[str]]:
+    return [line.split("\t") for line in (REPLIES / name).read_text("utf-8").splitlines()]
+
+
 if __name__ == "__main__":
     run_parts(
         {
@@ -137,5 +166,7 @@ if __name__ == "__main__":
             "expect": expect,
             "alternatives": alternatives,
             "answers": answers,
+            "consent": consent,
+            "few-shot-expect": few_shot_expect,
         }
     )

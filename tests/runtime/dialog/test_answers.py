@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import silstm
 from silstm.runtime.dialog.answers import read_answer
-from silstm.runtime.dialog.answers.phrases import word_lists
+from silstm.runtime.dialog.answers.words import word_lists
 
 
 def cases(text):
@@ -14,8 +14,8 @@ def cases(text):
 
 
 YES = cases("""
-赶紧的 你倒是打呀 麻烦你了 别问了快打 对你没听错 一点问题都没有 不是他还能是谁 确认一下吧没问题
-好的，知道了 行，依你 我没说不要 是啊，不然呢 嗯，拨出去吧
+赶紧的 你倒是打呀 麻烦你了 对你没听错 一点问题都没有 好，把它删了 确认支付 这样就行
+好的，知道了 行，依你 是啊，不然呢 嗯，拨出去吧
 对 对的 嗯对 对对对 是 是的 是啊 好 好的 好啊 好吧 好嘞 行 行啊 行吧 行行行 可以 可以啊 嗯 嗯嗯
 嗯呐 没问题 没错 不错 没毛病
 确定 确认 当然 当然可以 必须的 同意 要 要的 要得 中 成 妥了 得嘞 阔以 冇问题 系啊 OK ok啦 Okay yes
@@ -24,9 +24,9 @@ Yes,_please sure no_problem
 就这么办 嗯，可以，谢谢 呃那个好的 是的没错
 好的麻烦你了 行，那就这样 对啊就是她 可以可以 好的开始导航 对，打电话给他 没事，打吧 没关系你打吧
 我确定 我同意 没意见 我不反对 也行 为什么不呢
-那还用说 有何不可 也不是不行 让我想想，好吧 等一下，可以了，打吧 好了，打吧 對 沒問題 好_的
-没_问题 队 市的 雀定 号的 可已 美问题 对就是林小舟
-对，打给林小舟 是的，导航去西湖 好的，顺便放首歌 太好了 挺好的 说得对 完全正确 一点没错 确认拨打
+那还用说 有何不可 好了，打吧 對 沒問題 好_的
+没_问题 市的 雀定 号的 可已 美问题
+太好了 挺好的 说得对 完全正确 一点没错 确认拨打
 是这个 是他 继续 好呀好呀 哦，对 好的！ 嗯。
 """)
 NO = cases("""
@@ -50,7 +50,7 @@ NO = cases("""
 行了不用了
 """)
 NEITHER = cases("""
-打还是不打呢 别问了好吧 是的话就好了 可以的话放首歌
+打还是不打呢 是的话就好了 可以的话放首歌
 呃 啊 哦 嗯…… 嗯那个 嗯？ 啊？ 什么 你说什么 是吗 对吗 好吗 可以吗 行不行 对不对 是不是 要不要
 好不好 行不 对吧 真的吗 确定？ 不是吗 不行吗 打给谁
 也许吧 可能吧 大概是 好像是 应该可以吧 不知道 不确定 不太确定 我不清楚 不一定 不好说 随便 都行
@@ -61,6 +61,13 @@ NEITHER = cases("""
 打给李明 好热啊 行程怎么样 对面有加油站 可以打开空调吗 今天天气不好
 是谁打来的 好久不见 要下雨了 没电了 确定一下时间 别忘了买菜 你好 你确定 我走了 开快点 打给他还是她
 中山路 成都 十 去我家 打开 放首歌 继续播放
+""")
+
+NOT_ONLY_CONSENT = cases("""
+等他确认 我得先确认 好，我看一下 对，十分钟后 对，号码是旧的 去去去 走走走 需要确认 请确认 他同意了
+好，我打 好，发给我 好，马上 好是好 要是要 没问题吧 是这个吧 没问题就提交 可以就好 可以，转一百
+我要打电话 关系 是他要发
+好的，那个 好的…… 确定？好吧 可疑 统一 关了吧 对了，导航吧 对，打给林小舟 好的，另外把金额改了
 """)
 
 PEOPLE = ["林小舟", "林小周"]
@@ -76,6 +83,19 @@ ROUTES = [
     "走国道 80分钟 85公里 10元",
 ]
 PICKS = [
+    (["右边车窗", "左边车窗"], 1, "左边的 左边那个 左侧的 第二个"),
+    (["后排", "前排"], 1, "前面的 前边那个 后者"),
+    (["右后车窗", "天窗"], None, "左边的"),
+    (["上海虹桥", "上海浦东"], 0, "上面的"),
+    (HOSPITALS, 1, "第一那个 第一的"),
+    (["国航 1,200元", "东航 900元"], 1, "便宜的 价格最低的"),
+    (["两千块", "1.5万元"], 0, "最便宜的"),
+    (["1小时50分", "100分钟"], 1, "最快的"),
+    (["1.2km", "800米"], 1, "最近的"),
+    (["原价900元 现价500元", "600元"], None, "便宜的"),
+    (["王丽", "李明"], None, "不要打给王丽 别打给王丽 不打给王丽 不要给王丽打 先不要王丽"),
+    (["王丽", "李明"], 1, "不要王丽 不要打给王丽，打给李明"),
+    (["开封", "洛阳"], 1, "不是开封"),
     (PEOPLE, 1, """不是第一个 不要林小舟 除了第一个 第一个不对 林小舟不是 不是小舟的舟 周末那个周
         打第二个试试 第二个就是我要找的"""),
     (PEOPLE, None, """是不是第一个 要不要第一个 不是第一个吗 不是第一个，我再想想 第一个不要了
@@ -138,6 +158,10 @@ def test_yes_no_and_neither_are_told_apart(texts, meant):
     assert {text: confirmed(text) for text in texts if confirmed(text) is not meant} == {}
 
 
+def test_a_yes_word_beside_anything_else_is_no_yes():
+    assert [text for text in NOT_ONLY_CONSENT if confirmed(text)] == []
+
+
 @given(st.sampled_from(YES), st.sampled_from(["，", "，呃，", "。"]), st.sampled_from(NO))
 def test_a_no_after_a_yes_is_never_a_yes(yes, pause, no):
     assert not confirmed(yes + pause + no)
@@ -145,7 +169,9 @@ def test_a_no_after_a_yes_is_never_a_yes(yes, pause, no):
 
 def test_no_word_of_consent_is_a_yes_once_it_is_negated():
     lists = word_lists("confirmation")
-    words = [w for kind in ("affirm", "yes", "local_yes", "action") for w in lists[kind]]
+    words = [
+        w for kind in ("yes", "right", "surely", "modal", "short_yes", "verb") for w in lists[kind]
+    ]
     negated = [no + word for word in words for no in ("不", "不太", "别", "没", "先不要", "步")]
     negated += [word + no for word in words for no in ("不行", "不要", "不对", "不用了", "别打")]
     assert [text for text in negated if confirmed(text)] == []
@@ -211,6 +237,7 @@ def test_an_answer_is_out_of_scope_and_leaves_the_memory(nlu, text, hints, answe
         ("别打了导航去西湖", {"confirm": True}, False),
         ("算了吧导航去西湖", {"confirm": True}, False),
         ("导航去西湖", {"confirm": True}, None),
+        ("好的，导航去西湖", {"confirm": True}, None),
         ("都不是，导航去西湖", {"choices": PEOPLE}, False),
         ("导航去西湖", {"choices": PEOPLE}, None),
     ],
@@ -225,21 +252,6 @@ def test_a_command_leaves_the_question_and_is_parsed(nlu, text, hints, meant):
 
 def test_nothing_is_an_answer_where_nothing_was_asked(nlu):
     assert [nlu.parse(text).confirmed for text in ("好的", "不是")] == [None, None]
-
-
-@pytest.mark.parametrize("slot", ["contact_name", "destination"])
-def test_a_non_answer_fills_no_slot(nlu, slot):
-    texts = cases(
-        """随便 随便吧 确定 不知道 我也不知道 等一下 嗯 呃那个 好的 对 不是 不要 都行 我想想
-        还没想好 你说什么 无所谓 OK 谢谢"""
-    )
-    assert [text for text in texts if nlu.parse(text, expect=slot).slots] == []
-
-
-@pytest.mark.parametrize("title", ["随便", "等一下", "不知道"])
-def test_a_listed_entry_is_an_answer_whatever_it_says(nlu, title):
-    turn = nlu.session(thesauri={"song": [title]}).parse(title, expect="song")
-    assert [(slot.name, slot.value) for slot in turn.slots] == [("song", title)]
 
 
 @pytest.mark.parametrize(

@@ -8,11 +8,12 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from silstm.runtime.dialog.answers.confirmation import Answer, is_non_answer
+from silstm.runtime.dialog.answers.confirmation import Answer, is_asked, is_non_answer
 from silstm.runtime.dialog.answers.measures import by_measure
 from silstm.runtime.dialog.answers.names import LIKENESSES, Names
-from silstm.runtime.dialog.answers.phrases import PAUSE, clauses, is_asked, word_lists
-from silstm.runtime.dialog.answers.places import PLAIN_ORDINAL, at_place
+from silstm.runtime.dialog.answers.places import PLAIN_ORDINAL, at_place, sides
+from silstm.runtime.dialog.answers.words import PAUSE, word_lists
+from silstm.text.clauses import split_clauses
 from silstm.text.tokens import split_characters
 
 _LONGEST = 48  # tokens; a longer turn picks only by an exact name
@@ -23,7 +24,7 @@ _RETRACTION = (
     "|不[是要行](?=[,是不])|不(?=[,不第最])"
 )
 # Rules out what comes after it: 不是第一个.
-_EXCLUSION = "不是|不要|不想|不用|[不别](?=[选去打听放找给走])|除了"
+_EXCLUSION = "不是|不要|不想|不用|[不别](?=[选去打听放找给走发订买开关删转])|除了"
 _TURNING = re.compile(f"({_RETRACTION})|({_EXCLUSION})|{PAUSE}")
 # What ends an exclusion where the recogniser wrote no comma.
 _INSTEAD = re.compile("(?<=..)(?=而是|我要|是|要|选|换|去|走|打给|另)")
@@ -31,9 +32,9 @@ _GIVING_UP = re.compile("(?:算|不[打去听找选])了吧?$")
 _WHETHER = re.compile(r"(?<!不)([是要对行打去选])不\1")  # 是不是第一个
 _DENIAL = re.compile("不[是对要行]|错了")
 _AND = re.compile("[和跟与]")
-# 不用打给林小舟 and 不打给林小舟了 may drop the call altogether.
-_DROPPING = re.compile("不[用想]|[了啦]吧?$")
-_NUMBERED = re.compile("[0-9一二两三四五六七八九十]+号|[0-9]+")
+# 不用林小舟 and 不要林小舟了 may drop the call altogether.
+_DROPPING = re.compile("不[用想]|先不|[了啦]吧?$")
+_NUMBERED = re.compile("[0-9一二两三四五六七八九十]+号?")
 
 
 def read_choice(text: str, choices: Sequence[str]) -> Answer | None:
@@ -47,8 +48,7 @@ def read_choice(text: str, choices: Sequence[str]) -> Answer | None:
     if found is None and len(tokens.symbols) <= _LONGEST and not is_question:
         found = chooser.select(tokens.symbols, by_part=not is_non_answer(text))
         if not found:
-            parts = (tokens.symbols[part.start : part.stop] for part in clauses(text, tokens))
-            return chooser.follow(PAUSE.join(parts))
+            return chooser.follow(PAUSE.join(part.symbols for part in split_clauses(text, tokens)))
     return Answer(choice=min(found)) if found and len(found) == 1 else None
 
 
@@ -86,7 +86,7 @@ class _Chooser:
                 return None
             if role == "exclude":
                 is_ruled_out = True
-                wants_the_rest = not _DROPPING.search(said)
+                wants_the_rest = not _DROPPING.search(said) and not self._is_action(part)
                 self._excluded |= found
                 chosen = chosen and chosen - found
             else:
@@ -107,23 +107,38 @@ class _Chooser:
         if found := _first(partial(self.names.whole, alike=str.__eq__), cores):
             return found
         for core in cores:
-            # 二号 is 2号线 where that is offered, and otherwise the second.
-            if _NUMBERED.fullmatch(core) and (found := self.names.containing(core, str.__eq__)):
-                return found
-            if (place := at_place(core, self._count, self._excluded)) is not None:
-                if place or not _NUMBERED.fullmatch(core.rstrip("号") + "号"):
+            if (place := self._at_place(core)) is not None:
+                if place or not _NUMBERED.fullmatch(core):  # 138 may be a part of a phone number
                     return place
                 break
         if not by_part:
             return None
-        around = word_lists("choice")["before"] | word_lists("choice")["after"]
-        cores = [core for core in cores if core not in around]
+        around = word_lists("choice").values()
+        cores = [core for core in cores if not any(core in words for words in around)]
         names = self.names
         for alike in LIKENESSES:
             for way in (names.whole, names.described, names.containing, names.abbreviated):
                 if found := _first(partial(way, alike=alike), cores):
                     return found
         return _first(partial(by_measure, choices=self._choices), cores) or self._said_twice(said)
+
+    def _at_place(self, said: str) -> set[int] | None:
+        """The choices' own words come before their places: 左边 is 左边车窗, and 二号 is 2号线."""
+        place = at_place(said, self._count, self._excluded)
+        if place is None:
+            return None
+        if named := self.names.containing(said, str.__eq__):
+            return named
+        this, other = (self.names.containing(side, str.__eq__) for side in sides(said))
+        if this - other and other - this:  # 前面的, of 后排 and 前排
+            return this - other
+        # One such character may be chance, as in 上海, so it only casts doubt on the place.
+        return place & this if this else place - other
+
+    def _is_action(self, said: str) -> bool:
+        """To rule out 打给林小舟, rather than 林小舟, is not to ask for a call to anyone else."""
+        has_verb = said.startswith(tuple(word_lists("choice")["verbs"]))
+        return has_verb and not self.names.containing(said[:2], str.__eq__)
 
     def _several(self, said: str) -> set[int] | None:
         """第一个和第二个都, 前三个都: all that are named, if each is understood."""
@@ -171,9 +186,10 @@ def _parts(said: str) -> Iterator[tuple[str, str]]:
 def _cores(said: str) -> list[str]:
     """What is left after each way of stripping the words around a choice, longest first."""
     around = word_lists("choice")
+    before = around["before"] | around["verbs"]
     starts, ends = {0}, {len(said)}
     for n in range(1, min(len(said), _MOST_AROUND) + 1):
-        if any(said[start:n] in around["before"] for start in starts):
+        if any(said[start:n] in before for start in starts):
             starts.add(n)
         if any(said[len(said) - n : end] in around["after"] for end in ends):
             ends.add(len(said) - n)

@@ -1,30 +1,43 @@
 """A choice by the distance, time or price that it was offered with: 最近的, 快一点的, 便宜的."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from datetime import timedelta
+from functools import partial
 
-# The words that ask for the least, and the size of each unit of that measure.
-_MEASURES: dict[str, dict[str, int]] = {
-    "(?:离我|距离)?(?:最|比较|更)?近|(?:距离|路程)最?短": {"公里": 1000, "km": 1000, "米": 1},
-    "(?:最|比较|更)快|快(?=一点)|(?:时间|用时)最?[短少]": {"小时": 60, "分钟": 1},
-    "(?:最|比较|更)?(?:便宜|省钱)": {"元": 1, "块": 1},
+from silstm.values import find_values
+
+
+def _in_units(sizes: Mapping[str, int], choice: str) -> list[float]:
+    return [
+        number.value * sizes[number.unit]
+        for _, _, number in find_values(choice, "number")
+        if number.unit and number.unit in sizes and isinstance(number.value, int | float)
+    ]
+
+
+def _in_seconds(choice: str) -> list[float]:
+    values = (duration.value for _, _, duration in find_values(choice, "duration"))
+    return [value.total_seconds() for value in values if isinstance(value, timedelta)]
+
+
+# The words that ask for the least, and how to find that measure's figures in a choice.
+_MEASURES: dict[str, Callable[[str], list[float]]] = {
+    "(?:离我|距离)?(?:最|比较|更)?近|(?:距离|路程)最?短": partial(
+        _in_units, {"公里": 1000, "千米": 1000, "km": 1000, "米": 1, "m": 1}
+    ),
+    "(?:最|比较|更)快|快(?=一点)|(?:时间|用时)最?[短少]": _in_seconds,
+    "(?:最|比较|更)?(?:便宜|省钱)|价格最?低": partial(_in_units, {"元": 1, "块": 1, "块钱": 1}),
 }
 
 
 def by_measure(said: str, choices: Sequence[str]) -> set[int]:
-    """The choices with the least of a measure. There are none unless every choice gives it."""
-    for least, units in _MEASURES.items():
-        if asked := re.fullmatch(f"(?:{least})(?:一点|点|一些)?(?:的(.+))?", said):
-            known = [_amount(choice, units) for choice in choices]
-            amounts = [amount for amount in known if amount is not None]
-            # 最近的加油站 picks one only where filling stations are what is on offer.
-            is_offered = all((asked[1] or "") in choice for choice in choices)
-            if is_offered and len(amounts) == len(choices):
-                return {n for n, amount in enumerate(amounts) if amount == min(amounts)}
+    """The choices with the least of a measure. Every choice must give it, and only once."""
+    for least, figures_of in _MEASURES.items():
+        asked = re.fullmatch(f"(?:{least})(?:一点|点|一些)?(?:的(.+))?", said)
+        # 最近的加油站 picks one only where filling stations are what is on offer.
+        if asked and all((asked[1] or "") in choice for choice in choices):
+            figures = [figures_of(choice) for choice in choices]
+            if all(len(own) == 1 for own in figures):
+                return {n for n, own in enumerate(figures) if own == min(figures)}
     return set()
-
-
-def _amount(choice: str, units: dict[str, int]) -> float | None:
-    """1小时5分钟 is 65 minutes."""
-    found = re.findall(rf"([0-9]+(?:\.[0-9]+)?) ?个?({'|'.join(units)})", choice.lower())
-    return sum(float(number) * units[unit] for number, unit in found) if found else None

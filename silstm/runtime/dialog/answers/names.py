@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-from silstm.runtime.dialog.answers.phrases import PAUSE, word_lists
+from silstm.runtime.dialog.answers.words import PAUSE, word_lists
 from silstm.text.numerals import read_digits, read_integer
 from silstm.text.pinyin import tables
 from silstm.text.tokens import split_characters

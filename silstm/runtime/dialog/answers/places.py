@@ -2,7 +2,7 @@
 
 import re
 
-from silstm.runtime.dialog.answers.phrases import word_lists
+from silstm.runtime.dialog.answers.words import word_lists
 from silstm.text.numerals import read_integer
 from silstm.text.tokens import split_characters
 
@@ -16,10 +16,18 @@ _MISHEARD = re.compile("[第地弟低滴的帝递][一二三四五六七八九�
 _RESPELT = str.maketrans(
     "地弟低滴的帝递衣依医儿而耳尔山伞是事寺舞午无", "第第第第第第第一一一二二二二三三四四四五五五"
 )
+_SIDE = re.compile("最?([左右前后上下])[边面头侧]")
+_OPPOSITES = str.maketrans("左右前后上下", "右左后前下上")
 _ENGLISH = split_characters("first second third fourth fifth sixth seventh eighth ninth").symbols
 
 # An ordinal that cannot be anything else, even in the middle of other words.
 PLAIN_ORDINAL = re.compile(f"(?:倒数)?第(?:{_NUMBER}){_COUNTER}|最后一{_COUNTER}")
+
+
+def sides(said: str) -> tuple[str, str]:
+    """左 and its opposite for 左边. Both are empty for a place that is no side."""
+    side = found[1] if (found := _SIDE.fullmatch(said)) else ""
+    return side, side.translate(_OPPOSITES)
 
 
 def at_place(said: str, count: int, excluded: set[int]) -> set[int] | None:
