@@ -41,11 +41,10 @@ def named_encoding() -> str | None:
 
 
 def is_ours(path: StrPath) -> bool:
-    """Whether a file is a part of the package or one of a model's lists, and so not a user's."""
-    file = Path(path).absolute()
-    model = file.parent.parent
-    in_model = (model / "manifest.json").is_file() and any(model.glob("*.onnx"))
-    return in_model or _PACKAGE in file.parents
+    """Whether a file is a part of the package or of a model, and so in UTF-8 and not a user's."""
+    folders = Path(path).absolute().parents
+    in_model = any((f / "manifest.json").is_file() and any(f.glob("*.onnx")) for f in folders[:2])
+    return in_model or any(f in folders for f in (_PACKAGE, *map(bundled, ("configs", "thesauri"))))
 
 
 def encoding_of(sample: bytes, source: StrPath) -> str:

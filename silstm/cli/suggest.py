@@ -69,4 +69,4 @@ def suggest(
     earlier = sum(len(pick.context or ()) for pick in picks)
     with_context = f", and {earlier} earlier turns that they depend on," if earlier else ""
     log.info("Wrote %d turns%s to %s", len(picks), with_context, output)
-    log.info("Correct the columns intent and markup, then add the sheet to `silstm train --data`.")
+    log.info("Correct intent and markup, and put an x under checked: only such rows are learned.")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from silstm.errors import DataError, UsageError, needs_extra
 from silstm.formats import read_turns
-from silstm.formats.tabular.columns import roles
+from silstm.formats.fields import roles
 
 if TYPE_CHECKING:
     from ray.data import Dataset

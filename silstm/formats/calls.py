@@ -15,11 +15,11 @@ Call = dict[str, Any]  # a name, and the arguments unless the call says nothing 
 ARGUMENT_KEYS = ("arguments", "input", "parameters", "args")
 
 
-def _without_blanks(value: Any) -> Any:
+def without_blanks(value: Any) -> Any:
     """LLMs write null or "" for an argument that was not given."""
     if isinstance(value, dict):
-        return {key: _without_blanks(v) for key, v in value.items() if v not in (None, "")}
-    return list(map(_without_blanks, value)) if isinstance(value, list) else value
+        return {key: without_blanks(v) for key, v in value.items() if v not in (None, "")}
+    return list(map(without_blanks, value)) if isinstance(value, list) else value
 
 
 def read_call(item: Any) -> Call:
@@ -35,7 +35,7 @@ def read_call(item: Any) -> Call:
             arguments = orjson.loads(arguments) or {}
     if not isinstance(arguments, dict):
         raise MarkupError(f"the arguments of {quoted(name)} are not a JSON object; mend the call")
-    return {"name": name, "arguments": _without_blanks(arguments)}
+    return {"name": name, "arguments": without_blanks(arguments)}
 
 
 def values(arguments: Arguments, prefix: str = "") -> Iterator[tuple[str, str]]:

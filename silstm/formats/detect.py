@@ -22,9 +22,9 @@ from silstm.formats.corpora.rasa.markdown import is_rasa_markdown, read_rasa_mar
 from silstm.formats.corpora.rasa.project import RasaProject, read_rasa_json
 from silstm.formats.fields import roles
 from silstm.formats.notes import Markup, Notes
+from silstm.formats.records import Items
 from silstm.formats.source import STDIN, load_json, open_source, read_lines, source_name
 from silstm.formats.tabular.delimited import read_delimited
-from silstm.formats.tabular.rows import Items
 from silstm.formats.tabular.tables import SEPARATORS
 from silstm.formats.tabular.xlsx import SIGNATURES, read_workbook
 from silstm.types import Example, Tool
@@ -115,7 +115,10 @@ class Reader:
         name, suffix = notes.path, Path(notes.path).suffix.lower()
         if suffix in (".yml", ".yaml") or any(line.rstrip() in _YAML_SECTIONS for line in head):
             return self._yaml_items("".join(lines), notes)
-        if _opens_json(first) and _opens_document(first):
+        is_lines = suffix in (".jsonl", ".ndjson") and all(
+            line.startswith(first[:2]) for line in head if line.strip()
+        )
+        if _opens_json(first) and _opens_document(first) and not (is_lines and head[1:]):
             return self._json_items("".join(lines), notes)
         if _opens_json(first) or suffix in (".json", ".jsonl", ".ndjson"):
             return read_jsonl(lines, notes)
@@ -146,7 +149,9 @@ class Reader:
 
         name = notes.path
         documents = yaml_documents(source, name, "check the indentation, which must be spaces")
-        if any(_holds_templates(_outline(document)) for document in documents):
+        outlines = [_outline(document) or {} for document in documents]
+        # OHF-Voice/intents has the `data` of one intent in each file.
+        if any(_holds_templates(keys) or {"language", "data"} <= keys.keys() for keys in outlines):
             self.templates.append(name)
             return iter(())
         return self._rasa_items(read_rasa_yaml(documents, name, self.rasa), notes)

@@ -25,6 +25,8 @@ _FIELDS = Columns(
     calls="calls tool_calls function_calls",
     kind="kind",
     names_only="names_only",
+    checked="checked",  # in the sheet of `silstm suggest`
+    annotation="annotation_id lead_time",  # in Label Studio's exports
     markup="""
         markup annotated annotated_text annot_utt labelled_text labeled_text tagged_text
         slot_markup 标注文本 标记""",
@@ -46,4 +48,9 @@ TEXT_NAMES = frozenset(_TEXT.split())
 
 def roles(names: Sequence[str]) -> dict[str, int]:
     """The position of each field that is named."""
-    return _FIELDS.find(names)
+    found = _FIELDS.find(names)
+    if {"task_id", "result", "message", "status"} <= set(names) and names[
+        found["text"]
+    ] == "message":
+        found["text"] = names.index("result")  # Aliyun's answers, whose message is SUCCESS
+    return found

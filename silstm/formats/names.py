@@ -2,7 +2,6 @@
 
 import re
 from functools import lru_cache
-from urllib.parse import unquote
 
 _PERCENT = r"%(?=[0-9A-Fa-f]{2})"  # any other percent sign reads back as itself
 _IN_TAG = re.compile(rf'{_PERCENT}|[\s<>\\|"]|\A[/#]|/\Z')
@@ -27,7 +26,3 @@ def tag_name(name: str) -> str:
 def file_stem(name: str) -> str:
     """A slot's name as its thesaurus file has it: `weather/attribute` is `weather%2Fattribute`."""
     return _IN_FILE.sub(_encoded, name)
-
-
-def decode_name(written: str) -> str:
-    return unquote(written)

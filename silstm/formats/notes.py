@@ -43,8 +43,10 @@ class Notes:
     mode: Markup
     labelled_only: bool = False  # as in a corpus
     has_slot_field: bool = False  # whether the file's form can say that a turn has no slots
+    is_log: bool = False  # whether it has shown a chat, so that a bad line can be passed over
     has_history: bool = False  # whether weight 0 marks earlier turns, rather than bad replies
     tools: dict[str, Tool | None] = field(default_factory=dict)  # by how they are written
+    controls: dict[str, None] = field(default_factory=dict)  # Label Studio's, that hold choices
     _sessions: int = 0
     _named: set[str] = field(default_factory=set)
     _counts: dict[str, tuple[int, int]] = field(default_factory=dict)

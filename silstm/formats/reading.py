@@ -14,9 +14,9 @@ from silstm.formats.corpora.conll import SEQ_FILES
 from silstm.formats.corpora.rasa.markdown import is_rasa_markdown
 from silstm.formats.detect import Reader, apart
 from silstm.formats.notes import Markup
+from silstm.formats.records import Items
 from silstm.formats.source import STDIN
 from silstm.formats.spans.notations import NONE
-from silstm.formats.tabular.rows import Items
 from silstm.types import Corpus, Example
 
 _is_data_file = re.compile(
@@ -28,14 +28,15 @@ log = logging.getLogger("silstm")
 
 
 def _in_sessions(items: Items) -> Generator[Example, None, None]:
-    """Number the sessions that have no id."""
-    count = 0
-    current = None
+    """Number the sessions that have no id. Among turns with ids, a labelled one stands alone."""
+    count, current, has_ids = 0, None, False
     for number, example in enumerate(items):
         if example is None:
             current = None
             continue
-        if example.session == NONE:
+        has_ids |= example.session is not None
+        is_alone = has_ids and example.session is None and example.intents is not None
+        if is_alone or example.session == NONE:
             example.session = f"{NONE}{number}"
         elif example.session is None:
             if current is None:
@@ -45,11 +46,18 @@ def _in_sessions(items: Items) -> Generator[Example, None, None]:
         yield example
 
 
-def _shows_sessions(items: list[Example | None]) -> bool:
-    """Whether a file's turns have ids, or blank lines between those of one sheet."""
-    runs = [[*run] for is_blank, run in groupby(items, lambda item: item is None) if not is_blank]
-    has_ids = any(example and example.session for example in items)
-    return has_ids or len(runs) > len({example.path for example in items if example})
+def _blanks_end_sessions(items: list[Example | None]) -> bool:
+    """Whether the blank lines among labelled turns part dialogs, rather than tidy a list.
+
+    Dialogs are short and many, and the turns of one are not all of one intent.
+    """
+    runs = [[*filter(None, run)] for is_turn, run in groupby(items, bool) if is_turn]
+    blanks = len(runs) - len({run[0].path for run in runs})  # a sheet's end is no blank line
+    is_mixed = any(len({example.intents for example in run}) > 1 for run in runs)
+    are_short = sum(map(len, runs)) < len(runs) * 2 * blanks
+    if is_mixed and blanks and not are_short and not runs[0][0].session:
+        log.info("%s: too few blank lines to mark sessions; for those, give ids", runs[0][0].path)
+    return is_mixed and are_short
 
 
 def _alone_if_sessionless(items: Items) -> Items:
@@ -57,7 +65,8 @@ def _alone_if_sessionless(items: Items) -> Items:
     head = list(islice(items := dropwhile(lambda item: item is None, items), 1))
     if head and head[0] and head[0].intents is not None and head[0].session is None:
         head += islice(items, _LONGEST_SESSION)
-        if not _shows_sessions(head):
+        if not _blanks_end_sessions(head):
+            head[0].session = NONE if any(e and e.session for e in head) else None
             return apart(filter(None, chain(head, items)))
     return chain(head, items)
 
@@ -125,8 +134,11 @@ def _files(path: Path) -> list[Path]:
 def _labelled(items: Items) -> list[Example]:
     """One file's examples, with sessions only if it shows any."""
     everything = list(items)
-    has_sessions = _shows_sessions(everything)
-    alone = [example for example in everything if example and example.session == NONE]
+    examples = list(filter(None, everything))
+    has_alone = any(example.session == NONE for example in examples)
+    if not _blanks_end_sessions(everything):
+        for example in examples:
+            example.session = example.session or NONE
     examples = list(_in_sessions(iter(everything)))
     for example in examples:
         if example.intents is None:
@@ -135,12 +147,14 @@ def _labelled(items: Items) -> list[Example]:
                 "tabs, or add a header that names a text and an intent column"
             )
             raise DataError.at(example.path, example.line, message)
-    count = len({(example.path, example.session) for example in examples})
+    places = [(example.path, example.session) for example in examples]
     # Ids that never repeat number the rows; they say nothing of what follows what.
-    is_numbered = 1 < count == len(examples) and not alone
-    for example in examples if is_numbered or not has_sessions else alone:
-        example.session = None
-    return examples
+    is_numbered = 1 < len(set(places)) == len(examples) and not has_alone
+    last = {places[at]: at for at, example in enumerate(examples) if not example.context_only}
+    for example in examples:
+        if is_numbered or str(example.session).startswith(NONE):
+            example.session = None
+    return [example for at, example in enumerate(examples) if at <= last.get(places[at], -1)]
 
 
 def _keep_apart(files: list[list[Example]]) -> None:

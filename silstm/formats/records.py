@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -10,33 +10,41 @@ from typing import Any
 import orjson
 
 from silstm.errors import DataError
-from silstm.formats.calls import read_call, values
-from silstm.formats.fields import LOOSE_FIELDS
+from silstm.formats.calls import read_call, values, without_blanks
+from silstm.formats.fields import LABEL_FIELDS, LOOSE_FIELDS
 from silstm.formats.notes import Markup, Notes, quoted
 from silstm.formats.spans.bio import is_tag, join_tokens, tagged_labels
 from silstm.formats.spans.locating import locate
 from silstm.formats.spans.markup import Labels, MarkupError, split_intents
 from silstm.formats.spans.notations import NONE, UNPARSED, has_markup, read_slots
 from silstm.formats.spans.offsets import Given, given_slots, placed_spans
-from silstm.types import Example, Intent
+from silstm.types import Arguments, Example, Intent
 
 Record = dict[str, Any]  # by the fields of `fields.py`
+Items = Iterator[Example | None]  # None is a blank line, which may end a session that has no id
 
 _MOST_REQUESTS = 32
 _MOST_SLOTS = 256
 _REQUEST_KEYS = {"intent", "entities", *Intent(None, 0.0).to_dict()}
 _PAIR = re.compile(r"([^=:：]+)[=:：](.+)")
+_NO = ("", "none", "false", "no", "n", "0", "否")
 _PLAIN_FIELDS = {"session", "text", "intent", "markup"}
 
 
 def _as_data(cell: Any) -> Any:
     """The list or object that a cell spells, in JSON or as pandas writes it."""
     if isinstance(cell, str) and cell.lstrip()[:1] in ("[", "{"):
-        with suppress(orjson.JSONDecodeError):
-            return orjson.loads(cell)
-        with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-            return ast.literal_eval(cell.strip())
-    return cell
+        try:
+            cell = orjson.loads(cell)
+        except orjson.JSONDecodeError:
+            with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+                cell = ast.literal_eval(cell.strip())
+    is_choices = isinstance(cell, dict) and isinstance(cell.get("choices"), list)  # Label Studio's
+    return cell["choices"] if is_choices else cell
+
+
+def _is_yes(mark: Any) -> bool:
+    return str(mark).strip().lower() not in _NO
 
 
 def _as_tags(value: Any) -> list[str] | None:
@@ -65,7 +73,7 @@ def _is_markup(slots: Any, text: Any) -> bool:
 def _is_plain(record: Record) -> bool:
     """Whether a record has only a session file's columns, which need no sorting out."""
     intent = record.get("intent", "")
-    is_named = isinstance(intent, str) and not intent.startswith("[")
+    is_named = isinstance(intent, str) and not intent.startswith(("[", "{"))
     return is_named and record.keys() <= _PLAIN_FIELDS and not isinstance(record.get("text"), list)
 
 
@@ -77,7 +85,9 @@ def _sorted_out(record: Record, notes: Notes, names: Mapping[str, str]) -> Recor
     }
     if (calls := record.pop("calls", None)) is not None:
         listed = calls if isinstance(calls, list) else [calls] if calls else []
-        record["requests"] = list(map(read_call, listed))
+        record["requests"] = calls = list(map(read_call, listed))
+        if not all("arguments" in call for call in calls):
+            record["names_only"] = True
     requests = record.get("requests")
     if "requests" in record and not (
         isinstance(requests, list) and all(isinstance(r, dict) for r in requests)
@@ -169,9 +179,10 @@ def _with_requests(
     if notes.mode is Markup.SKIP:
         return requests, labels
     given = [given_slots(r.get("slots") or r.get("entities") or []) for r in requests]
+    arguments = _arguments(requests) or ()
     are_calls = not labels.spans and not any(r.keys() & {"slots", "entities"} for r in requests)
-    if are_calls:
-        said = (islice(values(r.get("arguments") or {}), _MOST_SLOTS // 8) for r in requests)
+    if are_calls and arguments:
+        said = (islice(values(each), _MOST_SLOTS // len(given)) for each in arguments)
         given = [[Given(name, value=value) for name, value in pairs] for pairs in said]
     if any(slot.start is None for slots in given for slot in slots):
         order, labels = _located(text, given, line, None if are_calls else notes)
@@ -214,47 +225,57 @@ def _check_requests(intents: tuple[str, ...], labels: Labels) -> None:
         )
 
 
-def read_record(record: Record, line: int, notes: Notes, names: Mapping[str, str]) -> Example:
-    """The example of one record. `names` are the file's own names of the fields."""
+def _arguments(requests: list[dict[str, Any]]) -> tuple[Arguments, ...] | None:
+    given = tuple(request.get("arguments") for request in requests)
+    return tuple(map(without_blanks, given)) if all(type(a) is dict for a in given) else None
+
+
+def _example(record: Record, line: int, notes: Notes) -> Example:
+    session = _words(record.get("session")).strip() or None
+    intents = _intents(record["intent"]) if "intent" in record else None
+    is_unparsed = intents == (UNPARSED,)
+    if is_unparsed or (intents is None and "requests" not in record and not record.get("markup")):
+        text = _words(record.get("text")) or join_tokens(record.get("tokens") or [])
+        intents = () if is_unparsed and notes.mode is Markup.LENIENT else None
+        return Example(text, intents, (), session, notes.path, line)
+    labels, arguments = _labels(record, line, notes), None
+    if record.get("requests") or (not intents and "requests" in record):
+        requests, labels = _with_requests(labels, record["requests"], line, notes)
+        intents, arguments = _intents(requests), _arguments(requests)
+    elif intents == ():
+        notes.empty_intent(line)
+    intents = () if intents == (NONE,) else intents
+    if intents is not None and (labels.spans or labels.parts) and notes.mode is Markup.STRICT:
+        _check_requests(intents, labels)
+    notes.has_slot_field |= (
+        bool(arguments) or "markup" in record or record.get("slots") in ([], {}, "")
+    )
+    text, spans, parts = labels
+    example = Example(text, intents, spans, session, notes.path, line, parts, arguments)
+    example.names_only = _is_yes(record.get("names_only"))
+    example.kind = str(record.get("kind") or "") or None
+    example.context_only = record.get("context_only", False)
+    return example
+
+
+def read_record(record: Record, line: int, notes: Notes, names: Mapping[str, str]) -> Items:
+    """The example of a record, unless nobody has labelled it. `names` are its fields' own."""
+    left_out = None
+    if "checked" in record and not _is_yes(record["checked"]):
+        if notes.labelled_only and record.get("session") not in (None, NONE):
+            record["context_only"] = True
+        left_out = "a row gives no label until it has a mark in the column checked"
+    elif "annotation" in record and not any(map(record.get, LABEL_FIELDS)):
+        left_out = "a task that was skipped or has no label is passed over"
+    if left_out and notes.labelled_only:
+        notes.count(left_out, line)
+        if "context_only" not in record:
+            return
+    elif left_out:
+        record = {field: record.get(field) for field in ("session", "text")}
     try:
-        session = _words(record.get("session")).strip() or None
-        calls_only = record.get("calls") is not None
-        if not _is_plain(record):
-            record = _sorted_out(record, notes, names)
-        intents = _intents(record["intent"]) if "intent" in record else None
-        is_unparsed = intents == (UNPARSED,)
-        if is_unparsed or (
-            intents is None and "requests" not in record and not record.get("markup")
-        ):
-            text = _words(record.get("text")) or join_tokens(record.get("tokens") or [])
-            intents = () if is_unparsed and notes.mode is Markup.LENIENT else None
-            return Example(text, intents, (), session, notes.path, line)
-        labels = _labels(record, line, notes)
-        arguments = None
-        if record.get("requests") or (intents is None and "requests" in record):
-            named = [
-                r | read_call(r) if "arguments" in r and r.get("name") else r
-                for r in record["requests"]
-            ]
-            requests, labels = _with_requests(labels, named, line, notes)
-            intents = _intents(requests)
-            if all("arguments" in request for request in requests):
-                arguments = tuple(request["arguments"] for request in requests)
-            elif calls_only:
-                record["names_only"] = True
-        if arguments or any(record.get(field) is not None for field in ("markup", "slots")):
-            notes.has_slot_field = True
-        if intents == (NONE,):
-            intents = ()
-        elif intents == () and "requests" not in record:
-            notes.empty_intent(line)
-        if intents is not None and (labels.spans or labels.parts) and notes.mode is Markup.STRICT:
-            _check_requests(intents, labels)
+        yield _example(
+            record if _is_plain(record) else _sorted_out(record, notes, names), line, notes
+        )
     except MarkupError as error:
         raise DataError.at(notes.path, line, str(error)) from None
-    return Example(
-        *(labels.text, intents, labels.spans, session, notes.path, line, labels.parts, arguments),
-        names_only=str(record.get("names_only")).lower() in ("true", "1"),
-        kind=str(record.get("kind") or "") or None,
-        context_only=record.get("context_only", False),
-    )

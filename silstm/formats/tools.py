@@ -1,9 +1,12 @@
 """Functions as they are described to an LLM: OpenAI's `tools`, or MCP's `tools/list`."""
 
+from contextlib import suppress
 from functools import reduce
 from itertools import count
 from typing import Any, NoReturn
 from urllib.parse import unquote
+
+import orjson
 
 from silstm.errors import DataError
 from silstm.files import StrPath, read_text
@@ -19,6 +22,9 @@ def listed_tools(document: Any) -> list[Any] | None:
     """The items of a list of tools, bare or wrapped, or None if the document is something else."""
     if isinstance(document, dict) and "text" not in document:
         found = document.get("tools", document.get("functions"))
+        if isinstance(found, str) and found.startswith("[{"):  # as ShareGPT's files have them
+            with suppress(orjson.JSONDecodeError):
+                found = orjson.loads(found)
         return found if isinstance(found, list) else listed_tools(document.get("result"))
     first = document[0] if isinstance(document, list) and document else None
     if not isinstance(first, dict) or "text" in first:

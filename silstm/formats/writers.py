@@ -9,7 +9,7 @@ import orjson
 from silstm.formats.notes import shortened
 from silstm.formats.spans.markup import escape, join_intents, markup
 from silstm.formats.spans.notations import UNPARSED
-from silstm.types import Slot, Span, Turn
+from silstm.types import Intent, Slot, Span, Turn
 
 _TABLE_WIDTHS = (10, 28, 28, 5)
 # Control characters would let a turn's text drive the terminal.
@@ -63,16 +63,33 @@ def _slot(slot: Slot) -> str:
     )
 
 
+def _request(request: Intent) -> str:
+    """A request's slots, then what they do not show of its arguments."""
+    said = {(slot.role or slot.name).partition(".")[0] for slot in request.slots}
+    marks = dict.fromkeys(request.carried, " (carried)") | dict.fromkeys(
+        request.defaulted, " (default)"
+    )
+    shown = list(map(_slot, request.slots))
+    shown += [
+        f"{name}={value}{marks.get(name, '')}"
+        for name, value in request.arguments.items()
+        if name.partition(".")[0] not in said
+    ]
+    shown += [f"not {_slot(slot)}" for slot in request.excluded]
+    shown += [f"missing {name}" for name in request.missing]
+    return "  ".join(shown + [f"invalid {name}" for name in request.invalid])
+
+
 def describe(turn: Turn) -> tuple[str, str, str]:
     """A turn's intents, confidence and slots, as a person reads them."""
     confidence = "" if turn.error else f"{turn.confidence:.2f}"
     if turn.source == "rule":
         confidence = "rule"
-    groups = [intent.slots for intent in turn.intents]
-    if sum(map(len, groups)) != len(turn.slots):
-        groups = [turn.slots]
-    slots = "; ".join("  ".join(map(_slot, group)) or "(none)" for group in groups)
-    return "#".join(_names(turn)) or "(none)", confidence, slots if turn.slots else ""
+    groups = list(map(_request, turn.intents))
+    if sum(len(intent.slots) for intent in turn.intents) != len(turn.slots):
+        groups = ["  ".join(map(_slot, turn.slots))]
+    slots = "; ".join(group or "(none)" for group in groups) if any(groups) else ""
+    return "#".join(_names(turn)) or "(none)", confidence, slots
 
 
 def _table_row(*cells: str) -> str:

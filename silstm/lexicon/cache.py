@@ -15,7 +15,7 @@ from silstm.lexicon.segment import Segment, build_sections
 from silstm.lexicon.table import parse_thesaurus
 from silstm.text.pinyin import tables
 
-_FORMAT = 6  # goes up when reading, folding or indexing changes
+_FORMAT = 7  # goes up when reading, folding or indexing changes
 _MOST_BYTES = 2 << 30
 
 

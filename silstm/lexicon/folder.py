@@ -4,10 +4,11 @@ import logging
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from urllib.parse import unquote
 
 from silstm.errors import DataError
-from silstm.files import StrPath, read_bytes, replacing
-from silstm.formats.names import decode_name, file_stem
+from silstm.files import StrPath, is_ours, read_bytes, replacing
+from silstm.formats.names import file_stem
 from silstm.lexicon.table import format_thesaurus, parse_thesaurus
 from silstm.types import Entry
 
@@ -25,14 +26,14 @@ def thesaurus_files(folder: StrPath) -> dict[str, Path]:
     files: dict[str, Path] = {}
     for path in paths:
         stem = _SUFFIXES.sub("", path.name)
-        slot = decode_name(stem)
+        slot = unquote(stem)
         if stem != path.name and not path.is_dir() and files.setdefault(slot, path) != path:
             message = f"{files[slot].name} is also the thesaurus for {slot}; keep one of them"
             raise DataError.at(path, None, message)
     for path in paths:
         if path.suffix.lower() in _SPREADSHEETS and path.stem not in files:
             announce(path, ["not read; save it as CSV to use it as a thesaurus"])
-    if paths and not files:
+    if not files and not is_ours(Path(folder, "list")):  # a model may have none
         raise DataError.at(
             folder, None, "no thesaurus here; name each file <slot name>.txt or .csv"
         )

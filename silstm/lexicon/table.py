@@ -186,6 +186,8 @@ def parse_thesaurus(raw: bytes, path: Path) -> tuple[list[Entry], list[str]]:
         entries, notices = _read_list(lines, first, path)
     if title := " ".join(lines[:first]).strip(SEPARATORS + " "):
         notices.append(f"the title above line {first + 1} is not read: {title:.60}")
+    if not entries and not is_ours(path):
+        notices.append("holds no entries")
     return entries, notices
 
 

@@ -20,7 +20,8 @@ _MARKER = re.compile(
         [
             r"<\|[^|<>]{1,32}\|>",  # SenseVoice and Whisper: <|zh|>, <|1.50|>
             rf"</?(?:{_TOKEN}|s|context|v)>|\[(?:{_TOKEN}|[*+])\]|!sil\b",  # Kaldi and its heirs
-            r"\[_[a-z]{2,5}_[a-z\d]{0,5}\]",  # whisper.cpp: [_BEG_], [_TT_150]
+            r"\[_[a-z]{2,12}_[a-z\d_]{0,16}\]",  # whisper.cpp: [_BEG_], [_extra_token_50360]
+            rf"^ *{_EXACT_TIME} ?(?:--|--?>) ?{_TIME}(?: ?[:：](?!\d)|(?=\s))",  # sherpa-onnx
             f"[{_EVENTS}]",
             r"@@ (?=[a-z])",  # the joint of two word pieces
             # A subtitle's cue, with its number or its file's header.
@@ -59,7 +60,7 @@ _SOUND = re.compile(
 _VERSION = re.compile(".*(?:[原女男童和人美]声|立体声|[纯轻]音乐|交响)|(?:手机)?铃声")
 _ASKS_FOR = re.compile(r"(?:[放听聽首的搜索找去到给給]|\bplay) ?$")
 
-_may_have_markers = re.compile(rf"[<\[(（［【*♪♫:：!_@{_EVENTS}]").search
+_may_have_markers = re.compile(rf"[<\[(（［【*♪♫:：!_@{_EVENTS}]|-[->]").search
 _has_words = re.compile(r"[^\W_]").search
 
 

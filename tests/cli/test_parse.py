@@ -156,3 +156,16 @@ def test_parse_and_evaluate_give_one_file_the_same_scores(run, text):
     parsed, evaluated = (json.loads(Path(name, "metrics.json").read_bytes()) for name in "ab")
     for name in ("intent_accuracy", "joint_accuracy"):
         assert parsed[name] == evaluated[name]
+
+
+def test_the_output_is_as_private_as_the_input(run):
+    Path("in.txt").write_text("打电话给郑伟\n", "utf-8")
+    Path("in.txt").chmod(0o600)
+    run("parse", "in.txt", "--output", "out.tsv")
+    assert Path("out.tsv").stat().st_mode & 0o777 == 0o600
+
+
+def test_an_empty_folder_of_thesauri_is_named(run, labelled):
+    Path("lists").mkdir()
+    result = run("parse", str(labelled), "--thesauri", "lists")
+    assert result.exit_code == 2 and "no thesaurus here" in result.stderr

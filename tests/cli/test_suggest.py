@@ -1,12 +1,15 @@
 import csv
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import openpyxl
 import pytest
 
+from silstm import DataError
 from silstm.evaluation.labels import labels_of
 from silstm.formats import read_corpus
+from silstm.formats.tabular.sheets import write_sheet
 from silstm.runtime import Pipeline
 
 AWKWARD = [
@@ -48,11 +51,28 @@ def log(tmp_path):
     return save
 
 
+def checked(sheet, only=None):
+    """The examples of a sheet once its rows are marked: all, or only those of some texts."""
+    if sheet.endswith(".xlsx"):
+        book = openpyxl.load_workbook(sheet)
+        for row in book.active.iter_rows(min_row=2):
+            row[4].value = "x"
+        book.save(sheet)
+    else:
+        dialect = "excel-tab" if sheet.endswith(".tsv") else "excel"
+        with Path(sheet).open(encoding="utf-8-sig", newline="") as file:
+            header, *rows = csv.reader(file, dialect)
+        marked = [[*r[:4], "x" * (only is None or r[1] in only), *r[5:]] for r in rows]
+        with Path(sheet).open("w", encoding="utf-8-sig", newline="") as file:
+            csv.writer(file, dialect).writerows([header, *marked])
+    return read_corpus(sheet).examples
+
+
 @pytest.mark.parametrize("sheet", ["out.csv", "out.tsv", "out.xlsx"])
 def test_the_sheet_reads_back_as_the_parses_with_no_warning(run, log, nlu, sheet, caplog):
     texts = [*AWKWARD, "导航去火车站", "桌蓝七呀跑"]
     assert run("suggest", log(*([text] for text in texts)), "--output", sheet).exit_code == 0
-    examples = read_corpus(sheet).examples
+    examples = checked(sheet)
     assert not caplog.records
     assert sorted(example.text for example in examples) == sorted(texts)
     for example in examples:
@@ -65,7 +85,7 @@ def test_no_cell_is_a_formula_or_a_number_to_a_spreadsheet(run, log, tmp_path):
         run("suggest", log(AWKWARD), "--output", sheet)
     saved = (tmp_path / "out.csv").read_text("utf-8")
     assert saved.startswith("\ufeff")
-    cells = [cell for row in csv.reader(saved.splitlines()) for cell in row[:4] + row[6:]]
+    cells = [cell for row in csv.reader(saved.splitlines()) for cell in row[:4] + row[7:]]
     assert not [cell for cell in cells if cell.startswith(tuple('=+-@"')) or cell.isdigit()]
     rows = openpyxl.load_workbook(tmp_path / "out.xlsx").active.iter_rows()
     assert {cell.data_type for row in rows for cell in row[:4]} == {"s"}
@@ -74,14 +94,14 @@ def test_no_cell_is_a_formula_or_a_number_to_a_spreadsheet(run, log, tmp_path):
 def test_a_turn_keeps_the_history_that_it_needs(run, log):
     path = log(["导航去机场", "取消"], ["放一首青花瓷", "打电话给10086"])
     run("suggest", path, "--output", "out.csv")
-    examples = read_corpus("out.csv").examples
+    examples = checked("out.csv")
     assert [e.text for e in examples if e.session] == ["导航去机场", "取消"]
     assert len({e.session for e in examples if e.session}) == 1
 
 
 def test_a_turn_that_history_would_change_is_learned_only_as_a_first_turn(run, log):
     run("suggest", log(["取消"], ["打电话给10086"]), "--output", "out.csv")
-    in_session = {e.text: e.session is not None for e in read_corpus("out.csv").examples}
+    in_session = {e.text: e.session is not None for e in checked("out.csv")}
     assert in_session == {"取消": True, "打电话给10086": False}
 
 
@@ -97,10 +117,30 @@ def test_an_edited_sheet_reads_back_and_is_not_overwritten(run, log, tmp_path, c
     book.save(tmp_path / "out.xlsx")
     again = run("suggest", path, "--output", "out.xlsx")
     assert again.exit_code == 2 and "--overwrite" in again.stderr
-    found = {e.text: (e.intents, len(e.spans)) for e in read_corpus("out.xlsx").examples}
+    found = {e.text: (e.intents, len(e.spans)) for e in checked("out.xlsx")}
     assert found == {"开台灯吧": (("on",), 1), "他昨天那个事": ((), 0)}
     assert not caplog.records
     assert run("suggest", path, "--output", "out.xlsx", "--overwrite").exit_code == 0
+
+
+@pytest.mark.parametrize("sheet", ["out.csv", "out.tsv", "out.xlsx"])
+def test_an_unchecked_sheet_gives_no_label(run, log, sheet, caplog):
+    run("suggest", log(["导航去机场", "取消"], ["打电话给10086"]), "--output", sheet)
+    with pytest.raises(DataError, match="holds no examples"):
+        read_corpus(sheet)
+    assert "a mark in the column checked" in caplog.text
+
+
+def test_the_unchecked_history_of_a_checked_turn_is_only_its_context(run, log):
+    run("suggest", log(["导航去机场", "取消"], ["打电话给10086"]), "--output", "out.csv")
+    found = [(e.text, e.context_only) for e in checked("out.csv", only=["取消"])]
+    assert found == [("导航去机场", True), ("取消", False)]
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_workbook_that_cannot_be_written_fails_like_any_file():
+    with pytest.raises(OSError, match="No space left"):
+        write_sheet([], Path("/dev/full"), ".xlsx")
 
 
 def test_the_log_is_neither_overwritten_nor_exposed(run, tmp_path):

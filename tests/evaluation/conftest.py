@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from silstm.evaluation import Comparison, compare, write_comparison, write_report
-from silstm.formats.spans.markup import parse_markup
+from silstm.formats.spans.markup import parse_labels
 from silstm.types import Corpus, Example, Intent, Slot, Turn
 
 OFFLINE = [
@@ -19,7 +19,7 @@ OFFLINE = [
 def _example(line, session=None):
     """`a#b markup`. The slot `city:to@1` has the role `to`, and is the second request's."""
     label, _, marked = line.partition(" ")
-    text, marks = parse_markup(marked)
+    text, marks = parse_labels(marked)[:2]
     spans = []
     for span in marks:
         name, _, request = span.name.partition("@")

@@ -106,3 +106,27 @@ def test_a_huge_line_gets_a_short_message(save, caplog, name, text):
     with pytest.raises(DataError) as caught:
         read_corpus(save(name, text.replace("LONG", "长" * 140_000)))
     assert len(str(caught.value) + caplog.text) < 1000
+
+
+@pytest.mark.parametrize(("name", "gap"), [("a.csv", ","), ("a.csv", ""), ("a.tsv", "\t")])
+@pytest.mark.parametrize("count", [2, 20])
+def test_an_empty_row_leaves_examples_standing_alone(save, name, gap, count):
+    rows = ["开灯,on", "关灯,off"] * (count // 2)
+    text = "\n".join(["text,intent", *rows, gap, *rows]).replace(",", gap or ",")
+    assert sessions(save(name, text)) == [None] * count * 2
+    assert len({example.session for example in read_turns(save(name, text))}) == count * 2
+
+
+def test_blank_lines_between_intents_are_not_sessions(save):
+    groups = (f"开{n},on{n}\n打开{n},on{n}\n" for n in range(5))
+    assert sessions(save("a.csv", "text,intent\n" + "\n".join(groups))) == [None] * 10
+
+
+def test_blank_lines_between_short_dialogs_are_sessions(save):
+    path = save("a.csv", "text,intent\n" + "开灯,on\n关了,off\n再开,on\n\n" * 3)
+    assert sessions(path) == [*"111222333"]
+
+
+def test_a_recognisers_times_are_not_session_ids(save):
+    lines = ["0.320 -- 1.920: 导航去机场", "2.500 -- 3.100: 取消"]
+    assert [example.text for example in read_turns(save("a.txt", "\n".join(lines)))] == lines

@@ -10,6 +10,7 @@ from silstm.text.tokens import name_symbols, split_characters, split_words
 ANYWHERE = [
     "<|zh|><|NEUTRAL|><|Speech|><|woitn|>", "<|startoftranscript|>", "<|1.50|>", "<unk>", "<UNK>",
     "[unk]", "<s>", "</s>", "<sil>", "<SPOKEN_NOISE>", "<sos/eos>", "[_BEG_]", "[_TT_150]",
+    "[_extra_token_50360]", "[_LANG_zh]",
     "[BLANK_AUDIO]", "[00:00.000 --> 00:02.000]", "[0.00s -> 2.00s]", "[00:01.23]", "[1.2, 3.4]",
     "<00:00:01.000>", "[SPEAKER_00]", "[音乐]", "（正在播放音乐）", "(音樂)", "【掌声】",
     "（咳嗽）", "*笑*", "[Music]", "(laughs)", "[ Silence ]", "♪ 啦啦啦 ♪", "🎼😊",
@@ -18,6 +19,7 @@ LEADING = [
     "1\n00:00:01,000 --> 00:00:02,500\n", "WEBVTT\n\n00:01.000 --> 00:02.000\n", "00:00:01.250 ",
     "[00:07] ", "SPEAKER_01: ", "Speaker 2: ", "spk0:", "说话人1：", "发言人 2 00:12\n", "<v 小舟>",
     "[0.00s -> 2.00s] 说话人 A：", "（电话铃响）", "(upbeat music) ",
+    "0.320 -- 1.920: ", "12.50s --> 14.00s ", "0.031 -- 2.798 speaker_00: ",
 ]  # fmt: skip
 TURNS = [
     "打电话给林小舟",

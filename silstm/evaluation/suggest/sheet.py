@@ -15,7 +15,7 @@ _WORTH_NAMING = 0.01  # an intent's probability
 
 
 def _labelled(session: str, text: str, labels: Labels) -> list[Cell]:
-    return [session, escape(text), join_intents(labels.intents), labels.marked(text)]
+    return [session, escape(text), join_intents(labels.intents), labels.marked(text), ""]
 
 
 def _rows(pick: Suggestion, number: int) -> Iterator[list[Cell]]:

@@ -10,23 +10,25 @@ from silstm.formats.corpora.messages import Exchange, exchanges, role
 from silstm.formats.notes import Notes
 from silstm.formats.records import Record
 from silstm.formats.spans.locating import places
+from silstm.text.function_words import PARTICLES, QUESTION_WORDS
+from silstm.text.script import simplified_character
 
-_QUESTION_WORD = "[谁誰哪几幾啥]|[什怎][么麼]|多少"
-_is_open_question = re.compile(_QUESTION_WORD).search
-_asks = re.compile(r"[?？]|[吗嗎呢]\W*$|是否|[请請](问|問|告|说|說|提供|确认|確認|选|選)").search
+_LONGEST_CONSENT = 24  # characters
+_has_question_word = re.compile("|".join(QUESTION_WORDS)).search
+_asks = re.compile(r"[?？]|[吗呢]\W*$|是否|请(问|告|说|提供|确认|选)").search
 _OFFER_OF_HELP = re.compile(
-    r"[^。！!，,]*(有(什[么麼]|啥).{0,8}([帮幫]|需要|吩咐|效[劳勞])|什[么麼]([帮幫]助|服[务務])|做[点些]?什[么麼]"
-    r"|[还還](有|需要)(其[他它]|[别別]的|什[么麼])|anything else|(how|what) (can|may) i)[^。！!]*",
+    r"[^。！!，,]*(有(什么|啥).{0,8}(帮|需要|吩咐|效劳)|什么(帮助|服务)|做[点些]?什么"
+    r"|还(有|需要)(其[他它]|别的|什么)|anything else|(how|what) (can|may) i)[^。！!]*",
     re.IGNORECASE,
 )
-_asks_to_confirm = re.compile("[确確][认認定]|confirm|sure", re.IGNORECASE).search
-_agrees = re.compile(
-    r"\W*(好|是|对|對|嗯|行|要|可以|[确確][认認定]|[没沒](错|錯|问题|問題)|ok|okay|yes|sure)+"
-    r"[的啊呀吧了]*(\W+\w{0,4})?\W*",
+_asks_to_confirm = re.compile("确[认定]|confirm|sure", re.IGNORECASE).search
+_is_consent = re.compile(
+    r"\W*(好|是|对|嗯|行|要|可以|确[认定]|没错|没问题|ok|okay|yes|sure)+"
+    rf"[的了{''.join(PARTICLES)}]*(\W+\w{{0,4}})?\W*",
     re.IGNORECASE,
 ).fullmatch
-_chooses = re.compile(r"\W*[就选選]?(第.|最后一|[这這那前后後])[个個条條首家]\w?\W*").fullmatch
-_is_empty_talk = re.compile(r"[\W就是吧啊呀的度]*").fullmatch
+_chooses = re.compile(r"\W*[就选]?(第.|最后一|[这那前后])[个条首家]\w?\W*").fullmatch
+_is_empty_talk = re.compile(rf"[\W就是的度{''.join(PARTICLES)}]*").fullmatch
 
 
 def messages_of(item: dict[str, Any]) -> list[Any]:
@@ -43,9 +45,17 @@ def messages_of(item: dict[str, Any]) -> list[Any]:
     return [{"role": "user", "content": asked}, *found] if found and type(asked) is str else found
 
 
+def _simplified(text: str) -> str:
+    return "".join(map(simplified_character, text))
+
+
+def _agrees(exchange: Exchange) -> bool:
+    return len(exchange.text) < _LONGEST_CONSENT and bool(_is_consent(_simplified(exchange.text)))
+
+
 def _is_open(exchange: Exchange) -> bool:
     """Whether the assistant has left a message unanswered, or has asked back."""
-    asks = _asks(_OFFER_OF_HELP.sub("", exchange.reply[-200:])[-40:])
+    asks = _asks(_OFFER_OF_HELP.sub("", _simplified(exchange.reply[-200:]))[-40:])
     return bool(asks) or not (exchange.reply or exchange.calls)
 
 
@@ -53,22 +63,28 @@ def _said(exchange: Exchange, wanted: set[str]) -> set[str]:
     return {value for value in wanted if places(exchange.text, value)}
 
 
+def _is_bare(exchange: Exchange, wanted: set[str]) -> bool:
+    """Whether a message is only consent, a choice or some of the calls' values."""
+    text = exchange.text
+    cuts = [place for value in wanted for place in places(text, value)]
+    rest = "".join(c for at, c in enumerate(text) if not any(a <= at < b for a, b in cuts))
+    is_consent = _agrees(exchange) and not cuts
+    return bool(is_consent or _is_empty_talk(rest) or _chooses(_simplified(text)))
+
+
 def _is_answer(last: Exchange, waiting: list[Exchange], wanted: set[str]) -> bool:
     """Whether a message only answers the assistant, so that its calls were asked for earlier."""
     said = _said(last, wanted)
-    cuts = [place for value in said for place in places(last.text, value)]
-    rest = "".join(c for at, c in enumerate(last.text) if not any(a <= at < b for a, b in cuts))
-    is_bare = _is_empty_talk(rest) or (_agrees(last.text) and not said) or _chooses(last.text)
-    return bool(is_bare) or any(_said(earlier, wanted) - said for earlier in waiting)
+    return _is_bare(last, wanted) or any(_said(earlier, wanted) - said for earlier in waiting)
 
 
-def _is_request(first: Exchange, last: Exchange, wanted: set[str]) -> bool:
+def _is_request(first: Exchange, answer: Exchange, wanted: set[str]) -> bool:
     """Whether a message asked for the calls. If not, the assistant may have proposed them."""
-    if not first.reply or _is_open_question(first.text):
+    if not first.reply or _has_question_word(_simplified(first.text)):
         return False
     is_echoed = not set(pairwise(first.text)).isdisjoint(pairwise(first.reply))
-    is_confirmed = is_echoed or _asks_to_confirm(first.reply)
-    return bool(_said(first, wanted) or is_confirmed or not _agrees(last.text))
+    is_confirmed = is_echoed or _asks_to_confirm(_simplified(first.reply))
+    return bool(_said(first, wanted) or is_confirmed or not _agrees(answer))
 
 
 def _labels(chat: list[Exchange]) -> dict[int, Record]:
@@ -77,7 +93,7 @@ def _labels(chat: list[Exchange]) -> dict[int, Record]:
     start = 0  # of the messages that wait for an outcome
     for at, last in enumerate(chat):
         before = chat[at - 1] if at else None
-        if last.calls and before and not before.calls and _agrees(last.text):
+        if last.calls and before and not before.calls and _agrees(last):
             start = min(start, at - 1)  # consent shows that the reply before it was a question
         waiting = chat[start:at]
         wanted = {value for call in last.calls for _, value in values(call.get("arguments", {}))}
@@ -90,9 +106,10 @@ def _labels(chat: list[Exchange]) -> dict[int, Record]:
                 labels[at] = {"calls": []}
         elif before and (waiting or _is_open(before)) and _is_answer(last, waiting, wanted):
             labels.pop(start, None)
-            owner = next((n for n in range(start, at) if _said(chat[n], wanted)), start)
-            if waiting and _is_request(chat[owner], last, wanted):
-                is_whole = owner == at - 1 and bool(_agrees(last.text))
+            whole = (n for n in range(start, at) if not _is_bare(chat[n], wanted))
+            owner = next((n for n in whole if _said(chat[n], wanted)), start)
+            if waiting and _is_request(chat[owner], chat[owner + 1], wanted):
+                is_whole = owner == at - 1 and _agrees(last)
                 labels[owner] = {"calls": last.calls, "names_only": not is_whole}
                 chat[owner].is_muted = last.is_muted
         else:
@@ -105,12 +122,11 @@ def chat_turns(messages: list[Any], line: int, notes: Notes) -> Iterator[Record]
     """A record for each of the user's messages. In a corpus, only for those that have a label."""
     chat = exchanges(messages, keeps_muted=notes.has_history)
     labels = _labels(chat)
-    last = max((at for at in labels if not chat[at].is_muted), default=-1)
     for at, exchange in enumerate(chat):
         is_history = exchange.is_muted and notes.has_history
         if not exchange.text.strip():
             continue
-        if at in labels and (not exchange.is_muted or (is_history and at < last)):
+        if at in labels and (is_history or not exchange.is_muted):
             yield {"text": exchange.text, "context_only": is_history} | labels[at]
         elif not notes.labelled_only:
             yield {"text": exchange.text}

@@ -1,25 +1,27 @@
 """JSON and JSON Lines: the shapes in which tools give turns, each made into plain records."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
 from silstm.errors import DataError
 from silstm.formats.corpora.chats import chat_turns, messages_of
 from silstm.formats.corpora.messages import role
-from silstm.formats.fields import roles
+from silstm.formats.fields import TEXT_NAMES, roles
 from silstm.formats.notes import Notes, quoted
-from silstm.formats.records import Record, read_record
+from silstm.formats.records import Items, Record, read_record
 from silstm.formats.source import load_json
 from silstm.formats.spans.notations import UNPARSED
-from silstm.formats.tabular.rows import Items
 from silstm.formats.tools import listed_tools, read_tool
-from silstm.types import Example, Intent, Turn
+from silstm.types import Intent, Turn
 
 Object = dict[str, Any]
 
 _OUR_KEYS = {*Turn("", (Intent(None, 0.0),)).to_dict(), "error"}  # what our own output adds
 _LISTS_OF_TURNS = ("turns", "utterances", "examples", "data", "records", "items", "rows")
+_ANSWERS = ("result", "results", "payload", "data", "output", "response")  # of a speech service
+_is_status = re.compile("[ -~]*|.{0,4}成功").fullmatch
 
 
 @lru_cache(maxsize=64)
@@ -30,17 +32,49 @@ def _keys(names: tuple[str, ...]) -> tuple[dict[str, str], list[str]]:
     return keys, [name for name in names if name not in keys.values() and name not in ours]
 
 
-def _task_turns(task: Object, line: int, notes: Notes) -> Iterator[Object]:
+def _task_turn(task: Object, line: int, notes: Notes) -> Object:
     """Label Studio's full export: the text under `data`, and the labels of its annotation."""
     kept = [each for each in task["annotations"] if not each.get("was_cancelled")]
     notes.count("only a task's first annotation is read", line, len(kept[1:]))
-    values = [
-        result["value"] for each in kept[:1] for result in each["result"] if "value" in result
+    results = [result for each in kept[:1] for result in each["result"] if "value" in result]
+    regions = [r["value"] for r in results if "start" in r["value"] and "choices" not in r["value"]]
+    controls = {
+        r.get("from_name", "intent"): r["value"]["choices"]
+        for r in results
+        if "choices" in r["value"] and "start" not in r["value"]
+    }
+    notes.controls |= dict.fromkeys(controls)
+    seen = list(notes.controls)
+    named = [n for n in seen if re.search("intent|意图", n.lower())] or [
+        n for n in seen if roles([n])
     ]
-    turn = task["data"] | {"slots": [value for value in values if "start" in value]}
-    if choices := [choice for value in values for choice in value.get("choices", [])]:
-        turn["intent"] = choices
-    yield turn
+    if len(named or seen) > 1:
+        message = f"the intent may be any of the choices {quoted(seen)}; name its control intent"
+        raise DataError.at(notes.path, line, message)
+    intent = next((controls.pop(name, None) for name in named or seen), None)
+    notes.unread(controls, "choices")
+    labels = {"intent": intent, "slots": regions} if intent else {}
+    return (
+        {key: task["data"][key] for key in task["data"] if key != "intent"}
+        | labels
+        | {"annotation_id": 0}
+    )
+
+
+def _recognised(item: Object) -> list[Any] | None:
+    """The turn in a speech service's answer, whose `message` is only a status."""
+    keys = _keys(tuple(item))[0]
+    text = keys.get("text", "message")
+    if keys.keys() & {"intent", "label", "calls", "markup", "tokens"} or text.lower() != "message":
+        return None
+    if not _is_status(str(item.get(text) or "")):
+        return None
+    session = {"session_id": given} if (given := _session(item)) else {}
+    for key in (key for key in item if key.lower() in _ANSWERS):
+        best = item[key][0] if isinstance(item[key], list) and item[key] else item[key]
+        if isinstance(best, str | dict):
+            return [session | ({"text": best} if isinstance(best, str) else best)]
+    return [] if any(type(item.get(key)) is int for key in ("status", "code", "err_no")) else None
 
 
 def _session(item: Object) -> str | None:
@@ -52,23 +86,24 @@ def _session(item: Object) -> str | None:
 def _add_tools(items: list[Any], line: int, notes: Notes) -> None:
     for item in items:
         if (key := repr(item)) not in notes.tools:  # a log may repeat them on each line
+            notes.tools[key] = None
             try:
                 notes.tools[key] = read_tool(item)
             except ValueError as error:
                 notes.count(f"a tool is not read: {error}", line)
 
 
-def _chat(item: Object, messages: list[Any], line: int, notes: Notes) -> Iterator[Example]:
-    _add_tools(listed_tools(item) or [], line, notes)
+def _chat(item: Object, messages: list[Any], line: int, notes: Notes) -> Items:
+    notes.is_log = True
     session = _session(item) or notes.new_session()
     for record in chat_turns(messages, line, notes):
         try:
-            yield read_record(record | {"session": session}, line, notes, {})
+            yield from read_record(record | {"session": session}, line, notes, {})
         except DataError:
             notes.count("a user's message gets no label, as it has too many calls", line)
 
 
-def _plain(item: Any, line: int, notes: Notes) -> Example:
+def _plain(item: Any, line: int, notes: Notes) -> Items:
     keys, unread = _keys(tuple(item)) if isinstance(item, dict) else ({}, [])
     if not keys.keys() & {"text", "markup", "tokens"}:
         found = f"its keys are {quoted(list(item))}; " if isinstance(item, dict) else ""
@@ -85,41 +120,39 @@ def _plain(item: Any, line: int, notes: Notes) -> Example:
 def _inner_records(item: Object, line: int, notes: Notes) -> Iterable[Any] | None:
     """The records that an object holds, or None if it is one itself."""
     if isinstance(item.get("data"), dict) and isinstance(item.get("annotations"), list):
-        return _task_turns(item, line, notes)
+        return [_task_turn(item, line, notes)]
     for key in _LISTS_OF_TURNS:
-        if isinstance(turns := item.get(key), list) and (turns or key == "turns"):
+        if isinstance(turns := item.get(key), list) and turns and isinstance(turns[0], dict):
             notes.unread(_keys(tuple(name for name in item if name not in (key, "tools")))[1])
-            _add_tools(listed_tools(item) or [], line, notes)
-            session = _session(item) or (key == "turns" and notes.new_session())
-            is_own = not _session(item) and all(map(_session, turns))
-            if not session or (is_own and any(_session(t) != str(t.get("id")) for t in turns)):
-                return turns
-            return [turn | {"session_id": session} for turn in turns]
-    is_numbered = item and all(key.isdigit() and isinstance(item[key], dict) for key in item)
-    return item.values() if is_numbered else None
+            session = _session(item)
+            if key == "turns" and not session and "session_id" not in turns[0]:
+                session = notes.new_session()
+            return [turn | {"session_id": session} if session else turn for turn in turns]
+    if item and all(key.isdigit() and isinstance(item[key], dict) for key in item):
+        return item.values()
+    return [] if item.get("turns") == [] else _recognised(item)
 
 
-def _read_object(item: Any, line: int, notes: Notes) -> Iterator[Example]:
+def _read_object(item: Any, line: int, notes: Notes) -> Items:
     if isinstance(item, list) and item and role(item[0]):
         item = {"messages": item}
     if not isinstance(item, dict) or isinstance(item.get("text"), str):
-        yield _plain(item, line, notes)
-    elif "intent" not in item and ((messages := messages_of(item)) or "messages" in item):
-        yield from _chat(item, messages, line, notes)
-    elif (records := _inner_records(item, line, notes)) is not None:
-        for record in records:
-            yield from _read_object(record, line, notes)
-    elif (tools := listed_tools(item)) is not None and "text" not in _keys(tuple(item))[0]:
+        return _plain(item, line, notes)
+    _add_tools(tools := listed_tools(item) or [], line, notes)
+    if "intent" not in item and ((messages := messages_of(item)) or "messages" in item):
+        return _chat(item, messages, line, notes)
+    if (tools or item.get("tools") == []) and not item.keys() & {*_LISTS_OF_TURNS, *TEXT_NAMES}:
         notes.has_history = True  # as in the log of `silstm serve`, which opens with its tools
-        _add_tools(tools, line, notes)
-    else:
-        yield _plain(item, line, notes)
+        return iter(())
+    if (records := _inner_records(item, line, notes)) is None:
+        return _plain(item, line, notes)
+    return (example for record in records for example in _read_object(record, line, notes))
 
 
-def read_object(item: Any, line: int, notes: Notes) -> list[Example]:
+def read_object(item: Any, line: int, notes: Notes) -> Items:
     """The turns of one JSON value."""
     try:
-        return list(_read_object(item, line, notes))
+        yield from _read_object(item, line, notes)
     except (AttributeError, KeyError, TypeError, RecursionError) as error:
         cause = f"lacks {error}" if isinstance(error, KeyError) else "is misshapen"
         message = f"a part of this record {cause}; export it again"
@@ -140,7 +173,9 @@ def read_jsonl(lines: Iterable[str], notes: Notes) -> Items:
         try:
             item = load_json(line, notes.path, number) if line else None
         except DataError:
-            if not notes.has_history and '"role"' not in line and '"messages"' not in line:
+            if not (
+                notes.is_log or notes.has_history or re.search('"(messages|conversations)"', line)
+            ):
                 raise
             notes.count("a line of the log is not JSON, and is passed over", number)
             continue

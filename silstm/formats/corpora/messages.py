@@ -52,7 +52,9 @@ class Exchange:
 
 def role(message: Any) -> str | None:
     """A message's role or type, in lower case, or None if it is no message."""
-    if not isinstance(message, dict):
+    if not isinstance(message, dict) or message.keys() & {"text", "intent", "label", "calls"}:
+        return None
+    if message.get("type") == "function" and "role" not in message:  # a tool's description
         return None
     name = str(message.get("role") or message.get("from") or message.get("type")).lower()
     return name if name in (*_USER, *_ASSISTANT, *_CALL, *_ASIDE) or _is_result(name) else None

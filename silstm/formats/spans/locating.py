@@ -2,56 +2,45 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import permutations
-from typing import NamedTuple
 
+from silstm.formats.spans.offsets import Given
 from silstm.types import Span
 
 Place = tuple[int, int]
+_Value = tuple[Given, list[Place]]
 
 _MOST_PLACES = 16  # of one value; it bounds the search
 _MOST_REORDERED = 4  # requests
-_DIGIT = "0-9零〇一二两三四五六七八九幺"
-_WHOLE = rf"(?:零下|负|-)?(?!一[下些起直共定样])[{_DIGIT}十百][{_DIGIT}十百千万亿]{{0,30}}"
-_NUMERALS = (re.compile(rf"{_WHOLE}[点.][{_DIGIT}]{{1,9}}"), re.compile(_WHOLE))
+_MOST_ZEROS = 12  # by which a number may be longer than its text, as 一亿 is
 
 
-class Wanted(NamedTuple):
-    """A slot without offsets: what to look for, and its value if that is another."""
+@lru_cache(maxsize=1)
+def _numbers(text: str) -> list[tuple[object, Place]]:
+    """What a text's numerals say: 二十六 is 26, and 幺零零八六 is "10086"."""
+    from silstm.values import find_numbers, resolve
 
-    name: str
-    heard: str
-    value: str | None = None
-    role: str | None = None
-
-
-class _Value(NamedTuple):
-    slot: Wanted
-    places: list[Place]
-
-
-def _spoken_numbers(text: str, number: str) -> list[Place]:
-    """Where a number is said in other words: 26 as 二十六, or 10086 as 幺零零八六."""
-    from silstm.text.numerals import read_digits
-    from silstm.values.numbers import read_number
-
-    def says(numeral: str) -> bool:
-        read = read_number(numeral)
-        return read_digits(numeral) == number or bool(read and read.value == float(number))
-
-    return [m.span() for numeral in _NUMERALS for m in numeral.finditer(text) if says(m[0])]
+    return [
+        (read.value, (start, end))
+        for start, end in find_numbers(text)
+        for read in (resolve(text[start:end], "number"), resolve(text[start:end], "digits"))
+        if read
+    ]
 
 
 def places(text: str, value: str) -> list[Place]:
+    """Where a text has a value, or the same number in other words."""
+    if not 0 < len(value) <= len(text) + _MOST_ZEROS:
+        return []
     # 2 is not a part of 26 or of 2.5, nor "on" of "long".
     before = r"(?<!\d)(?<!\d\.)" if value[0].isdigit() else "(?<![a-z])" * _is_latin(value[0])
     after = r"(?!\.?\d)" if value[-1].isdigit() else "(?![a-z])" * _is_latin(value[-1])
     pattern = f"{before}(?=({re.escape(value)}){after})"
     found = [match.span(1) for match in re.finditer(pattern, text, re.IGNORECASE)]
     if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", value):
-        found += [place for place in _spoken_numbers(text, value) if place not in found]
-    return found[:_MOST_PLACES]
+        found += [place for said, place in _numbers(text) if said in (value, float(value))]
+    return list(dict.fromkeys(found))[:_MOST_PLACES]
 
 
 def _is_latin(char: str) -> bool:
@@ -87,7 +76,7 @@ def _in_order(text: str, wanted: list[list[_Value]]) -> list[Span]:
         if request == len(wanted):
             return []
         values = wanted[request]
-        ends = {end for value in values for _, end in value.places if end > start} | {start}
+        ends = {end for _, found in values for _, end in found if end > start} | {start}
         cuts = sorted(ends) if request + 1 < len(wanted) else [len(text)]
         fits = (_fit(text, values, (start, cut), request) + best(request + 1, cut) for cut in cuts)
         return max(fits, key=_merit)
@@ -95,15 +84,15 @@ def _in_order(text: str, wanted: list[list[_Value]]) -> list[Span]:
     return best(0, 0)
 
 
-def locate(text: str, requests: Sequence[Sequence[Wanted]]) -> tuple[list[int], tuple[Span, ...]]:
+def locate(text: str, requests: Sequence[Sequence[Given]]) -> tuple[list[int], tuple[Span, ...]]:
     """The requests' indices in spoken order, and the spans of the slots that are in the text.
 
     The requests keep their order unless more of their slots are found in another.
     """
     wanted = [
         [
-            _Value(slot, places(text, slot.heard) if len(slot.heard) <= len(text) else [])
-            for slot in sorted(slots, key=lambda slot: -len(slot.heard))
+            (slot, places(text, slot.heard or ""))
+            for slot in sorted(slots, key=lambda slot: -len(slot.heard or ""))
         ]
         for slots in requests
     ]

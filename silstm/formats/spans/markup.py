@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
+from urllib.parse import unquote
 
-from silstm.formats.names import decode_name, tag_name
+from silstm.formats.names import tag_name
 from silstm.types import Slot, Span
 
 Part = tuple[int, int]  # a request's stretch of the text
@@ -146,9 +147,9 @@ class _Parser:
         request = None if self.part_start is None else len(self.parts)
         if opening["request"]:
             request = int(opening["request"]) - 1
-        role = opening["role"] and decode_name(opening["role"])
+        role = opening["role"] and unquote(opening["role"])
         end = len(self.text)
-        self.spans.append(Span(decode_name(name), self.slot_start, end, value, role, request))
+        self.spans.append(Span(unquote(name), self.slot_start, end, value, role, request))
         self.slot = None
 
     def _take_request_tag(self, written: str) -> None:
@@ -176,11 +177,6 @@ def parse_labels(marked: str) -> Labels:
         name = parser.slot["tag"] if parser.slot else f"#{len(parser.parts) + 1}"
         raise MarkupError(f"<{name}> is never closed; add </{name}>, or write \\< for a plain <")
     return Labels(parser.text + marked[done:], tuple(parser.spans), tuple(parser.parts))
-
-
-def parse_markup(marked: str) -> tuple[str, tuple[Span, ...]]:
-    """The plain text and the spans of a markup cell."""
-    return parse_labels(marked)[:2]
 
 
 def split_intents(label: str) -> tuple[str, ...]:

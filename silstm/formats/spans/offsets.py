@@ -5,7 +5,6 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from silstm.formats.notes import quoted
-from silstm.formats.spans.locating import Wanted
 from silstm.formats.spans.markup import MarkupError
 from silstm.types import Span
 
@@ -20,10 +19,11 @@ class Given(NamedTuple):
     value: str | None = None
     role: str | None = None
 
-    def wanted(self, text: str) -> Wanted:
+    def wanted(self, text: str) -> "Given":
+        """The slot with the words to look for, and with a value only if that is another."""
         placed = isinstance(self.start, int) and isinstance(self.end, int)
         heard = self.heard or (text[self.start : self.end] if placed else None)
-        return Wanted(self.name, heard or self.value or "", heard and self.value, self.role)
+        return self._replace(heard=heard or self.value, value=heard and self.value)
 
 
 # The keys of each of those fields, best first.

@@ -13,8 +13,6 @@ from silstm.formats.notes import Notes, quoted
 from silstm.formats.tabular.sheets import HINT_COLUMNS
 from silstm.formats.tabular.tables import Row, filled
 
-__all__ = ["ABSENT", "ID", "Layout", "find_header", "find_layout", "header_layout", "roles"]
-
 ABSENT = sys.maxsize  # the position of a column that the table lacks
 _HEADER_WITHIN = 10  # rows
 _MAX_TITLES = 3

@@ -7,9 +7,11 @@ from dataclasses import replace
 
 from silstm.errors import DataError
 from silstm.formats.notes import Notes
+from silstm.formats.records import Items
 from silstm.formats.tabular.columns import ID, find_header, find_layout
-from silstm.formats.tabular.rows import Items, read_rows
+from silstm.formats.tabular.rows import read_rows
 from silstm.formats.tabular.tables import SEPARATORS, Row, filled, split_rows
+from silstm.text.markers import blank_markers
 
 _LEADING_ID = re.compile(rf'"?({ID})"?(.)')
 
@@ -28,13 +30,13 @@ def _separator(head: Sequence[str], path: str, *, sheet: bool) -> str:
     if sheet:
         return max("\t,;|", key=lambda separator: (counts[separator], separator == ","))
     # Outside a .csv, commas and spaces are a part of speech unless an id precedes them throughout.
-    starts = [match for line in lines if (match := _LEADING_ID.match(line))]
+    starts = [match for line in lines if (match := _LEADING_ID.match(blank_markers(line)))]
     if counts["\t"] or len(starts) < max(2, len(lines) - 1):
         return "\t"
     followers = {match[2] for match in starts}
     if followers <= {" ", "\u3000"}:
         message = "spaces separate the ids from the texts; use tabs, or add the header line: text"
-        raise DataError.at(path, head.index(starts[0].string) + 1, message)
+        raise DataError.at(path, head.index(lines[0]) + 1, message)
     return followers.pop() if len(followers) == 1 and followers <= set(SEPARATORS) else "\t"
 
 

@@ -7,15 +7,12 @@ from itertools import dropwhile
 from silstm.errors import DataError
 from silstm.formats.fields import LABEL_FIELDS, TEXT_NAMES, TURN_FIELDS, roles
 from silstm.formats.notes import Notes, quoted
-from silstm.formats.records import Record, read_record
+from silstm.formats.records import Items, Record, read_record
 from silstm.formats.spans.markup import unescape
 from silstm.formats.tabular.columns import ABSENT, Layout, header_layout
 from silstm.formats.tabular.sheets import HINT_COLUMNS
 from silstm.formats.tabular.tables import Row
 from silstm.types import Example
-
-# A reader yields None for a blank line, which ends a session that has no id.
-Items = Iterator[Example | None]
 
 _NARROW_DIGITS = str.maketrans("０１２３４５６７８９", "0123456789")  # as an input method types ids
 
@@ -104,10 +101,12 @@ def _section(
             labelled or any(cells[at] for f, at in at_labels if at < width and f in LABEL_FIELDS)
         ):
             record: Record = {role: cells[at] for role, at in at_labels if at < width}
+            if "checked" in columns:
+                record.setdefault("checked", "")
             if escaped and intent_field in record:
                 record[intent_field] = unescape(record[intent_field])
             record["text"], record["session"] = text, session
-            yield read_record(record, line, notes, names)
+            yield from read_record(record, line, notes, names)
         else:
             yield Example(text or "", None, (), session, path, line)
     return None

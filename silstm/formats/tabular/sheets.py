@@ -1,6 +1,7 @@
 """The sheet of turns to label: CSV, TSV or xlsx that a spreadsheet shows and saves unchanged."""
 
 import csv
+import io
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -10,8 +11,8 @@ from silstm.files import StrPath
 
 # For the person who labels. A reader passes over them, and knows by them that cells are escaped.
 HINT_COLUMNS = ("hint_confidence", "hint_count", "hint_other_intents", "hint_previous_turn")
-COLUMNS = ("session_id", "text", "intent", "markup", *HINT_COLUMNS)
-_WIDTHS = (11, 40, 30, 60, 16, 11, 45, 30)  # in digits
+COLUMNS = ("session_id", "text", "intent", "markup", "checked", *HINT_COLUMNS)
+_WIDTHS = (11, 40, 30, 60, 9, 16, 11, 45, 30)  # in digits
 _SUFFIXES = (".csv", ".tsv", ".xlsx")
 # A spreadsheet would save 010 as 10, and 3-5 as a date.
 _is_numeric = re.compile(r"[0-9][0-9 .,:/%年月日时分秒eEaApPmM+-]*").fullmatch
@@ -28,7 +29,7 @@ def write_sheet(rows: Iterable[Sequence[Cell]], path: Path, suffix: str) -> None
     """Write rows of `COLUMNS`, whose texts are escaped already, in the format of `suffix`."""
     table = [COLUMNS, *([_kept_as_text(cell) for cell in row] for row in rows)]
     if suffix.lower() == ".xlsx":
-        _write_workbook(table, path)
+        path.write_bytes(_workbook(table))
         return
     # Without a byte-order mark, Excel reads UTF-8 as the system's own encoding.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
@@ -39,10 +40,10 @@ def _kept_as_text(cell: Cell) -> Cell:
     return "\\" + cell if isinstance(cell, str) and _is_numeric(cell) else cell
 
 
-def _write_workbook(table: Sequence[Sequence[Cell]], path: Path) -> None:
+def _workbook(table: Sequence[Sequence[Cell]]) -> bytes:
     from xlsxwriter import Workbook  # type: ignore[import-untyped]
 
-    with path.open("wb") as file, Workbook(file, {"in_memory": True}) as book:
+    with Workbook(file := io.BytesIO(), {"in_memory": True}) as book:
         sheet, as_text = book.add_worksheet("turns"), book.add_format({"num_format": "@"})
         sheet.freeze_panes(1, 0)
         for column, width in enumerate(_WIDTHS):
@@ -53,3 +54,4 @@ def _write_workbook(table: Sequence[Sequence[Cell]], path: Path) -> None:
                     sheet.write_number(row, column, cell, book.formats[0])
                 elif cell:
                     sheet.write_string(row, column, cell)
+    return file.getvalue()

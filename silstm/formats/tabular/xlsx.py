@@ -10,9 +10,10 @@ from typing import IO
 
 from silstm.errors import DataError
 from silstm.formats.notes import Notes
+from silstm.formats.records import Items
 from silstm.formats.source import HEAD_LINES
 from silstm.formats.tabular.columns import find_header, find_layout
-from silstm.formats.tabular.rows import Items, read_rows
+from silstm.formats.tabular.rows import read_rows
 from silstm.formats.tabular.tables import Row
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx and ods; xls

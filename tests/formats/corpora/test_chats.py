@@ -79,3 +79,183 @@ def test_a_call_with_broken_arguments_is_counted_and_passed_over(log, caplog):
     path = log([user("开灯"), reply(("on", "灯"))], [user("关灯"), reply(("off", {}))])
     assert [e.text for e in read_corpus(path).examples] == ["关灯"]
     assert "line 1: a user's message gets no label" in caplog.text
+
+
+def says(text, **more):
+    return {"role": "assistant", "content": text, **more}
+
+
+def result(text):
+    return {"role": "tool", "content": text}
+
+
+def labels(path):
+    return [(e.text, e.intents) for e in read_corpus(path).examples]
+
+
+CALL = reply(("call", {"contact": "妈妈"}))
+LAMP = {"name": "on", "arguments": {"device": "灯"}}
+OTHER = [user("关灯"), reply(("off", {}))]
+OFF = ("关灯", ("off",))
+
+
+@pytest.mark.parametrize("question", ["要打给妈妈吗？", "確定要撥打嗎", "即将拨打妈妈的电话。"])
+@pytest.mark.parametrize("answer", ["好的", "對", "嗯，打吧", "是的。", "OK"])
+def test_a_call_after_consent_belongs_to_the_request(log, question, answer):
+    path = log([user("给妈妈打电话"), says(question), user(answer), CALL])
+    [example] = read_corpus(path).examples
+    assert (example.text, example.intents) == ("给妈妈打电话", ("call",))
+    assert (example.arguments, example.names_only) == (({"contact": "妈妈"},), False)
+
+
+@pytest.mark.parametrize(
+    "between",
+    [
+        [says("打给谁？"), user("妈妈")],
+        [says("请告诉我联系人。"), user("妈妈吧"), says("确认拨打吗？"), user("确认")],
+        [says("小舟还是妈妈？"), user("第二个")],
+    ],
+)
+def test_a_request_whose_arguments_came_later_labels_its_name_alone(log, between):
+    [example] = read_corpus(log([user("打个电话"), *between, CALL])).examples
+    assert (example.text, example.intents, example.names_only) == ("打个电话", ("call",), True)
+
+
+@pytest.mark.parametrize(
+    ("first", "question"),
+    [("今天好累", "要不要联系一下家人？"), ("妈妈的生日是哪天", "五月一日。要打给她吗？")],
+)
+def test_what_the_assistant_proposed_labels_nothing(log, caplog, first, question):
+    assert labels(log([user(first), says(question), user("好的"), CALL], OTHER)) == [OFF]
+    assert "2 in this file" in caplog.text
+
+
+def test_an_offer_of_help_is_no_asking_back(log):
+    assert labels(log([user("你好"), says("你好！有什么可以帮您？"), *OTHER])) == [
+        ("你好", ()),
+        OFF,
+    ]
+
+
+def test_a_request_that_was_asked_about_and_dropped_is_not_out_of_scope(log):
+    assert labels(log([user("导航"), says("去哪里？"), *OTHER])) == [OFF]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        {"role": "tool_call", "content": json.dumps(LAMP)},
+        {"role": "function_call", "content": json.dumps([LAMP])},
+        {"role": "assistant", "function_call": LAMP},
+        {"type": "function_call", "call_id": "1", **LAMP},
+        says(f"<think>{{'a': 1}}</think>好的<tool_call>\n{json.dumps(LAMP)}\n</tool_call>"),
+        says(f"```json\n{json.dumps(LAMP)}\n```"),
+        says(json.dumps(LAMP)),
+        says([{"type": "tool_use", "id": "1", "name": "on", "input": LAMP["arguments"]}]),
+        {"role": "model", "parts": [{"functionCall": {"name": "on", "args": LAMP["arguments"]}}]},
+    ],
+)
+def test_a_call_is_read_in_each_vendors_shape(log, message):
+    done = user([{"type": "tool_result", "content": "ok"}])
+    path = log([{"role": "USER", "content": "开灯"}, message, done, says("已为您打开")])
+    [example] = read_corpus(path).examples
+    assert (example.text, example.intents) == ("开灯", ("on",))
+    assert example.arguments == ({"device": "灯"},)
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        says('<tool_call>{"name": "on", "argu'),
+        says("<tool_call><function=on></function></tool_call>"),
+        says("on(device='灯')"),
+        says("Action: on\nAction Input: 灯"),
+        says('```json\n{"name": "小舟", "age": 3}\n```'),
+        says("好的，已为您打开"),
+        says(None),
+        says("不会", weight=0),
+        reply(("play", {})) | {"weight": 0},
+        {"role": "assistant", "tool_calls": [{"function": {"name": "on", "arguments": '{"d'}}]},
+        {"role": "robot", "content": "好"},
+        "好",
+    ],
+)
+def test_a_reply_that_is_unclear_or_bad_gives_no_label(log, caplog, message):
+    assert labels(log([user("开灯"), message, *OTHER])) == [OFF]
+    assert "gets no label" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        [CALL, result("ok")],
+        [reply(("call", {"contact": "妈"})), result('{"error": "no such contact"}')],
+        [reply(("play", {})) | {"weight": 0}],
+    ],
+)
+def test_a_call_that_is_tried_again_is_one_request(log, first):
+    [example] = read_corpus(log([user("给妈妈打电话"), *first, CALL])).examples
+    assert (example.intents, example.arguments) == (("call",), ({"contact": "妈妈"},))
+
+
+def test_calls_one_after_another_are_several_requests(log):
+    steps = [reply(("on", {"device": "灯"})), result('{"error": null}'), reply(("on", {"d": "窗"}))]
+    assert labels(log([user("开灯开窗"), *steps])) == [("开灯开窗", ("on", "on"))]
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {
+            "conversations": [
+                {"from": "human", "value": "开灯"},
+                {"from": "function_call", "value": json.dumps(LAMP)},
+                {"from": "observation", "value": "ok"},
+                {"from": "gpt", "value": "好了"},
+            ]
+        },
+        {"input": "开灯", "output": [{"type": "reasoning"}, {"type": "function_call", **LAMP}]},
+        {
+            "request": {"messages": [user("开灯")]},
+            "response": {"choices": [{"message": reply(("on", {}))}]},
+        },
+        [user("开灯"), reply(("on", {}))],
+        {
+            "messages": [
+                user("开灯"),
+                says("", tool_calls=[{"type": "custom", "custom": {"name": "on", "input": "灯"}}]),
+            ]
+        },
+    ],
+)
+def test_a_conversation_is_found_in_each_kind_of_record(save, record):
+    assert labels(save("a.jsonl", f"{json.dumps(record)}\n" * 2)) == [("开灯", ("on",))] * 2
+
+
+def test_a_chats_own_tools_are_gathered_and_are_no_messages(save):
+    tools = [{"type": "function", "function": {"name": "on"}}]
+    chat = {"messages": [user("你好"), says("你好")], "tools": tools}
+    corpus = read_corpus(save("a.jsonl", json.dumps(chat)))
+    assert ([e.intents for e in corpus.examples], [t.name for t in corpus.tools]) == ([()], ["on"])
+
+
+def test_a_line_that_was_cut_off_is_counted_and_passed_over(save, caplog):
+    line = json.dumps({"messages": OTHER})
+    assert labels(save("a.jsonl", f"{line[:30]}\n{line}\n{line[:5]}")) == [OFF]
+    assert "2 in this file" in caplog.text
+
+
+def test_the_servers_log_gives_its_tools_and_history_as_context(save, caplog):
+    first = [user("杭州天气"), reply(("weather", {"place": "杭州"})) | {"weight": 0}]
+    lines = [
+        {"tools": [{"type": "function", "function": {"name": "weather"}}]},
+        {"messages": [*first, result("晴"), says("晴天")]},
+        {"messages": [*first, user("那明天呢"), reply(("weather", {"place": "杭州"}))]},
+    ]
+    corpus = read_corpus(save("a.jsonl", "\n".join(map(json.dumps, lines))))
+    assert [tool.name for tool in corpus.tools] == ["weather"]
+    assert [(e.text, e.session, e.context_only, e.arguments) for e in corpus.examples] == [
+        ("杭州天气", "2", True, ({"place": "杭州"},)),
+        ("那明天呢", "2", False, ({"place": "杭州"},)),
+    ]
+    assert not caplog.records
