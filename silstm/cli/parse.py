@@ -40,7 +40,7 @@ def _size(path: str) -> int | None:
 def _worker_count(asked: int | None, job: Job, size: int | None) -> int:
     if size is None or job.path == STDIN or job.path.startswith("/dev/"):
         return 1  # a stream can be read only once
-    if asked or size < LARGE_FILE or job.device != "cpu":
+    if asked or size < LARGE_FILE or job.loading.device != "cpu":
         return asked or 1
     return min(usable_cores(), 1 + size // LARGE_FILE)
 
@@ -127,9 +127,7 @@ def parse(
     check_report(report)
     on_terminal = is_stdout(output) and sys.stdout.isatty()
     name = output_format(format, output)
-    job = Job(
-        path, model, thesauri, corrector, device, name, tuple(rules or ()), tuple(wake_word or ())
-    )
+    job = Job(path, options.loading(model, thesauri, rules, wake_word, corrector, device), name)
     if ray:
         if report or path == STDIN:
             raise UsageError("--ray takes a named file, and no --report; score with `silstm score`")
@@ -154,7 +152,7 @@ def parse(
 
             chunks = parse_in_workers(job, count)
         else:
-            nlu = job.load()
+            nlu = job.loading.load()
             chunks = parse_chunks(nlu, chain(first, examples), job)
         long_run = (size or 0) >= LARGE_FILE and not on_terminal
         with (
@@ -174,7 +172,7 @@ def parse(
 
         gold = Corpus([pair[0] for pair in labelled], tagged=examples.tagged)
         turns = [pair[1] for pair in labelled]
-        out_of_scope = (nlu or job.load()).out_of_scope
+        out_of_scope = (nlu or job.loading.load()).out_of_scope
         show_scores(compare(gold, turns, out_of_scope=out_of_scope), report, stderr=True)
     elif has_labels:
         log.info("So many turns are scored only with --report, which holds them all in memory.")

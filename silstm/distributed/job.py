@@ -3,13 +3,12 @@
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING
 from zlib import crc32
 
 from silstm.formats import writer
 from silstm.load_options import LoadOptions
-from silstm.types import Example, Rule, Turn
+from silstm.types import Example, Turn
 
 if TYPE_CHECKING:
     from silstm import Pipeline
@@ -20,23 +19,10 @@ CHUNK_TURNS = 4096
 @dataclass(frozen=True)
 class Job:
     path: str
-    model: Path | None
-    thesauri: Path | None
-    corrector: Rule | None
-    device: str
+    loading: LoadOptions
     format: str
-    rules: tuple[Path, ...] = ()
-    wake_words: tuple[str, ...] = ()
     scored: bool = False
     chunk_turns: int = CHUNK_TURNS
-
-    @property
-    def loading(self) -> LoadOptions:
-        given = self.model, self.thesauri, self.corrector, self.rules, self.wake_words
-        return LoadOptions(*given, device=self.device)
-
-    def load(self) -> "Pipeline":
-        return self.loading.load()
 
 
 @dataclass(slots=True)
