@@ -65,7 +65,8 @@ _REFUSAL = f"""(?: {_KNOWN}* (?:
     ) pause? )"""
 _OPENING_NO = f"(?: {_KNOWN}* pause )*? {_REFUSAL}++"
 _LATER_NO = f"""pause {_REFUSAL}                                        # 去西湖，不对，灵隐寺
-    | [no negator] {_END} | [not negator] .{{0,2}} le {_END}            # 这个号码不对
+    | [no negator] [this person]? {_END}                                # 这个号码不对
+    | [not negator] .{{0,2}} le {_END}                                  # 他在开会别打了
     | [unknown hedge] le? particle? then {_ACT} {_END}                  # 等我到家再打
 """
 _CORRECTION = "negator [^ pause]* unknown pause? unknown? [is modal] unknown"  # 不是王丽是李明
