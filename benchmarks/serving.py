@@ -62,6 +62,11 @@ if loading := {key: given.pop(key) for key in given.keys() - {f.name for f in fi
     from silstm.load_options import LoadOptions
 
     given["loading"] = LoadOptions(**loading)
+if chat := given.get("chat"):
+    from pathlib import Path
+    from silstm.serving.settings import ChatSettings
+
+    given["chat"] = ChatSettings(**chat | {"log": chat.get("log") and Path(chat["log"])})
 serve(Settings(**given), with_empty_route)
 """
 

@@ -15,7 +15,7 @@ from silstm.serving.chat.protocol import ChatCompletionRequest
 from silstm.serving.chat.routes import add_chat
 from silstm.serving.metrics import Metrics
 from silstm.serving.middleware import REFUSALS, Guard, Shortcut, describe, refuse
-from silstm.serving.pages import add_pages
+from silstm.serving.pages import add_examples, add_pages
 from silstm.serving.reload import Models
 from silstm.serving.routes import BODIES, add_parsing, add_sessions
 from silstm.serving.schemas import Labels
@@ -65,6 +65,7 @@ def create_app(settings: Settings) -> Guard:
     add_sessions(app.router, service)
     add_chat(app.router, models, llm, settings.chat, metrics)
     _add_status(app, service)
+    add_examples(app, settings.loading, models)
     add_pages(app)
     app.openapi_schema = describe(app, [*BODIES, ChatCompletionRequest])
     return Guard(Shortcut(app), settings, metrics)

@@ -267,6 +267,7 @@ class ExplainedRequest(BaseModel):
     words: list[explanations.Word]
     with_memory: float | None = Field(description="The network's probability of the intent.")
     without_memory: float | None = Field(description="The same, with an empty memory cell.")
+    origins: dict[str, explanations.Origin] = Field(description="Where each argument came from.")
 
 
 class Explanation(BaseModel):

@@ -1,14 +1,14 @@
-"""The operator's LLM: a pool of connections to that one address, and a bound on open requests."""
+"""The operator's LLM: a pool of connections to that one address."""
 
 import asyncio
-import logging
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 
 import aiohttp
 from fastapi import HTTPException
 from yarl import URL
 
+from silstm.serving.chat.open_requests import OpenRequests
 from silstm.serving.metrics import Metrics
 from silstm.serving.settings import MEGABYTE, ChatSettings
 
@@ -17,11 +17,6 @@ MOST_REPLY_BYTES = 16 * MEGABYTE  # of a whole answer, or of one event
 _CONNECTING = 5  # seconds
 # Servers close idle connections after 5 seconds or more, and a request sent just then is lost.
 _KEEP_ALIVE = 4  # seconds
-_MOST_OPEN_BYTES = 512 * MEGABYTE  # of the open requests' bodies
-_FILES_A_REQUEST = 2  # the client's socket and the LLM's
-_BUSY = "too many requests are waiting for the LLM; try again later, or raise --llm-requests"
-
-log = logging.getLogger("silstm")
 
 
 class Llm:
@@ -32,9 +27,7 @@ class Llm:
         self._headers = {"Content-Type": "application/json"}
         if settings.api_key:
             self._headers["Authorization"] = f"Bearer {settings.api_key}"
-        self._most = _fit_to_file_limit(settings.open_requests)
-        self._open = self._open_bytes = 0
-        self._gauge = metrics.llm_requests
+        self._open = OpenRequests(settings.open_requests, metrics.llm_requests)
         self._client: aiohttp.ClientSession | None = None
 
     async def close(self) -> None:
@@ -53,7 +46,7 @@ class Llm:
             )
         url = (self._url / path).with_query(self._url.query)
         method = "GET" if body is None else "POST"
-        with self._place(len(body or b"")):
+        with self._open.admit(len(body or b"")):
             async with self._client.request(method, url, data=body, allow_redirects=False) as reply:
                 yield reply
 
@@ -64,18 +57,6 @@ class Llm:
                 if reply.status == 200 and reply.content_type == "application/json":
                     return await whole_body(reply)
         return None
-
-    @contextmanager
-    def _place(self, size: int) -> Iterator[None]:
-        if self._open >= self._most or self._open_bytes + size > _MOST_OPEN_BYTES:
-            raise HTTPException(503, _BUSY)
-        self._open, self._open_bytes = self._open + 1, self._open_bytes + size
-        self._gauge.inc()
-        try:
-            yield
-        finally:
-            self._open, self._open_bytes = self._open - 1, self._open_bytes - size
-            self._gauge.dec()
 
 
 def check_size(received: bytes | bytearray) -> None:
@@ -89,24 +70,3 @@ async def whole_body(reply: aiohttp.ClientResponse) -> bytes:
         body += piece
         check_size(body)
     return bytes(body)
-
-
-def _fit_to_file_limit(requests: int) -> int:
-    """Raise the limit on open files, and leave half of it to the clients of local answers."""
-    try:
-        import resource
-    except ImportError:  # Windows has no such limit
-        return requests
-    wanted = 2 * _FILES_A_REQUEST * requests
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if 0 <= soft < wanted:
-        with suppress(ValueError, OSError):
-            resource.setrlimit(
-                resource.RLIMIT_NOFILE, (hard if 0 <= hard < wanted else wanted, hard)
-            )
-        soft, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if not 0 <= soft < wanted:
-        return requests
-    most = soft // (2 * _FILES_A_REQUEST)
-    log.warning("Only %d requests can wait for the LLM at once; raise `ulimit -n` for more.", most)
-    return most
