@@ -173,7 +173,7 @@ def parse(
         gold = Corpus([pair[0] for pair in labelled], tagged=examples.tagged)
         turns = [pair[1] for pair in labelled]
         out_of_scope = (nlu or job.loading.load()).out_of_scope
-        show_scores(compare(gold, turns, out_of_scope=out_of_scope), report, stderr=True)
+        show_scores(compare(gold, turns, out_of_scope=out_of_scope), report, path, stderr=True)
     elif has_labels:
         log.info("So many turns are scored only with --report, which holds them all in memory.")
     if refused:

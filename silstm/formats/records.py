@@ -11,7 +11,7 @@ import orjson
 
 from silstm.errors import DataError
 from silstm.formats.calls import read_call, values, without_blanks
-from silstm.formats.fields import LABEL_FIELDS, LOOSE_FIELDS
+from silstm.formats.fields import LOOSE_FIELDS
 from silstm.formats.notes import Markup, Notes, quoted
 from silstm.formats.spans.bio import is_tag, join_tokens, tagged_labels
 from silstm.formats.spans.locating import locate
@@ -265,7 +265,7 @@ def read_record(record: Record, line: int, notes: Notes, names: Mapping[str, str
         if notes.labelled_only and record.get("session") not in (None, NONE):
             record["context_only"] = True
         left_out = "a row gives no label until it has a mark in the column checked"
-    elif "annotation" in record and not any(map(record.get, LABEL_FIELDS)):
+    elif "annotation" in record and not any(map(record.get, ("intent", "requests", *LOOSE_FIELDS))):
         left_out = "a task that was skipped or has no label is passed over"
     if left_out and notes.labelled_only:
         notes.count(left_out, line)

@@ -1,7 +1,6 @@
 """Functions as they are described to an LLM: OpenAI's `tools`, or MCP's `tools/list`."""
 
 from contextlib import suppress
-from functools import reduce
 from itertools import count
 from typing import Any, NoReturn
 from urllib.parse import unquote
@@ -30,7 +29,7 @@ def listed_tools(document: Any) -> list[Any] | None:
     if not isinstance(first, dict) or "text" in first:
         return None
     is_named = "name" in first and first.keys() & {"description", *_SCHEMA_KEYS}
-    return document if is_named or first.get("type") == "function" else None
+    return document if is_named or "function" in first or first.get("type") == "function" else None
 
 
 def _refuse(reference: str) -> NoReturn:
@@ -43,8 +42,10 @@ def _inlined(root: dict[str, Any]) -> dict[str, Any]:
 
     def target(reference: str) -> dict[str, Any]:
         base, *steps = (s.replace("~1", "/").replace("~0", "~") for s in reference.split("/"))
+        found: Any = root
         try:
-            found = reduce(lambda n, s: n[int(s) if type(n) is list else unquote(s)], steps, root)
+            for step in steps:
+                found = found[int(step) if isinstance(found, list) else unquote(step)]
             return dict(found) if base == "#" else _refuse(reference)
         except (LookupError, TypeError):
             _refuse(reference)
@@ -73,12 +74,13 @@ def read_tool(item: Any) -> Tool | None:
     """A function, or None for a tool of another type. A broken one raises `ValueError`."""
     import jsonschema_rs
 
-    if isinstance(item, dict) and item.get("type", "function") != "function":
+    is_other = isinstance(item, dict) and item.get("type", "function") != "function"
+    if is_other and not item.keys() & {"function", *_SCHEMA_KEYS}:
         return None
     function = item.get("function", item) if isinstance(item, dict) else None
     if not isinstance(function, dict) or not isinstance(name := function.get("name"), str):
         raise ValueError('it has no name; write {"name": ..., "parameters": {...}}')
-    given = next(filter(None, map(function.get, _SCHEMA_KEYS)), {"properties": {}})
+    given: Any = next(filter(None, map(function.get, _SCHEMA_KEYS)), {"properties": {}})
     if not name.strip() or not isinstance(given, dict) or given.get("type", "object") != "object":
         raise ValueError('it needs a name, and parameters that are a schema of "type": "object"')
     try:

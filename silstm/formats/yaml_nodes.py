@@ -26,9 +26,9 @@ class _Loader(_Parser, Composer):  # type: ignore[misc]
         _Parser.__init__(self, text)
         Composer.__init__(self)
         self.depth = self.nodes = self.repeated = 0
-        self.sizes: dict[Node | None, int] = {}  # with aliases written out
+        self.sizes: dict[Node, int] = {}  # with aliases written out
 
-    def compose_node(self, parent: Node | None, index: int) -> Node | None:
+    def compose_node(self, parent: Node | None, index: Any) -> Node:
         event, before = self.peek_event(), self.nodes + self.repeated
         self.depth += 1
         if self.depth > _DEEPEST:

@@ -12,7 +12,9 @@ from silstm.formats.records import Record
 from silstm.formats.spans.locating import places
 from silstm.text.function_words import PARTICLES, QUESTION_WORDS
 from silstm.text.script import simplified_character
+from silstm.types import MAX_TURN_CHARACTERS, SlotType
 
+_SPOKEN_TYPES: tuple[SlotType, ...] = ("time", "duration", "number")
 _LONGEST_CONSENT = 24  # characters
 _has_question_word = re.compile("|".join(QUESTION_WORDS)).search
 _asks = re.compile(r"[?？]|[吗呢]\W*$|是否|请(问|告|说|提供|确认|选)").search
@@ -28,7 +30,8 @@ _is_consent = re.compile(
     re.IGNORECASE,
 ).fullmatch
 _chooses = re.compile(r"\W*[就选]?(第.|最后一|[这那前后])[个条首家]\w?\W*").fullmatch
-_is_empty_talk = re.compile(rf"[\W就是的度{''.join(PARTICLES)}]*").fullmatch
+_tells_first = re.compile(r"(?:好的?\W)?+.*[。！，,!]\s*\w", re.DOTALL).match
+_is_empty_talk = re.compile(rf"[\W就是的{''.join(PARTICLES)}]*").fullmatch
 
 
 def messages_of(item: dict[str, Any]) -> list[Any]:
@@ -64,12 +67,16 @@ def _said(exchange: Exchange, wanted: set[str]) -> set[str]:
 
 
 def _is_bare(exchange: Exchange, wanted: set[str]) -> bool:
-    """Whether a message is only consent, a choice or some of the calls' values."""
-    text = exchange.text
+    """Whether a message is only consent, a choice, a time, an amount or the calls' values."""
+    from silstm.values import find_values
+
+    text = exchange.text[:MAX_TURN_CHARACTERS]
     cuts = [place for value in wanted for place in places(text, value)]
+    if _agrees(exchange) and not cuts:
+        return True
+    cuts += [found[:2] for kind in _SPOKEN_TYPES for found in find_values(text, kind)]
     rest = "".join(c for at, c in enumerate(text) if not any(a <= at < b for a, b in cuts))
-    is_consent = _agrees(exchange) and not cuts
-    return bool(is_consent or _is_empty_talk(rest) or _chooses(_simplified(text)))
+    return bool(_is_empty_talk(rest) or _chooses(_simplified(text)))
 
 
 def _is_answer(last: Exchange, waiting: list[Exchange], wanted: set[str]) -> bool:
@@ -80,7 +87,8 @@ def _is_answer(last: Exchange, waiting: list[Exchange], wanted: set[str]) -> boo
 
 def _is_request(first: Exchange, answer: Exchange, wanted: set[str]) -> bool:
     """Whether a message asked for the calls. If not, the assistant may have proposed them."""
-    if not first.reply or _has_question_word(_simplified(first.text)):
+    is_answered = _has_question_word(_simplified(first.text)) and _tells_first(first.reply)
+    if is_answered or not first.reply:
         return False
     is_echoed = not set(pairwise(first.text)).isdisjoint(pairwise(first.reply))
     is_confirmed = is_echoed or _asks_to_confirm(_simplified(first.reply))
@@ -112,7 +120,7 @@ def _labels(chat: list[Exchange]) -> dict[int, Record]:
                 is_whole = owner == at - 1 and _agrees(last)
                 labels[owner] = {"calls": last.calls, "names_only": not is_whole}
                 chat[owner].is_muted = last.is_muted
-        else:
+        elif not (waiting and wanted) or _said(last, wanted):  # else it may answer in other words
             labels[at] = {"calls": last.calls}
         start = at + 1
     return labels
@@ -125,8 +133,8 @@ def chat_turns(messages: list[Any], line: int, notes: Notes) -> Iterator[Record]
     for at, exchange in enumerate(chat):
         is_history = exchange.is_muted and notes.has_history
         if not exchange.text.strip():
-            continue
-        if at in labels and (is_history or not exchange.is_muted):
+            notes.count("a message with no text or an unknown role is passed over", line)
+        elif at in labels and (is_history or not exchange.is_muted):
             yield {"text": exchange.text, "context_only": is_history} | labels[at]
         elif not notes.labelled_only:
             yield {"text": exchange.text}

@@ -8,7 +8,7 @@ from typing import Any
 from silstm.errors import DataError
 from silstm.formats.corpora.chats import chat_turns, messages_of
 from silstm.formats.corpora.messages import role
-from silstm.formats.fields import TEXT_NAMES, roles
+from silstm.formats.fields import roles
 from silstm.formats.notes import Notes, quoted
 from silstm.formats.records import Items, Record, read_record
 from silstm.formats.source import load_json
@@ -21,6 +21,7 @@ Object = dict[str, Any]
 _OUR_KEYS = {*Turn("", (Intent(None, 0.0),)).to_dict(), "error"}  # what our own output adds
 _LISTS_OF_TURNS = ("turns", "utterances", "examples", "data", "records", "items", "rows")
 _ANSWERS = ("result", "results", "payload", "data", "output", "response")  # of a speech service
+_ALSO_IN_LOGS = ("input", "message")  # names of a text, which an LLM's or a service's log uses too
 _is_status = re.compile("[ -~]*|.{0,4}成功").fullmatch
 
 
@@ -45,20 +46,15 @@ def _task_turn(task: Object, line: int, notes: Notes) -> Object:
     }
     notes.controls |= dict.fromkeys(controls)
     seen = list(notes.controls)
-    named = [n for n in seen if re.search("intent|意图", n.lower())] or [
-        n for n in seen if roles([n])
-    ]
+    named = [name for name in seen if re.search("intent|意图", name, re.IGNORECASE)]
+    named = named or [name for name in seen if roles([name])]
     if len(named or seen) > 1:
         message = f"the intent may be any of the choices {quoted(seen)}; name its control intent"
         raise DataError.at(notes.path, line, message)
     intent = next((controls.pop(name, None) for name in named or seen), None)
     notes.unread(controls, "choices")
-    labels = {"intent": intent, "slots": regions} if intent else {}
-    return (
-        {key: task["data"][key] for key in task["data"] if key != "intent"}
-        | labels
-        | {"annotation_id": 0}
-    )
+    turn: Object = task["data"] | {"slots": regions, "annotation_id": None}
+    return turn | {"intent": intent} if seen or not kept else turn
 
 
 def _recognised(item: Object) -> list[Any] | None:
@@ -136,13 +132,20 @@ def _inner_records(item: Object, line: int, notes: Notes) -> Iterable[Any] | Non
 def _read_object(item: Any, line: int, notes: Notes) -> Items:
     if isinstance(item, list) and item and role(item[0]):
         item = {"messages": item}
-    if not isinstance(item, dict) or isinstance(item.get("text"), str):
+    if not isinstance(item, dict):
+        return _plain(item, line, notes)
+    key = _keys(tuple(item))[0].get("text", "")
+    if (
+        isinstance(item.get(key), str)
+        and key.lower() not in _ALSO_IN_LOGS
+        and "messages" not in item
+    ):
         return _plain(item, line, notes)
     _add_tools(tools := listed_tools(item) or [], line, notes)
     if "intent" not in item and ((messages := messages_of(item)) or "messages" in item):
         return _chat(item, messages, line, notes)
-    if (tools or item.get("tools") == []) and not item.keys() & {*_LISTS_OF_TURNS, *TEXT_NAMES}:
-        notes.has_history = True  # as in the log of `silstm serve`, which opens with its tools
+    if (tools or item.get("tools") == []) and not item.keys() & {*_LISTS_OF_TURNS, key}:
+        notes.is_log = notes.has_history = True  # the log of `silstm serve` opens with its tools
         return iter(())
     if (records := _inner_records(item, line, notes)) is None:
         return _plain(item, line, notes)
@@ -173,9 +176,7 @@ def read_jsonl(lines: Iterable[str], notes: Notes) -> Items:
         try:
             item = load_json(line, notes.path, number) if line else None
         except DataError:
-            if not (
-                notes.is_log or notes.has_history or re.search('"(messages|conversations)"', line)
-            ):
+            if not notes.is_log and not re.search('"(messages|conversations)"', line):
                 raise
             notes.count("a line of the log is not JSON, and is passed over", number)
             continue

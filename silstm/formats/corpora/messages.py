@@ -56,7 +56,7 @@ def role(message: Any) -> str | None:
         return None
     if message.get("type") == "function" and "role" not in message:  # a tool's description
         return None
-    name = str(message.get("role") or message.get("from") or message.get("type")).lower()
+    name = str(message.get("role") or message.get("from") or message.get("type")).lower().strip()
     return name if name in (*_USER, *_ASSISTANT, *_CALL, *_ASIDE) or _is_result(name) else None
 
 
@@ -106,8 +106,9 @@ def exchanges(messages: list[Any], *, keeps_muted: bool) -> list[Exchange]:
         last, name = found[-1], role(message)
         try:
             parts = _parts(message)
-            if name is None:
+            if name is None:  # which may be the user or the assistant
                 last.is_clear = False
+                found.append(Exchange("", is_clear=False))
             elif _is_result(name) or any(role(p) == "tool_result" for p in parts):
                 last.is_clear &= bool(last.calls)
                 last.has_failed |= bool(_is_failure(str(message)))

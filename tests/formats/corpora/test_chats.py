@@ -130,6 +130,20 @@ def test_what_the_assistant_proposed_labels_nothing(log, caplog, first, question
     assert "2 in this file" in caplog.text
 
 
+@pytest.mark.parametrize(
+    ("first", "question", "answer", "value", "is_labelled"),
+    [
+        ("设个闹钟", "几点？", "明天早上七点", "07:00", True),
+        ("调下温度", "好的，调到多少？", "二十六度", 26, True),
+        ("天气怎么样", "好的，哪个城市？", "北京", "北京", True),
+        ("查下天气", "哪个城市？", "魔都", "上海", False),
+    ],
+)
+def test_an_answer_is_never_the_request(log, first, question, answer, value, is_labelled):
+    path = log([user(first), says(question), user(answer), reply(("do", {"a": value}))], OTHER)
+    assert labels(path) == [(first, ("do",))] * is_labelled + [OFF]
+
+
 def test_an_offer_of_help_is_no_asking_back(log):
     assert labels(log([user("你好"), says("你好！有什么可以帮您？"), *OTHER])) == [
         ("你好", ()),
