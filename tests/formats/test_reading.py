@@ -66,6 +66,7 @@ def test_the_nlpcc_training_file_reads_unchanged(corpora):
     [
         ("a.yaml", "language: zh-CN\nintents:\n  on:\n    data:\n      - sentences: [开灯]\n"),
         ("a.yml", "lists:\n  room:\n    values: [客厅]\n"),
+        ("a.yaml", "language: zh-CN\ndata:\n- sentences: [开灯]\n"),
         ("a.json", '{"intents": {"on": {"data": [{"sentences": ["开灯"]}]}}}'),
         ("a.json", '{\n"skip_words": ["请"]\n}'),
     ],

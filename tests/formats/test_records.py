@@ -140,3 +140,9 @@ def test_mac_slu_reads_with_an_intent_for_each_request(corpora):
     for record, example in zip(records, read_corpus(path).examples, strict=True):
         assert list(example.intents) == [request["intent"] for request in record["semantics"]]
         assert [s.request for s in example.spans] == sorted(s.request for s in example.spans)
+
+
+def test_brackets_and_percent_signs_can_be_kept_as_they_are(save):
+    rows = "text,intent,markup\n看[时间 : 五点],a,看[时间 : 五点]\n灯,a,<a%2520b>灯</a%2520b>\n"
+    plain, named = read_corpus(save("a.csv", rows)).examples
+    assert (plain.text, plain.spans, named.spans[0].name) == ("看[时间 : 五点]", (), "a%20b")
