@@ -55,7 +55,10 @@ def serve(
         Path | None, Option(metavar="FILE", help="Append its answers here, to train on.")
     ] = None,
     llm_timeout: Annotated[
-        float, Option(metavar="SECONDS", min=0.1, help="For its answer, or a stream's next piece.")
+        float,
+        Option(
+            metavar="SECONDS", min=0.1, max=3600, help="For its answer, or a stream's next piece."
+        ),
     ] = ChatSettings.timeout,
     llm_requests: Annotated[
         int, Option(metavar="N", min=1, help="The most that wait for it at once, in each worker.")

@@ -35,13 +35,14 @@ The WebSocket `/v1/stream` takes the bodies of `/v1/parse` as messages, and answ
 def create_app(settings: Settings) -> Guard:
     metrics = Metrics()
     store, models = _open_store(settings, metrics), Models(settings.loading)
+    indexes = Indexes(settings.session_ttl, settings.index_bytes)
     llm = Llm(settings.chat, metrics) if settings.chat.llm else None
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         with suppress(AttributeError, RuntimeError, ValueError):  # Windows, or not the main thread
             asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, models.reload)
-        tasks = [asyncio.create_task(work) for work in (models.watch(metrics), store.run())]
+        tasks = list(map(asyncio.create_task, [models.watch(metrics), store.run(), indexes.run()]))
         yield
         for task in tasks:
             task.cancel()
@@ -59,7 +60,6 @@ def create_app(settings: Settings) -> Guard:
         responses=REFUSALS,
         exception_handlers={SilstmError: refuse, HTTPException: refuse},
     )
-    indexes = Indexes(settings.session_ttl, settings.index_bytes)
     service = SessionService(models, store, indexes, metrics)
     add_parsing(app.router, service, settings.fallback_threshold)
     add_sessions(app.router, service)

@@ -1,5 +1,6 @@
 import json
 import shutil
+import signal
 
 import pytest
 from websockets.sync.client import connect
@@ -40,6 +41,22 @@ def test_rules_answer_on_every_route_and_are_reloaded(start, car_rules, tmp_path
     assert server.parse("老规矩")["source"] == "model"
     rules.write_text("intents: {}")
     wait(lambda: server.parse("照旧")["source"] == "model")
+
+
+def test_arguments_are_carried_for_a_while_and_defaults_fill_the_rest(start, car_rules, wait):
+    server = start("--model", "builtin", "--rules", car_rules, "--context-seconds", 30)
+
+    def first(text, **options):
+        return server.parse(text, "a", **options)["intents"][0]
+
+    assert first("打开副驾车窗", defaults={"position": "后排"})["arguments"]["position"] == "副驾"
+    assert first("打开车窗")["arguments"]["position"] == "后排"
+    done = {"intent": "phone_call.make_a_phone_call", "arguments": {"contact_name": "王姐"}}
+    first("", remember=done, now="2027-01-01T10:00:00")
+    server.process.send_signal(signal.SIGHUP)
+    wait(lambda: "Reloaded" in server.log)
+    for now, carried in [("2027-01-01T10:00:20", ["contact_name"]), ("2027-01-01T10:00:40", [])]:
+        assert first("10086", expect="phone_num", partial=True, now=now)["carried"] == carried
 
 
 def test_an_explanation_reads_the_session_and_leaves_it(server):

@@ -56,7 +56,7 @@ def session_after(
     """A session that has made these exchanges' calls. `intents` are by their functions' names."""
     session, has_calls = nlu.session(), False
     for exchange in exchanges:
-        calls = exchange.calls
+        calls = exchange.calls[-MAX_REQUESTS:]
         for call in calls:
             if not _remember(session, call, intents):
                 _lose_the_thread(session)

@@ -31,7 +31,7 @@ async def local_calls(
 
     length = len(text) + sum(len(each.text or "") for each in earlier if not each.calls)
     turn = parse() if model.is_quick(length) else await aside(parse)
-    if turn.parse_confidence < threshold or not _is_whole(turn):
+    if not (turn.parse_confidence >= threshold and _is_whole(turn)):
         return []
     requests = [(intent.name or "", intent.arguments) for intent in turn.intents]
     names = {name: name if name in tools else function_name(name) for name, _ in requests}

@@ -1,5 +1,6 @@
 """Sessions' own thesauri: merged for the store, and indexed once for many turns."""
 
+import asyncio
 from typing import Any, NamedTuple
 
 import orjson
@@ -64,6 +65,12 @@ class Indexes:
 
     def drop(self, digest: str) -> None:
         self._cache.pop(digest, None)
+
+    async def run(self) -> None:
+        """With no new list to push them out, expired contacts would stay in memory."""
+        while True:
+            await asyncio.sleep(1)
+            self._cache.expire()
 
     async def of(self, lists: Lists, nlu: Pipeline) -> Own:
         digest = digest_of(lists)
