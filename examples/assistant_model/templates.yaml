@@ -47,7 +47,7 @@ intents:
   set_value:
     data:
       - sentences:
-          - "[<please>][把][<where>](空调|温度|空调温度)[<to>]{degrees:value}度[<end>]"
+          - "[<please>][<where>](空调|温度|空调温度)[<to>]{degrees:value}度[<end>]"
           - "[<please>][把][<where>](空调|温度|空调温度)<to>{degrees:value}"
         slots: {target: 空调, property: 温度, unit: 度}
       - sentences: ["[<please>][把][<where>][空调]温度[<to>]{height:limit}"]
@@ -87,7 +87,7 @@ intents:
           - "[<please>][把][{source:target}[的]]<volume>[再](调大|大|调高|开大)<bit>"
           - "[<please>](调大|调高|增大)[{source:target}]<volume>"
         slots: {property: 音量}
-      - sentences: ["[<please>][把]{lit:target}[再](调亮|亮|亮度调高)<bit>"]
+      - sentences: ["[<please>][把]{lit:target}([再](调亮|亮)|亮度调高)<bit>"]
         slots: {property: 亮度}
       - sentences:
           - "[<please>][把][{position}]{levelled:target}[再](调高|调大|加)(<bit>|{1..2:value}{step:unit})"
@@ -104,7 +104,7 @@ intents:
           - "[<please>][把][{source:target}[的]]<volume>[再](调小|小|调低|关小)<bit>"
           - "[<please>](调小|调低|减小)[{source:target}]<volume>"
         slots: {property: 音量}
-      - sentences: ["[<please>][把]{lit:target}[再](调暗|暗|亮度调低)<bit>"]
+      - sentences: ["[<please>][把]{lit:target}([再](调暗|暗)|亮度调低)<bit>"]
         slots: {property: 亮度}
       - sentences:
           - "[<please>][把][{position}]{levelled:target}[再](调低|调小|减)(<bit>|{1..2:value}{step:unit})"
@@ -145,6 +145,8 @@ intents:
           - "[<check>]{place}[{day:date}]<weather>"
           - "[<check>]{day:date}[{place}]<weather>"
 lists:
+  digits:
+    range: {from: 5, to: 100, step: 5, words: false}
   degrees:
     range: {from: 16, to: 32, fractions: halves}
   step:
@@ -206,7 +208,7 @@ expansion_rules:
   window: (车窗|窗户|玻璃)
   fan: (风量|风速|风力)
   volume: (音量|声音)
-  percent: (百分之{5..100,5:value}|{5..100,5:value}%)
+  percent: (百分之{5..100,5:value}|{digits:value}%)
   check: (看看|看一下|查一下|帮我看下)
   state: (开了吗|关了吗|开着吗|关了没|开没开|是不是开着)
   play: (播放|放|放一首|来一首|我想听|我要听|帮我播放)
