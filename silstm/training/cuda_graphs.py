@@ -15,6 +15,9 @@ from silstm.training.data.batching import Batch, moved
 Backward = Callable[[Batch], Tensor]  # sets the gradients, in place, and returns the loss
 Shape = tuple[torch.Size, ...]
 
+# Each graph keeps its inputs and its kernels. Batches come in a few dozen usual shapes.
+MOST_GRAPHS = 128
+
 log = logging.getLogger("silstm")
 
 
@@ -68,7 +71,7 @@ class Recorder:
 
 
 class CapturedBackward:
-    """One graph for each shape of batch. A shape's first two batches run eagerly."""
+    """A graph for each shape of batch, up to `MOST_GRAPHS`. A shape's first two run eagerly."""
 
     def __init__(self, backward: Backward, device: torch.device, recorder: Recorder) -> None:
         self._backward, self._device, self._recorder = backward, device, recorder
@@ -83,25 +86,26 @@ class CapturedBackward:
                 graph.batch[name].copy_(tensor, non_blocking=True)
             return self._replayed(graph)
         batch = moved(batch, self._device)
-        if self._is_capturable:
-            try:
-                return self._towards_capture(batch, shape)
-            except torch.OutOfMemoryError:
-                raise
-            except RuntimeError as error:
-                self._is_capturable = False
-                reason = str(error).partition("\n")[0]
-                log.info("Training eagerly, as this network cannot be a CUDA graph: %s", reason)
-        return self._backward(batch)
-
-    def _towards_capture(self, batch: Batch, shape: Shape) -> Tensor:
+        if not self._is_capturable or len(self._graphs) >= MOST_GRAPHS:
+            return self._backward(batch)
         self._met[shape] += 1
         if self._met[shape] == 1:
             return self._recorder.warm_up(self._backward, batch)
         if self._met[shape] == 2:
-            return self._recorder.rehearse(self._backward, batch)
+            return self._rehearsed(batch)
         graph = self._graphs[shape] = self._recorder.capture(self._backward, batch)
         return self._replayed(graph)
+
+    def _rehearsed(self, batch: Batch) -> Tensor:
+        """Only a network that waits for the device falls back; any other error is a fault."""
+        try:
+            return self._recorder.rehearse(self._backward, batch)
+        except RuntimeError as error:
+            if "synchronizing CUDA operation" not in str(error):
+                raise
+        self._is_capturable = False
+        log.warning("Training eagerly, which is slower: this network reads back from the GPU")
+        return self._backward(batch)
 
     def _replayed(self, graph: Graph) -> Tensor:
         graph.replay()
