@@ -19,6 +19,16 @@ _DILATIONS = (1, 2, 1, 3, 1)
 _SUMMARISED = (1, 3)  # the layers that also see the whole turn
 
 
+def without_pretrained(weights: dict[str, Tensor], prefix: str) -> dict[str, Tensor]:
+    """A network's weights, less the encoder's tables that fine-tuning left as they ship."""
+    shipped = {prefix + name: tensor for name, tensor in read_weights(PRETRAINED).items()}
+    return {
+        name: tensor
+        for name, tensor in weights.items()
+        if name not in shipped or not tensor.cpu().equal(shipped[name].to(tensor.dtype))
+    }
+
+
 class FrozenTable(nn.Module):
     """A hashed table in int8. Fine-tuning reaches few of its rows, so it leaves them all alone."""
 

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from silstm.model.graphs import Array
 from silstm.networks import Network
-from silstm.training.export.quantize import quantise, quantise_pretrained
+from silstm.training.export.quantize import fold_constants, quantise, quantise_pretrained
 from silstm.training.export.stages import STAGES, TorchStage
 
 _PER_TURN: tuple[str, ...] = ("summary", "memory", "chosen", "probabilities", "counts", "positions")
@@ -62,6 +62,7 @@ def export(
                 dynamo=False,
             )
         _tidy(path, inputs[name])
+    fold_constants(folder / "intents.onnx")
     if int8 and "firsts" in encoder:
         quantise_pretrained(folder / "encoder.onnx")
     elif int8:

@@ -84,18 +84,24 @@ def quantise_pretrained(path: Path) -> None:
     )
 
 
-def quantise(path: Path, samples: Sequence[dict[str, Array]]) -> None:
+def fold_constants(path: Path) -> None:
+    """Tables that are sums of shared parts are then stored once, as their sums."""
     folded = path.with_suffix(".folded")
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
     options.optimized_model_filepath = str(folded)
     options.log_severity_level = 3
     onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
-    nodes = onnx.load(folded).graph.node
+    folded.replace(path)
+
+
+def quantise(path: Path, samples: Sequence[dict[str, Array]]) -> None:
+    fold_constants(path)
+    nodes = onnx.load(path).graph.node
     hashing = [node.name for node in nodes if node.op_type == "Conv" and "ngrams" in node.name]
     with _quiet():
         quantization.quantize_static(
-            folded,
+            path,
             path,
             _Samples(samples),
             quant_format=quantization.QuantFormat.QOperator,
@@ -105,7 +111,6 @@ def quantise(path: Path, samples: Sequence[dict[str, Array]]) -> None:
             reduce_range=True,
             activation_type=quantization.QuantType.QUInt8,
         )
-    folded.unlink()
 
 
 @contextmanager

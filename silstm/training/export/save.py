@@ -22,6 +22,7 @@ from silstm.model.graphs import Array
 from silstm.model.memorised import Memorised
 from silstm.model.spec import Spec
 from silstm.networks import Network
+from silstm.networks.small_encoder import without_pretrained
 from silstm.networks.weights import write_weights
 from silstm.templates import Templates
 from silstm.training.data.dataset import Dataset
@@ -79,7 +80,8 @@ def save_model(out: Path, model: Model, seed: int) -> None:
         if featuriser.pieces:
             (draft / folder.TOKENIZER).write_text(featuriser.pieces.serialised, "utf-8")
         else:  # what `--base` starts from
-            write_weights(model.network.state_dict(), draft / folder.WEIGHTS, int8_tables=True)
+            weights = without_pretrained(model.network.state_dict(), "encoder.pretrained.")
+            write_weights(weights, draft / folder.WEIGHTS, int8_tables=True)
         (draft / folder.GATE).write_bytes(orjson.dumps(model.gate.to_dict()))
         if isinstance(featuriser.seen, SeenValues):
             (draft / folder.SEEN).write_bytes(orjson.dumps(asdict(featuriser.seen)))
