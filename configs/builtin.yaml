@@ -2,12 +2,11 @@
 # It has no timers and answers no questions, so what is postponed or asked about does nothing.
 extends: default
 bundled_thesauri: true
-features:
-  seen_values: false
 training:
   memorise: 0
   replay: [car.txt, driving.txt, idle.txt]
 augment:
+  misheard: 0.15
   courtesy: 0.12
   postponed: 0.04
   asked_about: 0.03

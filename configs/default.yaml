@@ -8,6 +8,7 @@ network:
 classifier:
   filters: 128
   hidden: 64
+  tfidf: true
   pooling: true
   shared_names: true
 training:
@@ -22,12 +23,15 @@ augment:
   swap_values: 0.25
   novel_values: 0.15
   homophones: 0.05
+  misheard: 0.05
   synonyms: 0.1
   reorder: 0.03
   shorten: 0.05
   courtesy: 0.08
   compose: 0.12
   opposites: 0.03
+  complaints: 0.05
+  near_misses: 0.1
   answers: 0.04
   follow_ups: 0.06
   out_of_scope: 0.5
@@ -36,7 +40,7 @@ augment:
   self_corrected: 0.04
   distil: 1
   balance: 20
-  undersample: 4
+  undersample: 3
   drop_entries: 0.1
   drop_thesauri: 0.1
   sample_thesauri: 0.2

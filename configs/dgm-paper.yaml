@@ -30,5 +30,7 @@ training:
   batch_size: 64
   weight_decay: 0.3
   slot_weight: 0.6  # λ
+augment:
+  balance: 0
 corrector:
   rule: gated

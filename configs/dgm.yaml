@@ -2,6 +2,7 @@
 extends: tiny
 features:
   letters: 192
+  seen_values: true
 network:
   backend: dgm
   encoder: recurrent

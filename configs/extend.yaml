@@ -7,9 +7,9 @@ training:
   pretrained_learning_rate: 0.0001  # for the layers that all the labels share
   r_drop: 0
   weight_decay: 0
-  held_out: 0
   rejection: 0
   memorise: 1000000
 augment:
   out_of_scope: 0  # the base's own answers say what is out of scope
+  undersample: 0
   distil: 4

@@ -3,6 +3,7 @@
 features:
   jieba: true       # the classifier reads 50-d word2vec vectors of jieba's words
   spelling: false
+  seen_values: true
 network:
   embedding: 50
   dilations: [1, 1] # the tagger sees two tokens each way, like a classic CRF's templates
@@ -26,6 +27,7 @@ training:
   warm_start: 0
   rejection: 0
 augment:
+  balance: 120      # or an intent with a handful of turns is never predicted
   drop_entries: 0.1 # or the tagger would trust the thesauri alone
 corrector:
   rule: paper

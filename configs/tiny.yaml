@@ -10,6 +10,8 @@ augment:
   shorten: 0.03
   courtesy: 0.05
   opposites: 0.03
+  complaints: 0.05
+  near_misses: 0.1
   answers: 0.05
   follow_ups: 0.06
   out_of_scope: 0.5

@@ -38,7 +38,7 @@ class FeaturesConfig(_Section):
     spelling: bool = True
     letters: Count = 0
     thesauri: bool = True
-    seen_values: bool = True
+    seen_values: bool = False
     memory: bool = True
 
 
@@ -65,6 +65,7 @@ class ClassifierConfig(_Section):
     filters: Size = 48
     hidden: Size = 32
     ngrams: Amount = 1.5
+    tfidf: bool = False
     pooling: bool = False
     shared_names: bool = False
 
@@ -107,12 +108,15 @@ class AugmentConfig(_Section):
     swap_values: Share = 0.0
     novel_values: Share = 0.0
     homophones: Share = 0.0
+    misheard: Share = 0.0
     stray_words: Share = 0.0
     synonyms: Share = 0.0
     reorder: Share = 0.0
     shorten: Share = 0.0
     courtesy: Share = 0.0
     opposites: Amount = 0.0
+    complaints: Amount = 0.0
+    near_misses: Amount = 0.0
     compose: Amount = 0.0
     answers: Amount = 0.0
     follow_ups: Amount = 0.0

@@ -16,7 +16,7 @@ def test_every_named_config_loads():
 @pytest.mark.parametrize("name", ["paper", "dgm-paper"])
 def test_the_published_configs_train_on_the_turns_as_they_are(name):
     config = load_config(name)
-    assert not any(config.augment.model_dump(exclude={"drop_entries"}).values())
+    assert not any(config.augment.model_dump(exclude={"drop_entries", "balance"}).values())
     assert not config.training.memorise
 
 

@@ -19,6 +19,8 @@ from silstm.networks.pretrained import Pretrained
 
 _PENALTY = -2.0
 _BOUNDARY_FILTERS, _BOUNDARY_PRIOR = 64, -4.0
+# In log odds. Half of what that head learns from is near misses, far more than of what users say.
+_NEAR_MISS_MARGIN = 3.0
 _GAIN = 5  # tables that start at zero and are read one row at a time learn slowly without it
 
 
@@ -161,7 +163,7 @@ class Network(nn.Module):
         logits = scores.logits
         if scores.inaction is not None:
             refusal = torch.maximum(
-                logits[:, :1] - self.refusal_threshold, scores.inaction[:, None]
+                logits[:, :1] - self.refusal_threshold, scores.inaction[:, None] - _NEAR_MISS_MARGIN
             )
             # Set against the best intent, refusal wins just where it is positive.
             choices = logits[:, 1:]

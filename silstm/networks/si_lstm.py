@@ -12,6 +12,7 @@ from silstm.networks.ngrams import NGrams
 
 # Of `classifier.ngrams`, for a TF-IDF vote. It knows unfamiliar wording better than the network.
 _REFUSAL_GAIN, _CHOICE_GAIN = 5.3, 2.5
+_JOINT_GAIN = 1.5  # where out of scope is one more intent
 
 
 class SILSTM(Network):
@@ -27,7 +28,8 @@ class SILSTM(Network):
         self.pools = config.classifier.pooling
         self.summarise = nn.Linear(hidden + filters + 2 * size * self.pools, self.head_size)
         if config.classifier.ngrams and spec.tokens == "characters" and not spec.jieba:
-            self.ngrams = NGrams(len(spec.intents), match_columns(spec), tfidf=self.refuses)
+            tfidf = self.refuses or config.classifier.tfidf
+            self.ngrams = NGrams(len(spec.intents), match_columns(spec), tfidf=tfidf)
 
     def encode(self, inputs: dict[str, Tensor], mask: Tensor | None) -> Encoded:
         vectors, states = self.encoder(inputs, mask)
@@ -52,6 +54,8 @@ class SILSTM(Network):
             choices = votes[:, 1:]
             refusal = votes[:, :1] - choices.amax(1, keepdim=True)
             votes = torch.cat([_REFUSAL_GAIN * refusal, _CHOICE_GAIN * choices], 1)
+        elif self.ngrams.tfidf:
+            votes = _JOINT_GAIN * votes
         scores = super().intents(own, memory)
         return scores._replace(logits=scores.logits + votes)
 

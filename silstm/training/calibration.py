@@ -1,6 +1,7 @@
 """What held-out turns decide: the temperature, when to refuse, when to cut, and the confidence."""
 
 from collections.abc import Sequence
+from math import log
 from statistics import NormalDist
 
 import numpy as np
@@ -20,7 +21,7 @@ from silstm.training.export.stages import torch_pipeline
 from silstm.training.losses import intent_loss
 from silstm.types import Corpus, Example
 
-_TEMPERATURE_PRIOR = 4.0  # how strongly a handful of held-out turns is pulled towards no scaling
+_TEMPERATURE_PRIOR = 4.0  # how strongly a handful of held-out turns is pulled towards no change
 # Before any held-out turn, the threshold of refusal is this times `classifier.ngrams`. It counts as
 # few turns against a higher one and as many against a lower: users word things more freely than
 # any one author's data.
@@ -33,23 +34,32 @@ _CONFIDENCE_PRIOR = np.array([10.0, 150.0, 1500.0])
 
 @torch.no_grad()
 def calibrate(
-    network: Network, validated: Network | None, dataset: Dataset, gate: Gate, held_out: Corpus
+    network: Network,
+    validated: Network | None,
+    dataset: Dataset,
+    gate: Gate,
+    held_out: Corpus,
+    inherited: Sequence[float] | None = None,
 ) -> list[float]:
     """Set the network's thresholds, and return its confidence model.
 
     `validated` is the network as it was before it saw `held_out`, if there are any such turns.
+    They move each figure away from the usual one, or from a base model's: its thresholds are the
+    network's own by now, and its confidence model is `inherited`.
     """
+    usual = list(inherited or _USUAL_CONFIDENCE)
     if network.refuses and not network.refusal_threshold:
         network.refusal_threshold.fill_(_usual_threshold(network, dataset))
     if validated is not None:
+        validated.refusal_threshold.copy_(network.refusal_threshold)
         _fit_thresholds(validated, dataset, held_out.examples)
         network.temperature.copy_(validated.temperature)
         network.refusal_threshold.copy_(validated.refusal_threshold)
         network.boundary_threshold.copy_(validated.boundary_threshold)
-    _favour_rejection({network, validated or network}, dataset)
+    _shift_rejection({network, validated or network}, dataset)
     if validated is None:
-        return list(_USUAL_CONFIDENCE)
-    return _fit_confidence(validated, dataset, gate, held_out)
+        return usual
+    return _fit_confidence(validated, dataset, gate, held_out, np.array(usual))
 
 
 def _fit_thresholds(network: Network, dataset: Dataset, examples: Sequence[Example]) -> None:
@@ -58,7 +68,6 @@ def _fit_thresholds(network: Network, dataset: Dataset, examples: Sequence[Examp
     known = [example for example in examples if trained.issuperset(example.intents or ())]
     turns = [turn._replace(spans=()) for turn in numbered(known, material.spec)]
     turns = [turn for turn in turns if len(turn.intents) <= material.spec.max_intents]
-    network.uncalibrate()
     logits, targets, boundaries = [], [], []
     for batch in dataset.batcher.batches(turns, 128, None):
         batch = moved(batch, device)
@@ -74,17 +83,18 @@ def _fit_thresholds(network: Network, dataset: Dataset, examples: Sequence[Examp
     network.temperature.copy_(_temperature(network, scores, truth))
     if network.refuses:
         valid = scores[truth[:, 0] == 0, 0]
-        share, usual = material.config.training.refused, _usual_threshold(network, dataset)
+        share, usual = material.config.training.refused, float(network.refusal_threshold)
         network.refusal_threshold.fill_(_refusal_threshold(valid, share, usual))
     if boundaries and len(singles := torch.cat(boundaries)) * _WRONGLY_CUT >= 1:
-        network.boundary_threshold.copy_(singles.quantile(1 - _WRONGLY_CUT).clamp_min(0))
+        network.boundary_threshold.clamp_(min=singles.quantile(1 - _WRONGLY_CUT))
 
 
 def _temperature(network: Network, logits: Tensor, targets: Tensor) -> Tensor:
     """The one under which a confidence of 0.8 is right 80% of the time."""
     temperatures = torch.logspace(-0.5, 0.7, 61, device=logits.device)
     losses = torch.stack([intent_loss(network, logits / t, targets).sum() for t in temperatures])
-    return temperatures[(losses + _TEMPERATURE_PRIOR * temperatures.log() ** 2).argmin()]
+    change = (temperatures / network.temperature).log()
+    return temperatures[(losses + _TEMPERATURE_PRIOR * change**2).argmin()]
 
 
 def _usual_threshold(network: Network, dataset: Dataset) -> float:
@@ -100,18 +110,21 @@ def _refusal_threshold(valid: Tensor, share: float, usual: float) -> float:
     return max(usual + (estimate - usual) * len(valid) / (len(valid) + prior), usual / 2)
 
 
-def _favour_rejection(networks: set[Network], dataset: Dataset) -> None:
-    """Real out-of-scope speech lies nearer to commands than generated speech does."""
+def _shift_rejection(networks: set[Network], dataset: Dataset) -> None:
+    """Correct the odds of out of scope for the way that training met such turns."""
     material, settings = dataset.material, dataset.material.config.training
+    # Each real one is needed to learn where the scope ends, so none was left out of an epoch.
+    odds = 0.0 if material.config.network.refusal else log(material.share_kept(0))
     if material.spec.intents[0] is None and material.config.augment.out_of_scope:
-        # A model of few examples is unsure of real commands too, and needs no such push.
-        for network in networks:
-            odds = settings.rejection * (1 - material.scarcity)
-            network.intent_output.bias[0] += odds * network.temperature
+        # Real speech lies nearer to commands than generated speech does. A model of few examples
+        # is unsure of real commands too, and needs no such push.
+        odds += settings.rejection * (1 - material.scarcity)
+    for network in networks:
+        network.intent_output.bias[0] += odds * network.temperature
 
 
 def _fit_confidence(
-    network: Network, dataset: Dataset, gate: Gate, held_out: Corpus
+    network: Network, dataset: Dataset, gate: Gate, held_out: Corpus, usual: np.ndarray
 ) -> list[float]:
     """Logistic regression on whether each held-out parse is wholly right."""
     spec = dataset.material.spec
@@ -130,7 +143,7 @@ def _fit_confidence(
         # A turn that is cut multiplies its parts' confidences, each of them already calibrated.
         and not (network.boundaries and len(turn.intents) > 1)
     ]
-    table, usual = np.array(rows, float).reshape(-1, 4), np.array(_USUAL_CONFIDENCE)
+    table = np.array(rows, float).reshape(-1, 4)
 
     def loss(weights: np.ndarray) -> float:
         odds = table[:, :3] @ weights

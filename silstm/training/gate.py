@@ -109,10 +109,17 @@ def _remember(lexicon: Lexicon, gate: Gate, seen: dict[str, Meanings]) -> Gate:
     return replace(gate, misspellings=dict(misspellings), overruled=dict(overruled))
 
 
-def fit_gate(lexicon: Lexicon, observations: Iterable[tuple[str, str, str]], seed: int = 0) -> Gate:
+def fit_gate(
+    lexicon: Lexicon,
+    observations: Iterable[tuple[str, str, str]],
+    seed: int = 0,
+    *,
+    keeps_unlisted: bool = True,
+) -> Gate:
     """From each labelled slot's (name, heard text, value); the last two are equal if it was right.
 
     Slots that the data never corrects, and lists that it never met, keep the default weights.
+    Without `keeps_unlisted`, the gate holds no hash of a value that no thesaurus lists.
     """
     seen: defaultdict[str, Meanings] = defaultdict(lambda: defaultdict(Counter))
     for slot, heard, value in observations:
@@ -141,4 +148,12 @@ def fit_gate(lexicon: Lexicon, observations: Iterable[tuple[str, str, str]], see
         requests=requests,
         sparse=sparse,
     )
+    if not keeps_unlisted:
+        for slot, meanings in seen.items():
+            own = lexicon.thesauri.get(slot)
+            seen[slot] = {
+                heard: meant
+                for heard, meant in meanings.items()
+                if own and own.named(_usual(heard, meant))
+            }
     return _remember(lexicon, gate, seen)

@@ -11,7 +11,6 @@ from silstm.config import Config, Settings, changed, load_config, named_settings
 from silstm.correction import Gate
 from silstm.errors import ConfigError
 from silstm.files import StrPath
-from silstm.lexicon import Lexicon
 from silstm.model.features.featuriser import Featuriser
 from silstm.model.features.seen import SeenValues
 from silstm.model.memorised import Memorised
@@ -45,6 +44,7 @@ class Start:
     seen: SeenValues | None = None
     memorised: Memorised | None = None
     templates: Path | None = None
+    confidence: list[float] | None = None
     slow_layers: tuple[str, ...] = ("encoder.pretrained.",)  # they learn at the pretrained rate
 
     def config(
@@ -88,7 +88,8 @@ class Start:
     def fit_vote(self, network: Network, dataset: Dataset, seed: int) -> None:
         fit_vote(network, dataset, seed)
 
-    def gate(self, examples: Sequence[Example], spec: Spec, lexicon: Lexicon, seed: int) -> Gate:
+    def gate(self, examples: Sequence[Example], material: TrainingSet, seed: int) -> Gate:
+        spec = material.spec
         if spec.rule == "paper":
             return Gate.default()
         seen = [
@@ -96,7 +97,9 @@ class Start:
             for e in examples
             for s in e.spans
         ]
-        return fit_gate(lexicon, seen, seed)
+        # The built-in model's corpus is public.
+        keeps_unlisted = material.config.features.seen_values or spec.bundled_thesauri
+        return fit_gate(material.lexicon, seen, seed, keeps_unlisted=keeps_unlisted)
 
 
 def scheduled(config: Config, turns: int) -> Config:
@@ -104,9 +107,14 @@ def scheduled(config: Config, turns: int) -> Config:
     if config.training.epochs:
         return config
     if config.network.encoder == "pretrained":
-        # A long run can afford larger batches, which are quicker for each turn.
-        size = config.training.batch_size * (1 if turns < _MIDDLING else 2)
-        return changed(config, training={"epochs": _FINE_TUNING_EPOCHS, "batch_size": size})
+        if turns < _MIDDLING:
+            return changed(config, training={"epochs": _FINE_TUNING_EPOCHS})
+        # A long run can afford larger batches, and needs more holding back.
+        return changed(
+            config,
+            training={"epochs": _FINE_TUNING_EPOCHS, "batch_size": 2 * config.training.batch_size},
+            network={"dropout": min(2 * config.network.dropout, max(config.network.dropout, 0.5))},
+        )
     # Middling data needs up to twice the epochs and dropout. Small data is repeated instead.
     stretch = max(1, min(2 * turns, _PLENTY) / max(turns, config.training.small_data))
     dropout = min(config.network.dropout * stretch, max(config.network.dropout, 0.5))

@@ -47,7 +47,7 @@ def fit_vote(network: Network, dataset: Dataset, seed: int) -> None:
         grams = sparse.diags(1 / lengths) @ grams
     scale = np.concatenate([scales[0], scales[1] * features.thesauri, scales[2] * features.memory])
     matrix = sparse.hstack([grams, sparse.csr_matrix(flags), cells]).tocsr() @ sparse.diags(scale)
-    svm = LinearSVC(C=1.0 if vote.tfidf else 0.1, tol=1e-2, random_state=0)
+    svm = LinearSVC(C=1.0 if vote.tfidf else 0.1, tol=0.1, random_state=0)
     svm.fit(matrix[counted > 0], labels[counted > 0], counted[counted > 0])
     scores = np.vstack([svm.coef_.T * scale[:, None], svm.intercept_])
     weights = np.zeros((len(scores), vote.grams.shape[1]), np.float32)

@@ -112,6 +112,7 @@ def everyday_phrases() -> list[str]:
         *phrases("commands"),
         *phrases("controls"),
         *phrases("overheard"),
+        *phrases("announcements"),
     ]
 
 

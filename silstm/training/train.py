@@ -29,10 +29,11 @@ from silstm.training.calls.parameters import Functions
 from silstm.training.calls.topics import Topics
 from silstm.training.data.dataset import Dataset, build_dataset
 from silstm.training.data.decompose import taken_apart
+from silstm.training.data.descriptions import described_turns, warn_of_unseen
 from silstm.training.data.examples import TrainingExample, intent_numbers, numbered
 from silstm.training.data.reading import Data, corpus_of, paths_of
 from silstm.training.data.requests import single_requests, with_parts
-from silstm.training.data.schema import describe, with_role_names
+from silstm.training.data.schema import describe, is_spaced, with_role_names
 from silstm.training.data.split import hold_out
 from silstm.training.data.templates import TemplateData
 from silstm.training.data.validate import usable, warn_of_oddities
@@ -86,20 +87,23 @@ def train(
     given = read_tools(tools) if tools else corpus.tools
     functions = Functions(usable(corpus.examples + templates.examples, settings), given, lexicon)
     written, roles = with_role_names(functions.examples)
-    examples = _in_requests(written, settings)
-    settings = scheduled(settings, len(examples))
-    kept, held = hold_out(examples, settings.training.held_out if dev is None else 0, seed)
+    labelled = _in_requests(written, settings)
+    settings = scheduled(settings, len(labelled))
+    kept, held = hold_out(labelled, settings.training.held_out if dev is None else 0, seed)
+    descriptions = described_turns(functions.tools, not is_spaced(labelled, settings))
+    kept, examples = kept + descriptions, labelled + descriptions
     validation = Corpus(held, tagged=corpus.tagged) if dev is None else corpus_of(dev)
 
     # The label set, and the datasets that use it.
     spec = functions.described(describe(examples, settings, start.spec, roles), start.spec)
     topics = Topics(numbered(examples, spec), spec) if spec.follow_ups else None
     spec = topics.without_carried_steps(spec) if topics else spec
-    warn_of_oddities([e for e in examples if not templates.made(e)], spec)
+    warn_of_oddities([e for e in labelled if not templates.made(e)], spec)
+    warn_of_unseen(functions.tools, written, start.spec)
     lexicons = _lexicons(lexicon.updated(add=functions.thesauri(spec, lexicon)), spec)
     number = partial(_numbered, spec=spec, config=settings, templates=templates, topics=topics)
     material = TrainingSet(number(examples), spec, settings, lexicons[0])
-    material.topics, material.tools = topics, functions.tools
+    material.topics = topics
     if material.is_chinese and settings.augment.out_of_scope:
         material.negatives = unrelated_phrases(material.examples)
     material.from_templates = partial(templates.sample, spec=spec)
@@ -131,7 +135,7 @@ def train(
         first = whole = dataset_of(replace(material, examples=number(kept)))
         if held and settings.training.rejoin:
             whole = dataset_of(material)
-        gate = start.gate(kept, spec, lexicons[0], seed)
+        gate = start.gate(kept, material, seed)
         validate = partial(_validate, dataset=first, gate=gate, dev=validation)
         trainer = Trainer(network, settings.training, processor, start.slow_layers)
         checkpoint = out.with_name(f"{out.name}.checkpoint")
@@ -148,14 +152,14 @@ def train(
         # Calibrate.
         if validated and validated is not network:
             start.fit_vote(validated, first, seed)
-        confidence = calibrate(network, validated, first, gate, validation)
+        confidence = calibrate(network, validated, first, gate, validation, start.confidence)
 
         # Save.
         model = Model(
             network=network,
             spec=replace(spec, transitions=network.tag_loss.transitions(), confidence=confidence),
             dataset=whole,
-            gate=gate if whole is first else start.gate(examples, spec, lexicons[0], seed),
+            gate=gate if whole is first else start.gate(examples, material, seed),
             memorised=memorise(
                 with_parts([e for e in written if not templates.made(e)]),
                 spec,

@@ -14,7 +14,7 @@ def test_the_temperature_undoes_overconfidence(overconfidence):
     torch.manual_seed(0)
     honest = torch.randn(4000, 5) * 2
     truth = torch.eye(5)[honest.softmax(1).multinomial(1)[:, 0]]
-    network = SimpleNamespace(several=False, refuses=False)
+    network = SimpleNamespace(several=False, refuses=False, temperature=torch.ones(()))
     found = _temperature(network, honest * overconfidence, truth)
     assert float(found) == pytest.approx(overconfidence, rel=0.1)
 

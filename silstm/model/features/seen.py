@@ -1,4 +1,4 @@
-"""The slot values that training saw, as hashes: the tagger finds them, and nobody can read them."""
+"""Slot values for the tagger to find, as hashes. None can be read, but a guess can be checked."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass

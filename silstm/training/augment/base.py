@@ -12,9 +12,9 @@ from silstm.config import Config
 from silstm.lexicon import Lexicon
 from silstm.model.spec import Spec
 from silstm.training.augment.slot_values import Values
+from silstm.training.augment.things import Things
 from silstm.training.calls.topics import Topics
 from silstm.training.data.examples import TrainingExample
-from silstm.types import Tool
 
 T = TypeVar("T")
 Mix = tuple[int, ...]  # the intents of a turn with several requests
@@ -34,7 +34,6 @@ class TrainingSet:
     # Draws a fresh example, where the data has templates.
     from_templates: Callable[[random.Random], TrainingExample] | None = None
     topics: Topics | None = None  # if the model learns follow-ups
-    tools: Sequence[Tool] = ()
     variations: list["Variation"] = field(default_factory=list)
 
     @property
@@ -50,9 +49,31 @@ class TrainingSet:
         """From 0 towards 1: the fewer the examples, the more each is repeated and has to vary."""
         return 1 - len(self.examples) / self.epoch_size
 
+    def share_kept(self, intent: int) -> float:
+        """Past `augment.undersample` times the mean, an intent's turns count as a square root.
+
+        Among hundreds of intents, the few that data collection favoured would drown the rest.
+        """
+        sizes = [len(group) for number, group in self.by_intent.items() if number]
+        most = self.config.augment.undersample * sum(sizes) / max(len(sizes), 1)
+        size = len(self.by_intent.get(intent, ()))
+        return float((most / size) ** 0.5) if 0 < most < size else 1.0
+
+    def scarcity_of(self, example: TrainingExample) -> float:
+        """A rare intent's examples are repeated too, however much other data there is."""
+        size = len(self.by_intent.get(example.intents[0], ())) if example.intents[0] else 0
+        least = self.config.augment.balance
+        return max(self.scarcity, 1 - size / least if 0 < size < least else 0)
+
     @cached_property
     def values(self) -> Values:
         return Values(self.examples, self.spec, self.lexicon)
+
+    @cached_property
+    def things(self) -> Things:
+        examples = [e for intent, group in self.by_intent.items() if intent for e in group]
+        listed = (name for names in self.values.listed.values() for name in names)
+        return Things(examples, listed, self.topics or Topics(self.examples, self.spec))
 
     @cached_property
     def by_intent(self) -> dict[int, list[TrainingExample]]:

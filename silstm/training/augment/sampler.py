@@ -10,10 +10,11 @@ from silstm.training.augment.base import Augmenter, Generator, TrainingSet, Vari
 from silstm.training.augment.follow_ups import FollowUps
 from silstm.training.augment.inaction import AskedAbout, Negated, Postponed, Reported
 from silstm.training.augment.multi_intent import Compose
+from silstm.training.augment.near_misses import Complaints, NearMisses
 from silstm.training.augment.opposites import Opposites
 from silstm.training.augment.out_of_scope import OutOfScope
 from silstm.training.augment.self_correction import SelfCorrected
-from silstm.training.augment.value_noise import Homophones, SwapValues
+from silstm.training.augment.value_noise import Homophones, Misheard, SwapValues
 from silstm.training.augment.word_noise import Courtesy, Reorder, Shorten, StrayWords, Synonyms
 from silstm.training.data.examples import TrainingExample
 from silstm.types import MAX_TURN_CHARACTERS
@@ -29,9 +30,12 @@ VARIATIONS: dict[str, type[Variation]] = {
     "reorder": Reorder,
     "shorten": Shorten,
     "courtesy": Courtesy,
+    "misheard": Misheard,
 }
 GENERATORS: dict[str, type[Generator]] = {
     "opposites": Opposites,
+    "complaints": Complaints,
+    "near_misses": NearMisses,
     "compose": Compose,
     "out_of_scope": OutOfScope,
     "answers": Answers,
@@ -47,16 +51,6 @@ _INTERRUPTED = 0.3
 _MOST_REPEATS = 3
 
 
-def _shares_kept(material: TrainingSet) -> dict[tuple[int, ...], float]:
-    """Past `augment.undersample` times the mean, an intent's turns grow as a square root.
-
-    Among hundreds of intents, the few that data collection favoured would drown the rest.
-    """
-    sizes = {intent: len(group) for intent, group in material.by_intent.items()}
-    most = material.config.augment.undersample * sum(sizes.values()) / max(len(sizes), 1)
-    return {(intent,): (most / size) ** 0.5 for intent, size in sizes.items() if 0 < most < size}
-
-
 def _repeated_for_arguments(material: TrainingSet) -> list[TrainingExample]:
     """Where most turns label the intent alone, the others have all the arguments to teach."""
     labelled = [example for example in material.examples if example.spans or example.implied]
@@ -69,7 +63,7 @@ class Sampler:
         self._material = material
         material.variations = list(self._listed(VARIATIONS).values())
         self._generators = self._listed(GENERATORS)
-        self._kept = _shares_kept(material)
+        self._kept = {(n,): material.share_kept(n) for n in material.by_intent if n}
         self._with_arguments = _repeated_for_arguments(material)
 
     def epoch(self, rng: random.Random, *, plain: bool = False) -> list[TrainingExample]:

@@ -1,12 +1,17 @@
-"""Variations of the slot values, so that a model learns the sentence around a value."""
+"""Other slot values, and a recogniser's errors, so that a model learns the sentence as a whole."""
 
 import random
+from collections import defaultdict
+from functools import cache
 
+from silstm.text.pinyin import split_fuzzily, syllable, tables
 from silstm.training.augment.base import Variation, raised
 from silstm.training.augment.slot_values import misheard
 from silstm.training.data.examples import TrainingExample
 
 _MOST_SWAPPED, _MOST_NOVEL = 0.7, 0.6
+_ERROR_RATES = (0.1, 0.5)  # the least and the most of a misheard turn's characters
+_COMMON = 1500  # a recogniser writes common characters
 
 
 class SwapValues(Variation):
@@ -35,3 +40,44 @@ class Homophones(Variation):
                 text if spec.without_role(span.name) in spec.slot_types else misheard(text, rng)
             )
         )
+
+
+@cache
+def _by_sound() -> dict[tuple[str | None, str | None], str]:
+    """Common characters by their fuzzy initial and final, and by either alone."""
+    groups: dict[tuple[str | None, str | None], str] = defaultdict(str)
+    for character in tables().common[:_COMMON]:
+        initial, final = split_fuzzily(syllable(character))
+        for key in ((initial, final), (initial, None), (None, final)):
+            groups[key] += character
+    return dict(groups)
+
+
+def _near_sound(character: str, rng: random.Random) -> str:
+    if character.isascii() or not (spelling := syllable(character)):
+        return character
+    initial, final = split_fuzzily(spelling)
+    key = rng.choice([(initial, final), (initial, final), (initial, None), (None, final)])
+    return rng.choice(_by_sound().get(key, character))
+
+
+class Misheard(Variation):
+    """A whole turn as a weak recogniser writes it: 夏一首 for 下一首."""
+
+    @property
+    def applies(self) -> bool:
+        return self.material.is_chinese
+
+    def chance(self, example: TrainingExample) -> float:
+        # Nothing would be left to tell a bare name by, nor a command for another thing.
+        return 0 if example.bare or example.inaction else self.weight
+
+    def __call__(self, example: TrainingExample, rng: random.Random) -> TrainingExample:
+        spec, rate = self.material.spec, rng.uniform(*_ERROR_RATES)
+        typed = [s for s in example.spans if spec.without_role(s.name) in spec.slot_types]
+        exact = {place for span in typed for place in range(span.start, span.end)}
+        text = "".join(
+            _near_sound(character, rng) if rng.random() < rate and n not in exact else character
+            for n, character in enumerate(example.text)
+        )
+        return example._replace(text=text).with_values(lambda _, heard: heard)

@@ -54,7 +54,7 @@ class _ChineseVariation(Variation):
         return self.material.is_chinese
 
     def chance(self, example: TrainingExample) -> float:
-        return raised(self.weight, self.most, self.material.scarcity)
+        return raised(self.weight, self.most, self.material.scarcity_of(example))
 
 
 @cache

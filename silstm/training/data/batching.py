@@ -40,7 +40,7 @@ class Lists(NamedTuple):
     given: Sequence[Lexicon]  # a batch takes the first, or now and then another
     seen: Lexicon  # the data's own values, for the slots that have no thesaurus
     lone: Mapping[tuple[str, str], str | None] | None  # None if the model will not keep `seen`
-    older: SeenValues | None = None  # the values that a base model saw
+    older: SeenValues | None = None  # place names, and the values that a base model kept
 
 
 class Batcher:

@@ -58,20 +58,20 @@ def build_dataset(
         if slot not in (*material.lexicon.slots, *spec.slot_types, *spec.roles)
         and features.thesauri
     }
-    lone, seen = None, None
-    if features.seen_values:
-        lone = lone_values(material.examples)
-        for slot, places in material.values.places().items():
-            if slot in unlisted:
-                unlisted[slot] = sorted({*unlisted[slot], *places})
-                for place in places:
-                    lone.pop((slot, place), None)
-        symbols = {
-            slot: patterns(Entry(value, fuzzy=False) for value in values).exact
-            for slot, values in unlisted.items()
-        }
-        seen = SeenValues.of(symbols, older) if symbols or older else None
+    # jieba's place names say nothing of the data, so a model may keep them in any case.
+    places = {} if spec.bundled_thesauri else material.values.places()
+    kept = _hashed({slot: places[slot] for slot in places if slot in unlisted}, older)
+    lone = lone_values(material.examples) if features.seen_values else None
+    seen = _hashed(unlisted, kept) if features.seen_values else kept
     featuriser = Featuriser(spec, pieces, seen)
-    lists = Lists(lexicons, Lexicon.of(unlisted), lone, older)
+    lists = Lists(lexicons, Lexicon.of(unlisted), lone, kept)
     batcher = Batcher(spec, featuriser, lists, material.config.augment)
     return Dataset(material, Sampler(material), batcher, featuriser)
+
+
+def _hashed(values: dict[str, list[str]], older: SeenValues | None) -> SeenValues | None:
+    symbols = {
+        slot: patterns(Entry(value, fuzzy=False) for value in own).exact
+        for slot, own in values.items()
+    }
+    return SeenValues.of(symbols, older) if symbols else older

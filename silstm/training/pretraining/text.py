@@ -28,7 +28,7 @@ def read_sources(folder: Path) -> dict[str, list[str]]:
     """Each source's distinct texts. `folder` is what `silstm fetch text` fills."""
     commonest = sorted(dictionary(), key=lambda row: -row[1])[:_DICTIONARY_WORDS]
     sources = {
-        "cped": _stretches(_cped(folder)),
+        "cped": television_dialog(folder),
         "kdconv": _stretches(_kdconv(folder)),
         "crosswoz": _stretches(_crosswoz(folder)),
         "words": [word for word, _, _ in commonest],
@@ -36,6 +36,10 @@ def read_sources(folder: Path) -> dict[str, list[str]]:
     for name in ("chatter", "requests", "commands"):
         sources[name] = phrases(name)
     return {name: list(dict.fromkeys(texts)) for name, texts in sources.items()}
+
+
+def television_dialog(folder: Path) -> list[str]:
+    return _stretches(_cped(folder))
 
 
 def _stretches(utterances: Iterable[str]) -> list[str]:

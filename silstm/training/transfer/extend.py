@@ -15,9 +15,9 @@ from silstm.lexicon.forms import patterns
 from silstm.model.features.seen import SeenValues
 from silstm.model.features.vocabulary import character_rows
 from silstm.model.folder import WEIGHTS, open_folder
-from silstm.model.spec import Spec
 from silstm.networks import Network, build_network
 from silstm.networks.embeddings import CharacterTable
+from silstm.networks.encoders import FineTunedEncoder
 from silstm.networks.weights import read_weights
 from silstm.text.tokens import split_characters
 from silstm.training.augment.base import TrainingSet
@@ -57,7 +57,7 @@ class Extension(Start):
         self._config = Config.model_validate(base.config)
         self._weights = read_weights(base.path / WEIGHTS)
         self.spec, self.thesauri, self.memorised = base.spec, base.thesauri, base.memorised
-        self.templates = base.templates
+        self.templates, self.confidence = base.templates, base.spec.confidence
         seen = base.seen
         if isinstance(seen, Lexicon):  # as format 1 kept them
             seen = SeenValues.of({s: patterns(seen.entries(s)).exact for s in seen.slots}, None)
@@ -107,12 +107,14 @@ class Extension(Start):
     def fit_vote(self, network: Network, dataset: Dataset, seed: int) -> None:
         extend_vote(network, self._weights, dataset, seed)
 
-    def gate(self, examples: Sequence[Example], spec: Spec, lexicon: Lexicon, seed: int) -> Gate:
+    def gate(self, examples: Sequence[Example], material: TrainingSet, seed: int) -> Gate:
         return self._base.gate
 
     @torch.no_grad()
     def _copy_weights(self, network: Network) -> None:
         """Into the front of each table; new labels keep fresh rows. The vote is fitted later."""
+        if isinstance(network.encoder, FineTunedEncoder):  # a folder leaves out its frozen tables
+            network.encoder.pretrained.load_pretrained()
         own = network.state_dict()
         for name, weights in self._weights.items():
             if not name.startswith("ngrams."):

@@ -27,6 +27,7 @@ TURNS = {
         "放歌",
     ],
     "heat": ["温度调到<degrees>二十六度</degrees>", "调成<degrees>18度</degrees>吧"],
+    "louder": ["音量调大", "把音量调高一点"],
     "pause": ["别放了", "停"],
     "OTHERS": ["他昨天那个事"],
 }

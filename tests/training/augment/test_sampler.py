@@ -1,4 +1,5 @@
 import random
+from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
 
@@ -72,6 +73,14 @@ def test_the_seed_decides_an_epoch(everything):
 
 
 @pytest.mark.parametrize("name", ["paper", "dgm-paper"])
-def test_the_published_configs_train_on_the_data_as_it_is(material, name):
+def test_the_published_configs_train_on_the_datas_own_turns(material, name):
     epoch = Sampler(replace(material, config=load_config(name))).epoch(random.Random(0))
-    assert [turn._replace(memory=None) for turn in epoch] == material.examples
+    assert {turn._replace(memory=None) for turn in epoch} == set(material.examples)
+
+
+def test_an_intent_that_would_drown_the_others_is_undersampled(material_of, labelled):
+    turns = {f"rare{n}": [f"功能{n}"] for n in range(99)} | {"go": [f"去{n}号" for n in range(900)]}
+    data = material_of(labelled(turns), "augment.undersample=1", config="dgm-paper")
+    counts = Counter(turn.intents for turn in Sampler(data).epoch(random.Random(0)))
+    assert counts.pop((data.spec.numbers["go"],)) == pytest.approx((900 * 10) ** 0.5, rel=0.3)
+    assert list(counts.values()) == [1] * 99

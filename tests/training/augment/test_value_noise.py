@@ -21,3 +21,12 @@ def test_a_misheard_value_differs_in_one_character(material, outputs, turn_of):
     for varied in outputs("homophones", material, [turn], count=30):
         assert varied.wording == turn.wording
         assert sum(a != b for a, b in zip(varied.text, turn.text, strict=True)) <= 1
+
+
+def test_a_misheard_turn_keeps_its_length_its_labels_and_its_numbers(material, outputs, turn_of):
+    source = turn_of(material, "温度调到二十六度")
+    made = outputs("misheard", material, [source])
+    assert len({turn.text for turn in made}) > 50
+    assert {(turn.text[4:], turn.intents, turn.spans) for turn in made} == {
+        ("二十六度", source.intents, source.spans)
+    }

@@ -7,6 +7,8 @@ import stat
 import pytest
 
 import silstm
+from silstm.lexicon import Lexicon
+from silstm.training.gate import fit_gate
 from silstm.training.loop import Trainer
 
 NAMES = ["欧阳翠翎", "司徒皓轩", "Zebediah"]
@@ -46,6 +48,7 @@ def test_a_destination_under_a_file_is_refused_before_training(train, examples, 
 def test_no_example_or_slot_value_is_readable_in_the_folder(train, labelled):
     nlu, folder = train(labelled(TURNS))
     assert nlu.parse("呼叫二狗").slots[0].value == "上官清漪"
+    assert not (folder / "seen.json").exists()
     contents = [path.read_bytes() for path in folder.rglob("*") if path.is_file()]
     stored = json.loads((folder / "memorised.json").read_bytes())["entries"]
     contents += map(base64.b64decode, stored.values())
@@ -55,11 +58,19 @@ def test_no_example_or_slot_value_is_readable_in_the_folder(train, labelled):
         assert not any(form in content for form in forms for content in contents), secret
 
 
+def test_the_gate_confirms_no_unlisted_value_unless_it_is_asked_to():
+    lexicon = Lexicon.of({"contact": ["林小舟", "欧阳翠玲"]})
+    labelled = [("contact", "欧阳翠翎", "欧阳翠翎"), ("contact", "二狗", "上官清漪")]
+    kept, private = (fit_gate(lexicon, labelled, keeps_unlisted=on) for on in (True, False))
+    assert len(kept.misspellings["contact"]) == 2
+    assert not private.misspellings
+
+
 @pytest.mark.slow
 def test_training_names_the_thesauri_that_it_writes(train, write, caplog):
     text = "nlu:\n- intent: call\n  examples: |\n    - 打给[二狗](contact:林小舟)\n"
     with caplog.at_level(logging.INFO, "silstm"):
-        _, folder = train(write(text, "nlu.yml"), "features.seen_values=false", config="tiny")
+        _, folder = train(write(text, "nlu.yml"), config="tiny")
     assert "readable text: contact (1)" in caplog.text
     assert [path.stem for path in (folder / "thesauri").iterdir()] == ["contact"]
     assert not (folder / "seen.json").exists()

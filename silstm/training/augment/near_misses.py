@@ -1,0 +1,150 @@
+"""Commands that are worded like the data's own, but for a thing or an action that it lacks."""
+
+import random
+from functools import cached_property
+
+from silstm.training.augment.base import Generator, draw, raised
+from silstm.training.augment.slot_values import common_words
+from silstm.training.augment.things import Command, Pair, thing_speech
+from silstm.training.data.examples import OUT_OF_SCOPE, TrainingExample
+from silstm.training.speech import follow_up_speech
+
+# The actions that a model would take for each other, were it to know only one of them.
+_CONFUSED = {
+    "open": ["close"],
+    "close": ["open"],
+    "lock": ["unlock"],
+    "unlock": ["lock"],
+    "up": ["down", "set"],
+    "down": ["up", "set"],
+    "set": ["up", "down"],
+}
+
+
+class _FromCommands(Generator):
+    most: float  # for each real command, where the data is scarce
+
+    @property
+    def applies(self) -> bool:
+        return self.material.is_chinese and bool(self._sources)
+
+    @cached_property
+    def _sources(self) -> list[Command]:
+        return self.material.things.commands
+
+    def count(self) -> int:
+        """In proportion to the intents that have such commands."""
+        material = self.material
+        intents = {command.example.intents[0] for command in self._sources}
+        share = sum(len(material.by_intent[n]) for n in intents) / len(material.examples)
+        return int(raised(self.weight, self.most, material.scarcity) * share * material.epoch_size)
+
+
+class NearMisses(_FromCommands):
+    """打开车门 beside 打开车窗, and 关掉座椅加热 where heating can only be switched on."""
+
+    most = 0.6
+
+    @cached_property
+    def _wordings(self) -> set[str]:
+        return {example.wording for example in self.material.examples}
+
+    def __call__(self, rng: random.Random) -> TrainingExample | None:
+        command = rng.choice(self._sources)
+        kinds = {
+            self._other_thing: 10.0,
+            self._any_noun: 1,
+            self._other_action: 4,
+            self._chore: 0.5,
+        }
+        made = draw(kinds, rng)(command, rng) or self._other_thing(command, rng)
+        if made is None or made.wording in self._wordings:  # the user's labels win
+            return None
+        text = self.material.varied(made._replace(inaction=True), rng).text
+        return TrainingExample(text, OUT_OF_SCOPE, inaction=True)
+
+    def _with_object(self, command: Command, name: str) -> TrainingExample | None:
+        """None where a slot could take that name."""
+        masked = command.example.spliced(*command.object, "*").wording
+        if command.action in self.material.things.open_actions or masked in self._wordings:
+            return None
+        return command.example.spliced(*command.object, name)
+
+    def _other_thing(self, command: Command, rng: random.Random) -> TrainingExample | None:
+        """Often one that shares the command's thing or its property, since those are hardest."""
+        lacking = self.material.things.lacking
+        near = [
+            pair for term in (command.thing, command.property) if term for pair in lacking[term]
+        ]
+        pairs = (
+            rng.choice([near, near, lacking[""], rng.choice([*lacking.values()])]) or lacking[""]
+        )
+        return self._with_object(command, _spoken(rng.choice(pairs), rng)) if pairs else None
+
+    def _any_noun(self, command: Command, rng: random.Random) -> TrainingExample | None:
+        noun = rng.choice(common_words(("n",)))
+        return self._with_object(command, noun) if {*noun}.isdisjoint(command.name) else None
+
+    @cached_property
+    def _chores(self) -> list[str]:
+        text = "".join(example.text for example in self.material.examples if example.intents[0])
+        return [chore for word, chore in thing_speech().chores.items() if word not in text]
+
+    def _chore(self, command: Command, rng: random.Random) -> TrainingExample | None:
+        if not self._chores:
+            return None
+        return TrainingExample(rng.choice(self._chores).format(command.name), OUT_OF_SCOPE)
+
+    def _other_action(self, command: Command, rng: random.Random) -> TrainingExample | None:
+        things, name = self.material.things, rng.choice(_CONFUSED[command.action])
+        known = things.actions_on(command)
+        if known is None or name in known or name in things.open_actions:
+            return None
+        action = follow_up_speech().actions[name]
+        if name == "set":
+            text = f"{command.name}{rng.choice(action.verbs)}{rng.randrange(1, 31)}"
+        elif rng.random() < 0.6:
+            return command.example.spliced(*command.verb, rng.choice(action.verbs))
+        elif action.is_step and rng.random() < 0.5:
+            text = _complaint(command, name, rng)
+        else:
+            text = command.name + rng.choice(action.also + action.complaints)
+        return TrainingExample(text, OUT_OF_SCOPE)
+
+
+class Complaints(_FromCommands):
+    """温度太高了 asks for less, though its 高 is the word of the intent that gives more."""
+
+    most = 0.3
+
+    @cached_property
+    def _sources(self) -> list[Command]:
+        return [c for c in self.material.things.commands if c.action in ("up", "down")]
+
+    def __call__(self, rng: random.Random) -> TrainingExample:
+        command = rng.choice(self._sources)
+        text, example = _complaint(command, command.action, rng), command.example
+        # The slots before the object say whose it is, as 副驾 does.
+        start = command.object[0]
+        spans = tuple(span for span in example.spans if span.end in (start, start - 1))[-1:]
+        owner = TrainingExample("", example.intents, names_only=example.names_only)
+        if spans and text.startswith(command.name):
+            heard = example.heard(spans[0])
+            owner = owner._replace(text=heard, spans=(spans[0]._replace(start=0, end=len(heard)),))
+        return self.material.varied(owner.surrounded("", text), rng)
+
+
+def _spoken(pair: Pair, rng: random.Random) -> str:
+    """The first of a term's names is the usual one."""
+    names = [thing_speech().names[term] for term in pair if term]
+    said = [rng.choice([own[0], rng.choice(own)]) for own in names]
+    return rng.choice(("", "", "", "的")).join(said)
+
+
+def _complaint(command: Command, action: str, rng: random.Random) -> str:
+    """One that asks for the action, which is up or down."""
+    words = thing_speech()
+    much, little = map(str.split, words.qualities.get(command.property, words.qualities[""]))
+    quality, wanted = (little, much) if action == "up" else (much, little)
+    pattern = rng.choice(words.complaints)
+    return pattern.format(command.name, quality=rng.choice(quality), wanted=rng.choice(wanted[:3]))
