@@ -8,6 +8,8 @@ from functools import partial
 import silstm
 from benchmarks.common import run_parts, show, split, trained
 
+# One rare sentence of MixATIS moves its scores by several points, so one seed says little.
+SEEDS = {"mixatis_clean": 3}
 SENTENCE = ["graph.interaction=sentence"]
 
 # Each part's corpus, config and overrides.
@@ -26,11 +28,13 @@ RUNS = {
 
 def report(name: str) -> None:
     corpus, config, overrides = RUNS[name]
-    nlu = trained(
-        name, split(corpus, "train"), dev=split(corpus, "dev"), config=config, overrides=overrides
+    options = {"dev": split(corpus, "dev"), "config": config, "overrides": overrides}
+    models = (
+        trained(f"{name}-{seed}", split(corpus, "train"), seed=seed, **options)
+        for seed in range(SEEDS.get(corpus, 1))
     )
     keys = ("joint_accuracy", "slot_f1", "intent_accuracy", "parse_calibration_error")
-    show(name, [silstm.evaluate(nlu, split(corpus, "test")).metrics], keys)
+    show(name, [silstm.evaluate(nlu, split(corpus, "test")).metrics for nlu in models], keys)
 
 
 if __name__ == "__main__":

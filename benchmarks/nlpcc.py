@@ -3,16 +3,31 @@
 python -m benchmarks.nlpcc [PART...]
 """
 
+import random
 from functools import partial
 from typing import Any
 
 import silstm
-from benchmarks.common import DATA, HEADLINE, MODELS, OFFICIAL, run_parts, show, split, trained
+from benchmarks.common import (
+    DATA,
+    HEADLINE,
+    MODELS,
+    OFFICIAL,
+    ON_DEV,
+    run_parts,
+    show,
+    split,
+    trained,
+)
+from silstm.formats import read_corpus
 from silstm.lexicon import read_thesauri
 from silstm.model.folder import BUILTIN
-from silstm.training.speech import PHRASES
+from silstm.training.pretraining.text import television_dialog
+from silstm.training.speech import PHRASES, phrases
+from silstm.types import Corpus, Example
 
 PHRASE_FILES = ("car.txt", "driving.txt", "idle.txt")
+TALK = 8000  # lines of television dialog
 SEEDS = (0, 1)
 KEYS = (*HEADLINE, "accuracy_when_sure", "parse_calibration_error")
 RECIPES: dict[str, dict[str, Any]] = {
@@ -46,10 +61,24 @@ def builtin() -> None:
     show("built-in, its own thesauri", [scores(silstm.load())], KEYS)
 
 
+def builtin_data() -> Corpus:
+    """NLPCC, the project's own sessions, and talk that is out of scope after any history."""
+    own = read_corpus([PHRASES / name for name in PHRASE_FILES]).examples
+    # A shorter line may as well be a song's name.
+    lines = sorted({line for line in television_dialog(DATA / "text") if len(line) >= 5})
+    talk = [
+        *random.Random(0).sample(lines, TALK),
+        *phrases("overheard"),
+        *phrases("announcements") * 3,
+    ]
+    others = [Example(text, ("OTHERS",)) for text in talk if len(text) >= 5]
+    return Corpus([*split("nlpcc2018", "train").examples, *own, *others])
+
+
 def retrain() -> None:
-    """Train the built-in model, in place."""
-    data = [DATA / "nlpcc2018" / "corpus.train.txt", *(PHRASES / name for name in PHRASE_FILES)]
-    silstm.train(data, BUILTIN, thesauri=OFFICIAL, config="builtin")
+    """Train the built-in model, in place. With SILSTM_SPLIT=dev, a copy that is blind to dev."""
+    out = MODELS / "builtin" if ON_DEV else BUILTIN
+    silstm.train(builtin_data(), out, thesauri=OFFICIAL, config="builtin")
 
 
 def comparison() -> None:

@@ -13,11 +13,12 @@ from typing import Any
 
 import silstm
 from benchmarks import domains
-from benchmarks.common import DATA, ON_DEV, run_parts, show, trained
+from benchmarks.common import DATA, OFFICIAL, ON_DEV, run_parts, show, trained
 from silstm.formats import read_corpus
 from silstm.types import Corpus, Turn
 
 WRITTEN = Path(__file__).parent / "data"
+HISTORIES = (None, "放一首青花瓷", "导航去机场", "给妈妈打电话")
 REQUESTS = ("request_count_accuracy", "single_requests_whole", "joint_accuracy", "slot_f1")
 
 
@@ -60,6 +61,48 @@ def drivers() -> None:
     print(", ".join(f"{kind} {sum(rights)}/{len(rights)}" for kind, rights in kinds.items()))
 
 
+def half_of(name: str) -> list[str]:
+    """The odd lines of a file of real speech are for tuning, and the even ones for reporting."""
+    return (DATA / "speech" / name).read_text("utf-8").splitlines()[0 if ON_DEV else 1 :: 2]
+
+
+def overheard_lines() -> list[str]:
+    return half_of("overheard.txt")
+
+
+def functions_of(
+    nlu: silstm.Pipeline, texts: list[str], history: str | None = None
+) -> list[tuple[str, ...]]:
+    """The requests in scope of each text, parsed in a session of its own after `history`."""
+    sessions = [[history, text] if history else [text] for text in texts]
+    turns = (session[-1] for session in nlu.parse_sessions(sessions))
+    return [tuple(intent.name for intent in turn.intents if intent.in_scope) for turn in turns]
+
+
+def acted(nlu: silstm.Pipeline, texts: list[str], history: str | None = None) -> float:
+    return sum(map(bool, functions_of(nlu, texts, history))) / len(texts)
+
+
+def overheard(model: str | Path = "builtin") -> None:
+    nlu = silstm.load(model)
+    runs = [{"acted": acted(nlu, overheard_lines(), history)} for history in HISTORIES]
+    show("overheard speech: alone, and after music, a route and a call", runs, ["acted"])
+
+
+def misheard(model: str | Path = "builtin") -> None:
+    """A recogniser's real errors in requests for one singer or song."""
+    nlu, rows = (
+        silstm.load(model, thesauri=OFFICIAL),
+        [r.split("\t") for r in half_of("misheard.tsv")],
+    )
+    right = 0
+    for text, _, slot, name in rows:
+        turn = nlu.parse(text)
+        slots = [(found.name, found.value) for found in turn.slots]
+        right += turn.intent == "music.play" and slots == [(slot, name)]
+    show(f"{len(rows)} misheard turns", [{"recovered": right / len(rows)}], ["recovered"])
+
+
 def negation() -> None:
     """The car domain's data has no negated or reported command that does nothing."""
     texts = (
@@ -86,6 +129,8 @@ if __name__ == "__main__":
     run_parts(
         {
             "drivers": drivers,
+            "overheard": overheard,
+            "misheard": misheard,
             "negation": negation,
             "mac-slu": partial(mac_slu, "default"),
             "mac-slu-dgm": partial(mac_slu, "dgm"),
