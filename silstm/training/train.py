@@ -195,7 +195,7 @@ def _numbered(
     topics: Topics | None,
 ) -> list[TrainingExample]:
     """Each request of a turn with several is an example too."""
-    singles = [single for example in examples for single in single_requests(example)]
+    singles = [single for e in examples if not e.context_only for single in single_requests(e)]
     names = named_intents(spec) if spec.tokens == "words" and config.augment.stray_words else []
     turns = [
         turn._replace(sampled=templates.made(example))

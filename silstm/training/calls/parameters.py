@@ -121,6 +121,12 @@ class Functions:
                 is_time = name in self._notations and self._notations[name].type == "time"
                 if mentions[name, repr(value)] >= _LEAST_MENTIONS and not is_time:
                     unsaid[name].append(value)
+        for name in self._notations.keys() & unsaid.keys():
+            # A number that is mostly said was merely not found in these turns.
+            counts = Counter(map(repr, unsaid[name]))
+            unsaid[name] = [
+                v for v in unsaid[name] if 2 * counts[repr(v)] > mentions[name, repr(v)]
+            ]
         for name, labelled in self._labelled.items():
             is_often = len(unsaid[name]) >= _LEAST_IMPLIED * len(labelled)
             own = self._enums.get(name, []) + (unsaid[name] if is_often else [])
