@@ -72,7 +72,9 @@ class CallBuilder:
                 if name in before and name not in arguments and prediction[1] < _SURELY_IMPLIED
             }
             predictions = {name: each for name, each in predictions.items() if name not in settled}
-            request.certainty *= self._reader.merge(intent, arguments, predictions, lexicon)
+            request.certainty *= self._reader.merge(
+                intent, request.text, arguments, predictions, lexicon
+            )
 
         carried = {}
         if continues:

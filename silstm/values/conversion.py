@@ -24,24 +24,28 @@ _DAY_GRAINS = ("day", "week", "month", "year")
 _DECIMALS = 9  # past these lies only the noise of binary fractions
 
 
-def convert(resolved: Resolved, unit: str | None) -> int | float | str | None:
-    """The JSON value, or None if what was said cannot be given in `unit`.
+def convert(resolved: Resolved, unit: str | None, text: str) -> int | float | str | None:
+    """The JSON value, or None if what `text` says cannot be given in `unit`.
 
-    A time's unit is its `strftime` format. With no unit, a number is as it was said, a duration
-    is in seconds, and a time is in ISO 8601.
+    A time's unit is its `strftime` format, with Python 3.12's %:z for its zone.
+    With no unit, a number is as it was said, a duration
+    is in seconds, and a time is in ISO 8601. "percent" changes only a share: 一半 is 50.
     """
     value, said = resolved.value, resolved.unit
     if isinstance(value, str):
         return value
     if isinstance(value, datetime):
         if unit:
-            return value.strftime(unit)
+            return value.strftime(unit.replace("%:z", value.isoformat(timespec="seconds")[19:]))
         return (value.date() if resolved.grain in _DAY_GRAINS else value).isoformat()
     if isinstance(value, timedelta):
         value, said = value.total_seconds(), "秒"
     if said == "华氏度" and unit == "摄氏度":
         value, said = round((value - 32) / 1.8, 1), unit
-    if unit and said in _ROWS:
+    if unit == "percent":
+        is_share = said is None and 0 < value < 1 and not {".", "点"} & {*text}
+        value = round(100 * value, _DECIMALS) if is_share else value
+    elif unit and said in _ROWS:
         if unit not in _ROWS[said]:
             return None
         value = round(value * _ROWS[said][said] / _ROWS[said][unit], _DECIMALS)

@@ -12,6 +12,8 @@ from silstm.values.conversion import convert
         ("百分之七十五", "number", None, 75),
         ("百分之七十五", "number", "fraction", 0.75),
         ("百分之五十九", "number", "fraction", 0.59),
+        ("一半", "number", "percent", 50),
+        ("0.5", "number", "percent", 0.5),
         ("三公里", "number", "米", 3000),
         ("两斤", "number", "千克", 1),
         ("八十六华氏度", "number", "摄氏度", 30),
@@ -26,5 +28,5 @@ from silstm.values.conversion import convert
     ],
 )
 def test_a_value_is_given_in_the_functions_unit(text, kind, unit, expected):
-    converted = convert(resolve(text, kind, now=datetime(2027, 1, 1, 10)), unit)
+    converted = convert(resolve(text, kind, now=datetime(2027, 1, 1, 10)), unit, text)
     assert repr(converted) == repr(expected)

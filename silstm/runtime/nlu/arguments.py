@@ -17,6 +17,7 @@ from silstm.types import Intent, Slot
 from silstm.values import find_numbers, find_values, resolve
 from silstm.values.conversion import convert
 
+REPEAT = "repeat"  # the argument that says how a time repeats
 _SURE = 0.9  # from here, the network's value beats a listed one: 副驾后面 is not the listed 副驾
 _UNLIKELY = 0.2  # below this, the network knows no better than the span
 
@@ -42,7 +43,7 @@ class ArgumentReader:
         arguments = {}
         for name, own in named.items():
             parameter = parameters.get(name, {})
-            values = [_value(slot, parameter, now) for slot in own]
+            values = [_value(slot, parameter, REPEAT in parameters, now) for slot in own]
             if len(values) > 1 and parameter.get("count") == "one":
                 values = list(dict.fromkeys(values))
             is_list = len(values) > 1 or parameter.get("count") == "list"
@@ -66,6 +67,7 @@ class ArgumentReader:
     def merge(
         self,
         intent: Intent,
+        text: str,
         arguments: dict[str, Any],
         predictions: Mapping[str, Prediction],
         lexicon: Lexicon,
@@ -83,6 +85,8 @@ class ArgumentReader:
             is_value = value != AS_SAID and value not in ruled_out
             if name not in arguments:
                 wins = is_value and probability > absent
+                if wins and parameters[name].get("type") == "number" and _has_number(intent, text):
+                    wins = False  # 调小点 may imply 1, but not beside a number that the tagger lost
                 certainty *= probability if wins else absent
             else:
                 wins = is_value and _beats_slot(
@@ -122,16 +126,19 @@ def _by_argument(slots: Sequence[Slot]) -> dict[str, list[Slot]]:
     return named
 
 
-def _value(slot: Slot, parameter: Parameter, now: datetime | None) -> Any:
-    """A span that cannot be read as its type stays text, which the schema then reports."""
+def _value(slot: Slot, parameter: Parameter, can_repeat: bool, now: datetime | None) -> Any:
+    """A span that cannot be read as its type stays text, which the schema then reports.
+
+    So does 每天七点, unless the function has a place for the 每天.
+    """
     kind = parameter.get("type")
     if kind == "text":
         return slot.value
     resolved = slot.resolved or (resolve(slot.value, kind, now=now) if kind else None)
     if kind and not resolved and len(inside := find_values(slot.value, kind, now=now)) == 1:
         resolved = inside[0][2]  # the tagger took in a neighbouring word
-    value = convert(resolved, parameter.get("unit")) if resolved else None
-    if value is None:
+    value = convert(resolved, parameter.get("unit"), slot.text) if resolved else None
+    if value is None or (resolved and resolved.repeat and not can_repeat):
         return slot.value
     return str(value) if parameter.get("as_string") else value
 
@@ -147,6 +154,15 @@ def _beats_slot(
     if isinstance(said, list) and parameter.get("count") != "one":
         return False
     return name not in lexicon.slots and probability > _UNLIKELY
+
+
+def _has_number(intent: Intent, text: str) -> bool:
+    """Whether the request says one outside its slots."""
+    return any(
+        intent.start <= start < intent.end
+        and not any(s.start <= start < s.end for s in intent.slots)
+        for start, _ in find_numbers(text)
+    )
 
 
 def _are_conjoined(slots: Sequence[Slot], text: str) -> bool:

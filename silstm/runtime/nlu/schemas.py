@@ -1,9 +1,17 @@
 """Checking a request's arguments against its function's JSON Schema."""
 
+import re
+from collections.abc import Callable
 from typing import Any
 
 from silstm.model.spec import Spec
 from silstm.types import Intent
+
+# JSON Schema's own want a time zone, which a time has only if the caller's clock has one.
+_FORMATS = {
+    "date-time": re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d"),
+    "time": re.compile(r"\d\d:\d\d"),
+}
 
 
 class SchemaChecker:
@@ -18,8 +26,11 @@ class SchemaChecker:
         if intent.name not in self._validators:
             from jsonschema_rs import validator_for
 
+            formats = {name: _checker(pattern) for name, pattern in _FORMATS.items()}
             schema = self._schemas[intent.name]
-            self._validators[intent.name] = validator_for(schema, validate_formats=False)
+            self._validators[intent.name] = validator_for(
+                schema, formats=formats, validate_formats=True
+            )
         validator = self._validators[intent.name]
         if validator.is_valid(intent.arguments):
             return
@@ -37,3 +48,7 @@ class SchemaChecker:
             else:  # a fault of the whole, such as of its `oneOf`, is one of every argument
                 invalid |= dict.fromkeys([".".join(path)] if path else intent.arguments or [""])
         intent.missing, intent.invalid = tuple(missing), tuple(invalid)
+
+
+def _checker(pattern: re.Pattern[str]) -> Callable[[str], bool]:
+    return lambda value: bool(pattern.match(value))

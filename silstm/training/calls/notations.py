@@ -28,6 +28,7 @@ class Notation(NamedTuple):
 _NOTATIONS = (
     Notation("digits"),
     Notation("number"),
+    Notation("number", "percent"),
     Notation("number", "fraction"),
     *(Notation("duration", unit) for unit in DURATION_UNITS),
     *(Notation("number", unit) for unit in ("米", "公里", "克", "千克", "毫升", "升")),
@@ -60,7 +61,7 @@ def places(text: str, value: Any, notation: Notation) -> Iterator[Place]:
         if notation.type == "digits" and not isinstance(value, str):
             return
         for start, end, resolved in _found(text, notation.type):
-            said = convert(resolved, notation.unit)
+            said = convert(resolved, notation.unit, text[start:end])
             if said == value or (_is_numeral(said) and float(said or 0) == float(value)):
                 yield start, end
 

@@ -18,7 +18,7 @@ _UNIT = "|".join(sorted((unit for unit in UNITS if not unit.isascii()), key=len,
 _STATED_UNIT = re.compile(
     f"(?:单位[为是:：\\s]*|[（(]|以)({_UNIT})(?![\\w])|以?({_UNIT})(?:数|为单位)"
 )
-_TIME_FORMATS = {"date": "%Y-%m-%d", "date-time": "%Y-%m-%dT%H:%M:%S", "time": "%H:%M:%S"}
+_TIME_FORMATS = {"date": "%Y-%m-%d", "date-time": "%Y-%m-%dT%H:%M:%S%:z", "time": "%H:%M:%S"}
 
 
 class Property(NamedTuple):
@@ -80,11 +80,12 @@ def _property(name: str, cases: list[dict[str, Any]]) -> Property:
 
 
 def _unit(name: str, cases: list[dict[str, Any]]) -> str | None:
-    """As the name or the description states it. A range from 0 to 1 is of fractions."""
+    """As the name or the description states it. A range up to 1 or 100 is of shares."""
     words = f"{name} {' '.join(str(case.get('description', '')) for case in cases)}"
     if stated := _STATED_UNIT.search(words):
         return stated[1] or stated[2]
     for word in re.findall("[A-Z]?[a-z]+", words):
         if word.lower() in _ENGLISH_UNITS:
             return _ENGLISH_UNITS[word.lower()]
-    return "fraction" if any(case.get("maximum") == 1 for case in cases) else None
+    highest = next((case["maximum"] for case in cases if "maximum" in case), None)
+    return {1: "fraction", 100: "percent"}.get(highest or 0)
