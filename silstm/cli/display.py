@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, ParamSpec
@@ -14,10 +15,10 @@ import typer
 from silstm.errors import SilstmError
 from silstm.files import StrPath
 from silstm.progress import notices
+from silstm.types import Intent, Turn
 
 if TYPE_CHECKING:
     from silstm.evaluation import Evaluation
-    from silstm.types import Turn
 
 P = ParamSpec("P")
 log = logging.getLogger("silstm")
@@ -69,13 +70,14 @@ def counting(description: str, *, shown: bool) -> Iterator[Callable[[int], None]
             yield lambda done: progress.update(task, completed=done)
 
 
-def parse_line(turn: "Turn") -> str:
+def parse_line(turn: Turn) -> str:
     """A parse on one line. Its calls follow, where they hold more than the slots show."""
     from silstm.evaluation.terminal import printable
     from silstm.formats.writers import describe
     from silstm.runtime.explanations.calls import request_text, says_more_than_slots
 
-    line = "  ".join(describe(turn)).rstrip()
+    said = tuple(Intent(each.name, each.confidence, slots=each.slots) for each in turn.intents)
+    line = "  ".join(describe(replace(turn, intents=said))).rstrip()
     requests = [request for request in turn.intents if request.in_scope]
     if any(map(says_more_than_slots, requests)):
         line += "  => " + " + ".join(map(request_text, requests))
