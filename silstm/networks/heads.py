@@ -10,6 +10,8 @@ from silstm.model.tags import FORBIDDEN
 from silstm.networks.layers import largest, mean
 
 UNLABELLED = -1
+ACTIONS = 8  # at most: open, close, up, down and so on
+_ACTION_GAIN = 2  # so that the shared weights learn sooner than each intent's own
 _WHOLE_PRIOR = 3.0  # log odds
 
 
@@ -45,13 +47,19 @@ class Values(nn.Module):
 
 
 class FollowUps(nn.Module):
-    """What `model.relations` describes. `kinship` [intents, 2, intents] is counted, not learned."""
+    """What `model.relations` describes.
+
+    `kinship` [intents, 2, intents] and `actions` [intents, ACTIONS] are counted, not learned.
+    Intents with one action share weights, so that 关掉 fits all those that close alike.
+    """
 
     kinship: Tensor
+    actions: Tensor
 
     def __init__(self, inputs: int, intents: int) -> None:
         super().__init__()
-        self.scores = nn.Linear(2 * inputs, REPAIRS + 1 + intents)
+        self.scores = nn.Linear(2 * inputs, REPAIRS + 1 + ACTIONS + intents)
+        self.register_buffer("actions", torch.zeros(intents, ACTIONS))
         nn.init.constant_(self.scores.bias[Relation.WHOLE], _WHOLE_PRIOR)
         self.register_buffer("kinship", torch.zeros(intents, 2, intents, dtype=torch.uint8))
 
@@ -74,7 +82,8 @@ class FollowUps(nn.Module):
         )
 
     def _split(self, scores: Tensor) -> tuple[Tensor, ...]:
-        return tuple(scores.split([REPAIRS, 1, len(self.kinship)], 1))
+        relations, repairs, actions, own = scores.split([REPAIRS, 1, ACTIONS, len(self.actions)], 1)
+        return relations, repairs, own + _ACTION_GAIN * actions @ self.actions.T
 
 
 def _pooled(states: Tensor, mask: Tensor | None) -> Tensor:

@@ -17,6 +17,7 @@ EXCLUDE = "exclude"  # the argument that takes what the user ruled out
 # A follow-up's few words say little of an argument that they do not name. Below this probability,
 # a predicted value yields to the last request's.
 _SURELY_IMPLIED = 0.9
+_NOTHING_NEW = 0.3  # 我这边也开 adds something, so the same call again has most likely missed it
 _PAST_SIDE_TALK = 0.7  # that a pronoun does not stand for something in the talk just before it
 
 
@@ -82,6 +83,10 @@ class CallBuilder:
             request.certainty *= max(continues, 1 - continues) if carried else 1
         if continues > 0.5:
             arguments |= carried
+            last = request.past[0]
+            is_same = (intent.name, arguments) == (last.intent, flattened(last.arguments))
+            if is_same and "也" in request.tokens.symbols:
+                request.certainty *= _NOTHING_NEW
             intent.carried, intent.replaces = tuple(carried), request.repairs
         intent.carried += tuple(referred)
         if options.defaults:

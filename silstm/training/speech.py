@@ -74,6 +74,7 @@ class FollowUpSpeech:
     same_thing_more: list[str]
     same_thing_with_value: list[str]
     with_number: list[str]
+    before_number: list[str]
     also: list[str]
     adding: list[str]
     repairs: list[str]

@@ -124,9 +124,8 @@ def train(
         torch.manual_seed(seed)
         network = build_network(settings, spec)
         start.initialise(network, material, seed)
-        if topics and network.follow_ups:  # a base model keeps its own intents' kinship
-            kinship = network.follow_ups.kinship
-            kinship.copy_(kinship.maximum(torch.from_numpy(topics.kinship())))
+        if topics and network.follow_ups:
+            topics.initialise(network.follow_ups)
 
         # Fit.
         dataset_of = partial(

@@ -13,12 +13,13 @@ from silstm.training.augment.base import Generator, draw, raised
 from silstm.training.augment.slot_values import common_words
 from silstm.training.augment.word_noise import core_of
 from silstm.training.calls.topics import Topic, Topics, words_of
-from silstm.training.data.examples import OUT_OF_SCOPE, TrainingExample
+from silstm.training.data.examples import OUT_OF_SCOPE, TrainingExample, shifted
 from silstm.training.speech import follow_up_speech
 from silstm.types import Span
 
-_MOST = 0.6  # for each real turn, where the data is scarce
+_MOST = 0.7  # for each real turn, where the data is scarce
 _NOVELTY = 0.2
+_UNITS = tuple("度档挡格级")  # people often leave these out
 _ANY_NAME = 0.35  # with so few words around it, a name has to be known by its kind
 _NAME_TAGS = {"place": "ns", "person": "nr"}
 _THINGS = ("它", "它", "它", "这个", "那个", "这玩意")  # the pronouns, by how often they are said
@@ -60,7 +61,8 @@ class FollowUps(Generator):
         kinds = {
             self._by_verb: 5.0,
             self._without_thing: 3,
-            self._with_number: 1,
+            self._with_number: 3,
+            self._within_a_turn: 2,
             self._other_value: 4,
             self._other_thing: 2.5,
             self._phrase: 2,
@@ -136,7 +138,30 @@ class FollowUps(Generator):
             patterns = [pattern for pattern in patterns if "{do}" in pattern]
         verbs = [verb for verb in (*action.verbs, *action.also) if verb[-1] not in "点些儿丢"]
         pattern = rng.choice(patterns).replace("{do}", rng.choice(verbs)).replace("{it}", "它")
-        return _framed(pattern, value, source, Relation.OPEN)
+        made = _framed(pattern, value, source, Relation.OPEN)
+        owner = self._value(source, rng, numbers=False) if rng.random() < 0.5 else None
+        if owner is None or owner.spans[0].name in topic.slots:
+            return made
+        owner = owner.surrounded("", rng.choice(words.before_number))
+        # 副驾二十六度 is a request by itself, as its unit tells the thing.
+        has_unit = value.text.endswith(_UNITS)
+        verb = rng.choice(verbs) if topic.action != "set" or rng.random() < 0.4 else ""
+        made = _joined(owner, value.surrounded(verb))._replace(implied=None, parts=())
+        return made._replace(intents=source.intents, relation=Relation.OPEN, fragment=not has_unit)
+
+    def _within_a_turn(
+        self, source: TrainingExample, topic: Topic, rng: random.Random
+    ) -> TrainingExample | None:
+        """关上主驾车窗打开副驾的, 主驾二十度副驾二十六度: these teach where to cut."""
+        make = self._with_number if topic.action == "set" else self._by_verb
+        later = make(source, topic, rng)
+        if not (later and later.spans and self.material.config.network.boundaries):
+            return None
+        first = make(source, topic, rng) if topic.action == "set" else None
+        if first is None or first.fragment:
+            first = core_of(self.material.draw_command(rng) if rng.random() < 0.5 else source)
+        is_one_value = len(later.spans) == 1 and self._is_number(later.spans[0])
+        return None if is_one_value else _joined(first, later)
 
     def _other_value(
         self, source: TrainingExample, topic: Topic, rng: random.Random
@@ -150,6 +175,8 @@ class FollowUps(Generator):
             old = self.material.values.another(value, span, _NOVELTY, rng)
             pattern = rng.choice(words.repairs).replace("{old}", old)
             return _framed(pattern, value, source, Relation.SAME_BOTH)._replace(repairs=True)
+        if self._is_number(span) and topic.action:
+            return None  # a bare number sets, whatever the last request did
         pattern = rng.choice(words.also if roll < 0.85 else words.adding)
         return _framed(pattern, value, source, Relation.SAME_BOTH)
 
@@ -259,7 +286,7 @@ class FollowUps(Generator):
         example, span = rng.choice(drawn)
         text = self.material.values.another(example, span, _NOVELTY, rng)
         if self._is_number(span) and rng.random() < 0.4:
-            text = text.rstrip("度档挡格级") or text
+            text = text.rstrip("".join(_UNITS)) or text
         elif (kind := self._kind(source, span)) and rng.random() < _ANY_NAME:
             text = rng.choice(common_words((_NAME_TAGS[kind],)))
         # A number's unit may imply other arguments, which is for the real examples to teach.
@@ -285,6 +312,14 @@ def _bare(slot: str, text: str, source: TrainingExample) -> TrainingExample:
     return TrainingExample(text, source.intents, (Span(slot, 0, len(text), text),), implied=())
 
 
+def _joined(first: TrainingExample, later: TrainingExample) -> TrainingExample:
+    cut, text = len(first.text), first.text + later.text
+    spans = first.spans + shifted(later.spans, cut)
+    return TrainingExample(
+        text, first.intents + later.intents, spans, parts=((0, cut), (cut, len(text)))
+    )
+
+
 def _key(example: TrainingExample) -> str:
     return match_key(example.wording.replace("*", "X"))
 
@@ -301,6 +336,8 @@ def _framed(
 
 
 def _dressed(example: TrainingExample, rng: random.Random) -> TrainingExample:
+    if example.parts:
+        return example
     words = follow_up_speech()
     before = rng.choice(words.before) if rng.random() < 0.3 else ""
     has_ending = example.text[-1] in "吧呢吗嘞咧"

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import torch
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.preprocessing import normalize
 
@@ -16,6 +17,7 @@ from silstm.model.graphs import Array
 from silstm.model.memory import EMPTY, last_intent
 from silstm.model.relations import FULL_KINSHIP, Relation
 from silstm.model.spec import Spec
+from silstm.networks.heads import FollowUps
 from silstm.training.data.examples import TrainingExample
 from silstm.training.speech import follow_up_speech, speech
 
@@ -135,6 +137,13 @@ class Topics:
                     for key, own in parameters[name].items()
                 }
         return replace(spec, parameters=parameters)
+
+    def initialise(self, head: FollowUps) -> None:
+        """A base model keeps what it knew of its own intents."""
+        head.kinship.copy_(head.kinship.maximum(torch.from_numpy(self.kinship())))
+        for intent, topic in self.of.items():
+            if topic.action and not head.actions[intent].any():
+                head.actions[intent, list(follow_up_speech().actions).index(topic.action)] = 1
 
     def kinship(self) -> Array:
         """[last intent, its thing or its action, intent], from 0 to FULL_KINSHIP."""
