@@ -17,14 +17,16 @@ import time
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
+from string import digits
 from typing import Any, NamedTuple
 
 import hassil
 
 from benchmarks.common import DATA, run_parts, trained
+from silstm.correction import Corrector
 from silstm.lexicon import Lexicon
 from silstm.templates import Rules, Templates
-from silstm.templates.numbers import NUMBER_CHARACTERS
+from silstm.text.numerals import NUMERALS
 from silstm.text.pinyin import homophones, syllable
 from silstm.text.tokens import split_characters
 
@@ -74,7 +76,7 @@ def with_homophone(test: Test, rng: random.Random, in_name: bool) -> str | None:
     text = test.text
     names = places(text, [name for names in test.lists.values() for name in names])
     values = places(text, [value for value in test.values.values() if isinstance(value, str)])
-    elsewhere = {p for p, c in enumerate(text) if c not in NUMBER_CHARACTERS} - names - values
+    elsewhere = {p for p, c in enumerate(text) if c not in NUMERALS + digits} - names - values
     choices = {
         place: alike
         for place in sorted(names if in_name else elsewhere)
@@ -185,6 +187,7 @@ def rules() -> None:
 
     def prepare(test: Test, with_kinds: bool = False) -> Callable[[], Answer]:
         lexicon = Lexicon.of(test.lists | test.kinds if with_kinds else test.lists)
+        corrector = Corrector(lexicon)
 
         def parse() -> Answer:
             text, tokens = test.text, split_characters(test.text)
@@ -192,7 +195,11 @@ def rules() -> None:
             match = match or matcher.match_near(text, tokens, lexicon, None)
             if match is None:
                 return None, {}
-            return match.intent, {s.name: s.value or text[s.start : s.end] for s in match.slots}
+            values = dict(match.fixed)
+            for name, start, end, value, thesaurus, *_ in match.slots:
+                heard = corrector.correct(thesaurus or "", text[start:end])
+                values[name] = heard if value is None else value
+            return match.intent, values
 
         return parse
 

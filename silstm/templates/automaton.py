@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from silstm.templates.expressions import AnyOrder, Choice, Expression, Group, Literal, Reference
-from silstm.templates.lattice import Edge, Lattice, OverworkedError
+from silstm.templates.lattice import Edge, Filled, Lattice, OverworkedError
 from silstm.templates.lists import Wildcard
 
 # A path's cost, in fields that do not overflow into one another. The weightiest comes first.
@@ -22,14 +22,6 @@ class State:
     lists: tuple[tuple[Reference, "State"], ...] = ()
     wildcards: tuple[tuple[Reference, "State"], ...] = ()
     is_final: bool = False
-
-
-class Filled(NamedTuple):
-    """A stretch of the turn that a list took, or that was skipped if there is no reference."""
-
-    reference: Reference | None
-    start: int
-    edge: Edge
 
 
 class Path(NamedTuple):
@@ -105,11 +97,12 @@ class Search:
             if not characters or not (chart or running):
                 break
             for state, (cost, trail) in chart.pop(position, {}).items():
-                step = cost
-                for character in characters:
-                    for target in state.characters.get(character, ()):
-                        reach(position + 1, target, step, trail)
-                    step = cost + _HOMOPHONE
+                for target in state.characters.get(characters[0], ()):
+                    reach(position + 1, target, cost, trail)
+                for meant in characters[1:]:
+                    for target in state.characters.get(meant, ()):
+                        filled = Filled(None, position, Edge(position + 1, None, 1, meant))
+                        reach(position + 1, target, cost + _HOMOPHONE, (*trail, filled))
                 if state.lists or position in lattice.skips:
                     self._follow_edges(position, state, cost, trail, state is first)
                 if state.wildcards and position in lattice.cuts:
@@ -136,7 +129,8 @@ class Search:
                 # The square favours one long name over two short ones.
                 step = edge.homophones * _HOMOPHONE - (edge.end - position) ** 2 * _NAME
                 filled = Filled(reference, position, edge)
-                self._reach(edge.end, target, cost + step, (*trail, filled))
+                for after in target.characters.get(edge.unit, ()) if edge.unit else (target,):
+                    self._reach(edge.end, after, cost + step, (*trail, filled))
         for end, is_doubtful in lattice.skips.get(position, ()):
             step = _FILLER if lattice.is_near else end - position
             if is_doubtful or (state.wildcards and not is_first):

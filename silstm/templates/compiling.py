@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from silstm.templates.document import Fields, Text, as_items, as_text
+from silstm.templates.document import Fields, Text, as_fields, as_items, as_json, as_text
 from silstm.templates.expressions import (
     AnyOrder,
     Chain,
@@ -36,7 +36,10 @@ _DEEPEST = 64  # groups and rules inside one another
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _BRACKET = re.compile(r"\\.|[][(){}<>]")
-_is_template = re.compile(r"[][(){}<>|]").search
+_is_template = re.compile(r"[][(){}<>|｜]").search
+# As a Chinese keyboard types them. Outside brackets, a semicolon is punctuation.
+_HALF_WIDTH = str.maketrans("（）【】［］｛｝＜＞｜", "()[][]{}<>|")
+_SEMICOLON, _COLON = re.compile(r"；(?=.*\))"), re.compile(r"：(?=[^{]*\})")
 _SPACE_BY_CHINESE = re.compile(r" (?=[\u2e80-\uffff])|(?<=[\u2e80-\uffff]) ")
 _SIGNS = (".", ":", "-")
 _EMPTY = Literal("", "")
@@ -46,9 +49,9 @@ def _refusal(text: Text, cause: str) -> Exception:
     return text.error(f"{cause}, in {text:.60}{'…' * (len(text) > 60)}")
 
 
-def _check_brackets(text: Text) -> None:
+def _check_brackets(text: Text, source: str) -> None:
     opened: list[str] = []
-    for bracket in _BRACKET.findall(text):
+    for bracket in _BRACKET.findall(source):
         if bracket in _CLOSERS:
             opened.append(bracket)
             if len(opened) > _DEEPEST_BRACKETS:
@@ -65,9 +68,10 @@ def _parse(text: Text) -> Any:
 
     if len(text) > LONGEST_TEMPLATE:
         raise _refusal(text, f"more than {LONGEST_TEMPLATE:,} characters; use a list")
-    _check_brackets(text)
+    source = _SEMICOLON.sub(";", _COLON.sub(":", text.translate(_HALF_WIDTH)))
+    _check_brackets(text, source)
     try:
-        return parse_sentence(str(text)).expression
+        return parse_sentence(source).expression
     except (ParseError, AssertionError):
         cause = "empty brackets, a last backslash, or `|` and `;` in the same brackets"
         raise _refusal(text, cause) from None
@@ -98,7 +102,12 @@ class Compiler:
 
     def literal(self, text: str) -> Expression:
         if text not in self.literals:
-            literal: Expression = Literal(text, spell(text))
+            # What follows a chunk is open: `不，(开|关)` keeps its comma, and `关了？` asks no less
+            # without its mark.
+            key = spell(text + "啊")[:-1] if text.rstrip().endswith((",", "，")) else spell(text)
+            literal: Expression = Literal(text, key.removesuffix("?"))
+            if text.rstrip().endswith(("?", "？")):
+                literal = Choice([Literal(text, key.removesuffix("?") + "?"), literal])
             # Tokens keep these signs only beside digits, as in `{hour}:{minute}`.
             if text.strip() in _SIGNS:
                 literal = Choice([Literal(text, text.strip()), literal])
@@ -188,8 +197,8 @@ class Scope:
     def _list(self, name: str, fields: Fields) -> Source:
         if "values" in fields:
             items = as_items(fields.field("values"), "`values`")
-            if not items:
-                raise fields.error(f"the list `{name:.40}` has no values")
+            if not items:  # it waits for a thesaurus
+                return self._compiler.open_lists.setdefault(name, OpenList(name))
             return Values(name, [self._value(item) for item in items])
         if "range" in fields:
             return read_range(name, fields.field("range"))
@@ -198,16 +207,15 @@ class Scope:
         raise fields.error(f"the list `{name:.40}` needs `values`, `range` or `wildcard: true`")
 
     def _value(self, item: Any) -> Value:
-        if isinstance(item, Fields):
-            text = as_text(item.field("in"), "`in`")
-            out = str(as_text(item.field("out"), "`out`")) or None
-        else:
-            text = as_text(item, "a value")
-            out = None if _is_template(text) else str(text)
-        forms = self._forms(text) if _is_template(text) else [text.strip()]
+        fields = item if isinstance(item, Fields) else None
+        text = as_text(item, "a value") if fields is None else as_text(item.field("in"), "`in`")
+        out = as_json(item.field("out")) if fields else ""
+        context = as_json(as_fields(item.field("context"), "`context`")) if fields else {}
+        is_template = _is_template(text.translate(_HALF_WIDTH) if fields else text)
+        forms = self._forms(text) if is_template else [text.strip()]
         if not (spoken := tuple(dict.fromkeys(filter(spell, forms)))):
             raise text.error("a value with no words; write it as text, or with `in` and `out`")
-        return Value(spoken, out)
+        return Value(spoken, None if out == "" else out, context)
 
     def _forms(self, text: Text) -> list[str]:
         self._in_value = True

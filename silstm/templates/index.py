@@ -7,7 +7,9 @@ from silstm.templates.expressions import Expression, Feature
 from silstm.templates.lattice import Lattice
 from silstm.templates.lists import Wildcard
 
-_CLAUSES = 8  # kept for each template; `_satisfied` halves this three times
+_CLAUSES = (
+    8  # kept for each template, as more rule out little; `_satisfied` halves this three times
+)
 
 
 class Index:
@@ -53,6 +55,10 @@ class Index:
 
     def by_lattice(self, lattice: Lattice) -> int:
         """Those whose required lists were found too, and that have a place for each character."""
+        features = [*"".join(lattice.characters), *lattice.edges]
+        return self.holding(lattice) & self._satisfied(self._unconditional, features)
+
+    def holding(self, lattice: Lattice) -> int:
         fitting, holds = self.everything, self._holds
         for position, characters in enumerate(lattice.characters):
             if not lattice.covered >> position & 1:
@@ -60,8 +66,7 @@ class Index:
                 for character in characters:
                     holders |= holds.get(character, 0)
                 fitting &= holders
-        features = [*"".join(lattice.characters), *lattice.edges]
-        return (fitting | self._wild) & self._satisfied(self._unconditional, features)
+        return fitting | self._wild
 
 
 def members(bits: int) -> Iterator[int]:

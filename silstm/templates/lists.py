@@ -1,5 +1,6 @@
 """What a `{list}` can stand for. Each is compared by identity."""
 
+import json
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
@@ -14,7 +15,8 @@ _PARTS = {"": 1, "halves": 2, "tenths": 10}
 
 class Value(NamedTuple):
     forms: tuple[str, ...]  # the ways to say it
-    out: str | None
+    out: Any  # a JSON value; None stands for the form
+    context: dict[str, Any]
 
 
 @dataclass(eq=False)
@@ -47,6 +49,15 @@ class Range:
     def holds(self, number: int | Fraction) -> bool:
         whole, rest = divmod(number, 1)
         return whole in self.wholes and self.parts % rest.denominator == 0
+
+    @property
+    def is_percentage(self) -> bool:
+        """A temperature may end at 100 too, but then it has fractions."""
+        return self.wholes[0] in (0, 1) and self.wholes[-1] == 100 and self.parts == 1
+
+    def value_of(self, number: int | Fraction) -> int | float:
+        value = number * self.multiplier
+        return int(value) if value.denominator == 1 else float(value)
 
     def spelt(self, language: str) -> list[tuple[str, int]]:
         """Its whole numbers in the words of a language other than Chinese."""
@@ -117,5 +128,6 @@ def whole_numbers(first: int, last: int, step: int) -> range:
     return range(first, last + 1, step)
 
 
-def plain_number(number: int | Fraction) -> int | float:
-    return int(number) if number.denominator == 1 else float(number)
+def value_text(value: Any) -> str:
+    """A JSON value as a slot's `value`, which is always text."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from silstm.files import StrPath
 from silstm.templates.document import (
@@ -11,6 +11,7 @@ from silstm.templates.document import (
     Text,
     as_fields,
     as_items,
+    as_json,
     as_text,
     placed,
     read_document,
@@ -37,26 +38,32 @@ class Definitions:
         return {"lists": self.lists, "expansion_rules": self.rules}
 
 
-@dataclass
+class Requirement(NamedTuple):
+    values: list[Any]  # of a context's key; any will do if there are none
+    slot: str | None  # the argument that takes the value
+
+
 class Block:
     """Sentences of one intent that share fixed slots, a context and definitions."""
 
-    intent: str
-    sentences: list[Text]
-    slots: dict[str, list[str]]
-    requires: dict[str, list[str]]
-    excludes: dict[str, list[str]]
-    own: Definitions
-
-    def to_dict(self) -> dict[str, Any]:
-        fields = {
-            "sentences": self.sentences,
-            "slots": self.slots,
-            "requires_context": self.requires,
-            "excludes_context": self.excludes,
-            **self.own.to_dict(),
+    def __init__(self, intent: str, item: Any) -> None:
+        fields = as_fields(item, "each item of `data`, such as `- sentences: [...]`,")
+        keys = "sentences", "slots", "requires_context", "excludes_context", "required_keywords"
+        fields.refuse_misspelt(*keys, "lists", "expansion_rules")
+        if "sentences" not in fields:
+            raise fields.error(f"this block of `{intent:.40}` has no `sentences`")
+        self.intent, self.fields, self.own = intent, fields, Definitions.of(fields)
+        self.sentences = _texts(fields.field("sentences"), "a sentence")
+        self.keywords = _texts(fields.field("required_keywords"), "a keyword")
+        self.response = str(as_text(fields.field("response"), "`response`")) or None
+        self.requires = _context(fields, "requires_context")
+        self.excludes = _context(fields, "excludes_context")
+        # A model of format 2 stores each fixed value as a list of one.
+        self.slots: dict[str, Any] = {
+            name: value[0] if isinstance(value, list) and len(value) == 1 else value
+            for name, value in as_json(as_fields(fields.field("slots"), "`slots`")).items()
+            if value != ""
         }
-        return {key: value for key, value in fields.items() if value}
 
 
 def _texts(item: Any, what: str) -> list[Text]:
@@ -65,32 +72,14 @@ def _texts(item: Any, what: str) -> list[Text]:
     return [as_text(each, what) for each in items]
 
 
-def _context(fields: Fields, key: str) -> dict[str, list[str]]:
-    """The values that a context names. `{slot: true}` names none."""
+def _context(fields: Fields, key: str) -> dict[str, Requirement]:
     context = {}
-    for name, item in as_fields(fields.field(key), f"`{key}`").items():
-        given = item.field("value") if isinstance(item, Fields) else item
-        if values := _texts(given, "a context's value"):
-            context[str(name)] = list(map(str, values))
+    for name, item in as_json(as_fields(fields.field(key), f"`{key}`")).items():
+        given = item if isinstance(item, dict) else {"value": item}
+        value, slot = given.get("value", ""), given.get("slot")
+        values = value if isinstance(value, list) else [] if value == "" else [value]
+        context[name] = Requirement(values, name if slot is True else str(slot) if slot else None)
     return context
-
-
-def _block(intent: Text, item: Any) -> Block:
-    fields = as_fields(item, "each item of `data`, such as `- sentences: [...]`,")
-    fields.refuse_misspelt(
-        "sentences", "slots", "requires_context", "excludes_context", "lists", "expansion_rules"
-    )
-    if "sentences" not in fields:
-        raise fields.error(f"this block of `{intent:.40}` has no `sentences`")
-    slots = as_fields(fields.field("slots"), "`slots`")
-    return Block(
-        str(intent),
-        _texts(fields.field("sentences"), "a sentence"),
-        {str(name): list(map(str, _texts(v, "a fixed slot's value"))) for name, v in slots.items()},
-        _context(fields, "requires_context"),
-        _context(fields, "excludes_context"),
-        Definitions.of(fields),
-    )
 
 
 @dataclass
@@ -110,7 +99,12 @@ class Merged:
     def _add(self, document: Fields) -> None:
         keys = "intents", "lists", "expansion_rules", "skip_words"
         document.refuse_misspelt("language", *keys)
-        if document and document.keys().isdisjoint(keys):
+        if "data" in document and "intents" not in document:
+            raise document.error(
+                "one part of Home Assistant's sources; use the compiled file, such as "
+                "data/zh-CN.json in the package home-assistant-intents"
+            )
+        if document.keys().isdisjoint(keys):
             raise document.error("not a template file: it has no `intents`")
         self.language = self.language or str(as_text(document.field("language"), "`language`"))
         self._define(Definitions.of(document))
@@ -120,7 +114,7 @@ class Merged:
             intent = as_fields(item, f"the intent `{name:.40}`, which holds `data`,")
             if not name.strip() or "data" not in intent:
                 raise name.error("an intent needs a name and `data`, with `- sentences:` under it")
-            self.blocks += [_block(name, b) for b in as_items(intent.field("data"), "`data`")]
+            self.blocks += [Block(str(name), b) for b in as_items(intent.field("data"), "`data`")]
 
     def _define(self, new: Definitions) -> None:
         """Lists of values add up. Any other name defined again keeps its meaning in older files."""
@@ -145,7 +139,10 @@ class Merged:
     def to_dict(self) -> dict[str, Any]:
         intents: dict[str, dict[str, list[Any]]] = {}
         for block in self.blocks:
-            intents.setdefault(block.intent, {"data": []})["data"].append(block.to_dict())
+            fields = {key: v for key, v in (block.fields | block.own.to_dict()).items() if v}
+            intents.setdefault(block.intent, {"data": []})["data"].append(
+                {"sentences": []} | fields
+            )
         return {
             "language": self.language,
             "intents": intents,

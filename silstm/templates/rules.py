@@ -1,49 +1,25 @@
 """Templates as rules: which of them a whole turn matches, and with what slots."""
 
 import logging
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from silstm.lexicon import Lexicon
-from silstm.lexicon.forms import key_of
-from silstm.templates.automaton import Filled, Search, State, build
+from silstm.templates.automaton import Search, State, build
+from silstm.templates.context import Context
 from silstm.templates.index import Index, members
 from silstm.templates.lattice import MOST_STEPS, Lattice, LatticeBuilder, OverworkedError
-from silstm.templates.lists import OpenList, Range, Source, Wildcard, plain_number
-from silstm.templates.ranking import Parse, best_parses
-from silstm.templates.sounds import values_by_sound
+from silstm.templates.lists import Source, Wildcard
+from silstm.templates.match import Parse, RuleMatch, match_of, parse_of
+from silstm.templates.ranking import best_parses
 from silstm.templates.spelling import spell
 from silstm.templates.templates import Template, Templates
+from silstm.text.mishearing import probability_of_mishearing
 from silstm.text.tokens import Tokens
 
+NEAR = 0.99  # the confidence of a near match with no homophone, since 1 means an exact one
+
 log = logging.getLogger("silstm")
-
-
-class RuleSlot(NamedTuple):
-    """A slot with its span in the caller's text. A fixed slot's span is empty, at 0.
-
-    `value` is a list's `out`, a range's number, a fixed value, or the value of the one thesaurus
-    entry that was named. `number` is set for a range, and `thesaurus` for an open list.
-    """
-
-    name: str
-    start: int
-    end: int
-    value: str | None = None
-    number: int | float | None = None
-    thesaurus: str | None = None
-
-
-class RuleMatch(NamedTuple):
-    """`slots` has the spoken ones in order, then the fixed ones.
-
-    `wildcards` counts the slots that took any text, and so may hold a homophone or a filler.
-    """
-
-    intent: str
-    template: Template
-    slots: tuple[RuleSlot, ...]
-    wildcards: int = 0
 
 
 class Rules:
@@ -70,110 +46,101 @@ class Rules:
         lexicon: Lexicon,
         prefer: Sequence[str | None] = (),
         among: Sequence[str] | None = None,
+        defaults: Mapping[str, Any] | None = None,
     ) -> RuleMatch | None:
-        """The best rule that matches all the tokens.
+        """The best rule that matches all the tokens, of the intents `among` if those are given.
 
         `prefer` has intents, the likeliest first, to decide what the templates leave open.
-        If `among` is given, only its intents' rules are tried.
         """
         key = spell(text, tokens)
-        candidates = self._index.by_characters(key)
-        if among is not None:
-            candidates &= self._of_intents(among)
+        candidates = self._index.by_characters(key) & self._of_intents(among)
         if not candidates or not key:
             return None
-        found = self._best(Lattice(text, tokens, key), candidates, lexicon, prefer)
+        found = self._best(Lattice(text, tokens, key), candidates, lexicon, prefer, defaults)
         if found and found.wildcards and found.intent in self._with_lists:
             # A wildcard takes any text, even a misheard name or number of another template.
-            near = self.match_near(text, tokens, lexicon, [found.intent])
+            near = self.match_near(text, tokens, lexicon, [found.intent], defaults)
             if near and near.wildcards < found.wildcards and _listed(near) > _listed(found):
                 return near
         return found
 
     def match_near(
-        self, text: str, tokens: Tokens, lexicon: Lexicon, intents: Sequence[str | None] | None
+        self,
+        text: str,
+        tokens: Tokens,
+        lexicon: Lexicon,
+        intents: Sequence[str | None] | None,
+        defaults: Mapping[str, Any] | None = None,
     ) -> RuleMatch | None:
-        """The best rule of these intents, forgiving homophones and fillers.
+        """The best rule of these intents, forgiving fillers and likely mishearings.
 
         `intents` has the likeliest first. None allows any, and prefers none.
         """
-        key, candidates = spell(text, tokens), self._index.everything
-        if intents is not None:
-            candidates = self._of_intents(intents)
+        key = spell(text, tokens)
+        characters = list(map(self._builder.homophones, key))
+        candidates = self._of_intents(intents) & self._index.by_characters("".join(characters))
         if not candidates or not key:
-            return None
-        characters = list(map(self._builder.homophones.of, key))
-        candidates &= self._index.by_characters("".join(characters))
-        if not candidates:
             return None
         lattice = Lattice(text, tokens, key)
         lattice.characters, lattice.is_near = characters, True
-        return self._best(lattice, candidates, lexicon, intents or ())
+        return self._best(lattice, candidates, lexicon, intents or (), defaults)
 
-    def _of_intents(self, intents: Sequence[str | None]) -> int:
+    def with_room_for(self, lattice: Lattice, lexicon: Lexicon) -> Iterator[Template]:
+        """Fill a lattice, and give the templates that have a place for each of its characters."""
+        self._builder.fill(lattice, lexicon, self.templates.sources)
+        return map(self.templates.templates.__getitem__, members(self._index.holding(lattice)))
+
+    def _of_intents(self, intents: Sequence[str | None] | None) -> int:
+        if intents is None:
+            return self._index.everything
         return sum({self._by_intent.get(intent or "", 0) for intent in intents})
 
     def _best(
-        self, lattice: Lattice, candidates: int, lexicon: Lexicon, prefer: Sequence[str | None]
+        self,
+        lattice: Lattice,
+        candidates: int,
+        lexicon: Lexicon,
+        prefer: Sequence[str | None],
+        defaults: Mapping[str, Any] | None,
     ) -> RuleMatch | None:
         wanted: dict[Source, None] = {}
         for number in members(candidates):
             wanted |= self._sources[number]
+        context = Context(lexicon, self.templates.kinds, defaults or {})
         try:
             self._builder.fill(lattice, lexicon, wanted)
-            parses = self._parses(lattice, candidates & self._index.by_lattice(lattice))
+            candidates &= self._index.by_lattice(lattice)
+            parses = list(self._parses(lattice, candidates, context))
         except OverworkedError:
             log.warning("No rule was applied to a turn that took over %d steps", MOST_STEPS)
             return None
         if not parses:
             return None
-        best, *equals = best_parses(parses, lattice, prefer)
-        slots = []
-        for filled in best.path.stretches:
-            if filled.reference and filled.reference.slot:
-                slot = _slot(
-                    filled.reference.slot, filled.reference.source, filled, lattice, lexicon
-                )
-                if slot is None:
-                    return None
-                slots.append(slot)
-        spoken = {slot.name for slot in slots}
-        for name, values in best.template.block.slots.items():
-            is_agreed = all(other.template.block.slots.get(name) == values for other in equals)
-            if is_agreed and name not in spoken:
-                slots += [RuleSlot(name, 0, 0, value) for value in values]
-        return RuleMatch(best.template.intent, best.template, tuple(slots), best.wildcards)
+        best = best_parses(parses, prefer)
+        if not lattice.is_near:
+            return match_of(*best)
+        confidence = _confidence(best[0], lattice.key)
+        return match_of(*best)._replace(confidence=confidence) if confidence > 0.5 else None
 
-    def _parses(self, lattice: Lattice, candidates: int) -> list[Parse]:
-        search, parses = Search(lattice), []
+    def _parses(self, lattice: Lattice, candidates: int, context: Context) -> Iterator[Parse]:
+        search = Search(lattice)
         for number in members(candidates):
             template = self.templates.templates[number]
             if number not in self._automata:
                 self._automata[number] = build(template.expression)
-            if path := search.best_path(self._automata[number]):
-                parses.append(Parse(template, path, lattice))
-        return parses
+            path = search.best_path(self._automata[number])
+            if path and (parse := parse_of(template, path.stretches, lattice, context)):
+                yield parse._replace(guesses=path.guesses) if lattice.is_near else parse
 
 
 def _listed(match: RuleMatch) -> int:
-    return sum(slot.start < slot.end for slot in match.slots) - match.wildcards
+    return len(match.slots) - match.wildcards
 
 
-def _slot(
-    name: str, source: Source, filled: Filled, lattice: Lattice, lexicon: Lexicon
-) -> RuleSlot | None:
-    """None for a name that only seemed to be listed, as 十号灯 beside 四号灯."""
-    start, end = lattice.text_span(filled.start, filled.edge.end)
-    meaning = filled.edge.meaning
-    if isinstance(source, OpenList):
-        thesaurus, heard = lexicon.thesauri[source.name], lattice.text[start:end]
-        values = {entry.value for entry in thesaurus.named(key_of(heard))}
-        if filled.edge.homophones and not (values := values or values_by_sound(thesaurus, heard)):
-            return None
-        value = values.pop() if len(values) == 1 else None
-        return RuleSlot(name, start, end, value, thesaurus=source.name)
-    if meaning is None or isinstance(meaning, str):
-        return RuleSlot(name, start, end, meaning)
-    assert isinstance(source, Range)
-    number = plain_number(meaning * source.multiplier)
-    return RuleSlot(name, start, end, str(number), number)
+def _confidence(parse: Parse, heard: str) -> float:
+    """That the template's words were meant. A thesaurus entry is the corrector's to judge."""
+    meant, agreeing = list(heard), len(heard) - parse.wild_length
+    for reference, start, edge in parse.stretches:
+        meant[start : start + len(edge.meant)] = edge.meant
+        agreeing -= edge.homophones if reference or edge.meant else edge.end - start
+    return NEAR * probability_of_mishearing(heard, "".join(meant), agreeing)

@@ -2,22 +2,25 @@
 
 import re
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from functools import cache
 from random import Random
+from typing import Any
 
 from silstm.templates.expressions import AnyOrder, Choice, Expression, Group, Literal, Reference
-from silstm.templates.lists import Range, Values, Wildcard, number_words
+from silstm.templates.lists import Range, Value, Values, Wildcard, number_words, value_text
+from silstm.templates.merging import Block
 from silstm.templates.spelling import is_chinese, spell
+from silstm.text.mishearing import common_words
 from silstm.text.numerals import spell_digits, spell_integer
-from silstm.text.words import dictionary
 from silstm.types import Span
 
 ValueSource = Callable[[str, Random], str | None]
 
-_SKIP_WORD_SHARE = 0.1
-_DIGITS_SHARE = 0.5
-_FRACTION_SHARE = 0.25
-_LEAST_WORD_COUNT = 30  # in jieba's dictionary; rarer words are seldom anything's name
+_SKIP_WORD_SHARE = 0.1  # enough to learn that they mean nothing
+_DIGITS_SHARE = 0.5  # recognisers differ in which notation they write
+_FRACTION_SHARE = 0.25  # people mostly say whole numbers
+_MOST_DRAWS = 50  # of a list, for a value whose context the block allows
 _FIRST_CHINESE = "\u2e80"
 # jieba's part of speech for a list, guessed from its name. Any other list takes nouns.
 _PARTS_OF_SPEECH = {
@@ -28,11 +31,7 @@ _PARTS_OF_SPEECH = {
 
 @cache
 def _words(part: str) -> list[str]:
-    return [
-        word
-        for word, count, its_part in dictionary()
-        if its_part == part and count >= _LEAST_WORD_COUNT and 2 <= len(word) <= 4
-    ]
+    return [word for word, its in common_words().items() if its.part == part and len(word) > 1]
 
 
 @cache
@@ -41,10 +40,13 @@ def _part_of_speech(name: str) -> str:
 
 
 class Walk:
-    """Writes one sentence into `text` and `spans`."""
+    """Writes one sentence into `text` and `spans`, and what its slots mean into `values`."""
 
-    def __init__(self, rng: Random, values: ValueSource | None, language: str) -> None:
-        self._rng, self._values, self._language = rng, values, language
+    def __init__(
+        self, rng: Random, values: ValueSource | None, language: str, block: Block
+    ) -> None:
+        self._rng, self._values, self._language, self._block = rng, values, language, block
+        self.values: dict[str, list[Any]] = {}
         self.text = ""
         self.spans: list[Span] = []
         self._after_space = self._after_name = False
@@ -94,10 +96,12 @@ class Walk:
     def _fill(self, reference: Reference) -> None:
         source, out = reference.source, None
         if isinstance(source, Values):
-            forms, out = self._rng.choice(source.values)
+            drawn = (self._rng.choice(source.values) for _ in range(_MOST_DRAWS))
+            forms, out, _ = next(filter(self._allows, drawn), source.values[0])
             text = self._rng.choice(forms)
         elif isinstance(source, Range):
-            text = self._number(source)
+            text, number = self._number(source)
+            out = source.value_of(number)
         else:
             given = self._values(source.name, self._rng) if self._values else None
             if given and spell(given):
@@ -106,13 +110,28 @@ class Walk:
                 text = self._invent(source.name, isinstance(source, Wildcard))
         start = self._write(text, is_name=not isinstance(source, Values | Range))
         if reference.slot is not None:
-            self.spans.append(Span(reference.slot, start, len(self.text), out or text))
+            # A number's span keeps its words: resolving them is not correcting them.
+            value = text if out is None or isinstance(source, Range) else value_text(out)
+            self.spans.append(Span(reference.slot, start, len(self.text), value, request=0))
+            self.values.setdefault(reference.slot, []).append(text if out is None else out)
 
-    def _number(self, source: Range) -> str:
+    def _allows(self, value: Value) -> bool:
+        requires, excludes = self._block.requires, self._block.excludes
+        return not any(
+            (key in requires and its not in (requires[key].values or [its]))
+            or (key in excludes and its in excludes[key].values)
+            for key, its in value.context.items()
+        )
+
+    def _number(self, source: Range) -> tuple[str, Fraction]:
         rng = self._rng
         whole, decimal = rng.choice(source.wholes), ""
         if source.parts > 1 and 0 <= whole < source.wholes[-1] and rng.random() < _FRACTION_SHARE:
             decimal = str(rng.randrange(1, source.parts) * 10 // source.parts)
+        return self._spell(source, whole, decimal), Fraction(f"{whole}.{decimal or 0}")
+
+    def _spell(self, source: Range, whole: int, decimal: str) -> str:
+        rng = self._rng
         if not source.words or (source.digits and rng.random() < _DIGITS_SHARE):
             return f"{whole}.{decimal}" if decimal else str(whole)
         if not is_chinese(self._language):

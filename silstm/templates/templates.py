@@ -1,8 +1,10 @@
 """A set of template files, and the labels and lists that they define."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from functools import cached_property
 from itertools import accumulate
 from os import PathLike
@@ -13,10 +15,15 @@ from silstm.files import StrPath
 from silstm.templates.compiling import Compiler
 from silstm.templates.document import write_document
 from silstm.templates.expressions import Expression
-from silstm.templates.lists import Range, Source, Values
+from silstm.templates.lists import Range, Source, Values, value_text
 from silstm.templates.merging import Block, Merged
 from silstm.templates.sampling import ValueSource, Walk
 from silstm.types import Entry, Example, SlotType
+
+_MISTYPED = 0.7  # difflib's likeness: {dor} is 0.86 like door, and {floor} 0.6 like color
+_MOST_DRAWS = 100  # of one template, for a sentence with one of its `required_keywords`
+
+log = logging.getLogger("silstm")
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +43,7 @@ class Templates:
 
     `slots` has each intent's spoken slots, and `fixed_slots` those that `slots:` sets.
     `open_lists` are the `{list}`s that the files do not define: each is the thesaurus of its name.
+    `kinds` has, by key, the values that the blocks' contexts name.
     """
 
     def __init__(self, merged: Merged) -> None:
@@ -55,12 +63,25 @@ class Templates:
         spoken: dict[str, set[str]] = {intent: set() for intent in self.intents}
         fixed: dict[str, set[str]] = {intent: set() for intent in self.intents}
         self._sources: dict[str, dict[Source, None]] = {}
+        self.kinds: dict[str, set[str]] = {}
         for template in self.templates:
             fixed[template.intent].update(template.block.slots)
+            for key, (values, _) in [
+                *template.block.requires.items(),
+                *template.block.excludes.items(),
+            ]:
+                self.kinds.setdefault(key, set()).update(map(str, values))
             for reference in template.expression.references:
                 if reference.slot is not None:
                     spoken[template.intent].add(reference.slot)
                     self._sources.setdefault(reference.slot, {})[reference.source] = None
+        self.sources = dict.fromkeys(
+            r.source for t in self.templates for r in t.expression.references
+        )
+        defined = [s.name for s in compiler.lists.values() if s.name not in self.open_lists]
+        for name in set(self.open_lists) - merged.shared.lists.keys():
+            for close in get_close_matches(name, defined, 1, _MISTYPED):
+                log.warning("The templates define no list {%s}; did you mean {%s}?", name, close)
         self.slots = {intent: tuple(sorted(names)) for intent, names in spoken.items()}
         self.fixed_slots = {intent: tuple(sorted(names)) for intent, names in fixed.items()}
 
@@ -83,9 +104,11 @@ class Templates:
         for slot, sources in self._sources.items():
             aliases: dict[str, dict[str, None]] = {}
             for source in sources:
-                for forms, out in source.values if isinstance(source, Values) else ():
+                for forms, out, _ in source.values if isinstance(source, Values) else ():
                     for form in forms:
-                        aliases.setdefault(out or form, {})[form] = None
+                        aliases.setdefault(form if out is None else value_text(out), {})[form] = (
+                            None
+                        )
             if aliases:
                 thesauri[slot] = [
                     Entry(value, tuple(form for form in forms if form != value))
@@ -106,7 +129,7 @@ class Templates:
         return list(accumulate(counts[template.intent] ** -0.5 for template in self.templates))
 
     def sample(self, rng: Random, values: ValueSource | None = None) -> Example:
-        """One random sentence.
+        """One random sentence, with its arguments.
 
         `values` fills open lists and wildcards, by the list's name. Where it gives None, a value
         is invented.
@@ -114,7 +137,19 @@ class Templates:
         if not self.templates:
             raise UsageError("these files hold no sentence to sample")
         (template,) = rng.choices(self.templates, cum_weights=self._cumulative_weights)
-        walk = Walk(rng, values, self.language)
-        walk.sentence(template.expression, self.skip_words)
-        spans = tuple(walk.spans)
-        return Example(walk.text, (template.intent,), spans, None, template.path, template.line)
+        block = template.block
+        for _ in range(_MOST_DRAWS):
+            walk = Walk(rng, values, self.language, block)
+            walk.sentence(template.expression, self.skip_words)
+            if not block.keywords or any(keyword in walk.text for keyword in block.keywords):
+                break
+        said = {name: own if len(own) > 1 else own[0] for name, own in walk.values.items()}
+        return Example(
+            walk.text,
+            (template.intent,),
+            tuple(walk.spans),
+            None,
+            template.path,
+            template.line,
+            arguments=(block.slots | said,),
+        )

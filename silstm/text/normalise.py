@@ -61,8 +61,9 @@ def match_key(text: str) -> str:
     return name_key(text if text.isalnum() else blank_markers(text))
 
 
-def tidy(text: str) -> str:
+def tidy(text: str, *, keep_script: bool = False) -> str:
     """A slot's text as a value: half width, simplified, with no pauses between characters."""
     if text.isascii():
         return text
-    return simplify(_GAP.sub("", unicodedata.normalize("NFC", text.translate(_WRITTEN))))
+    tidied = _GAP.sub("", unicodedata.normalize("NFC", text.translate(_WRITTEN)))
+    return tidied if keep_script else simplify(tidied)

@@ -55,7 +55,7 @@ def split_fuzzily(spelling: str) -> tuple[str, str]:
     return _FUZZY_INITIALS.get(initial, initial), final.replace("ng", "n")
 
 
-def _folder_of(package: str) -> Path:
+def package_folder(package: str) -> Path:
     spec = find_spec(package)
     assert spec and spec.origin
     return Path(spec.origin).parent
@@ -67,13 +67,13 @@ def _releases() -> list[str]:
     importlib.metadata reads the same names, but is slow to import.
     """
     prefixes = tuple(f"{package}-" for package in _SOURCES)
-    folders = {_folder_of(package).parent for package in _SOURCES}
+    folders = {package_folder(package).parent for package in _SOURCES}
     names = (path.name.lower() for folder in folders for path in folder.iterdir())
     return sorted(name for name in names if name.startswith(prefixes))
 
 
 def _word_frequencies() -> dict[str, int]:
-    with (_folder_of("jieba") / "dict.txt").open(encoding="utf-8") as lines:
+    with (package_folder("jieba") / "dict.txt").open(encoding="utf-8") as lines:
         return {word: int(count) for word, count, _ in map(str.split, lines)}
 
 

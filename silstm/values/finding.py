@@ -25,6 +25,7 @@ _FIRST = {
 _LAST_OF_A_NUMBER = re.compile(f"{_NUMERAL}|成")
 # Numerals in a row are one number, but for a weekday's: 周三十点.
 _INSIDE_A_NUMBER = re.compile(f"(?<=[{NUMERALS}.])(?<![周期拜].)[{NUMERALS}.]")
+_SHARE = re.compile("成|^一半|分之|[/／]")
 _LONE_ONE = re.compile("(?<!第)一[\u4e00-\u9fff]")
 
 # What is or may be one number, whether or not it can be read: 三四 and 十十 count.
@@ -41,12 +42,13 @@ def find_values(text: str, kind: SlotType, now: datetime | None = None) -> list[
 def find_numbers(text: str) -> list[tuple[int, int]]:
     """Where numbers stand, with no unit unless it lies inside: 二十六 of 二十六度, 二十二度半."""
     tokens = split_characters(text)
-    found = _longest(text, tokens, "number", number_readings(text, tokens))
+    found = _longest(text, tokens, "number", number_readings(text))
     return [(start, end) for start, end, _ in found]
 
 
-def number_readings(text: str, tokens: Tokens) -> Iterator[Found]:
+def number_readings(text: str) -> Iterator[Found]:
     """Every stretch that reads as a number, by its start: 三十 also holds 三 and 十."""
+    tokens = split_characters(text)
     symbols = tokens.symbols
     lasts = [match.end() for match in _LAST_OF_A_NUMBER.finditer(symbols)]
     for first, symbol in enumerate(symbols if lasts else ""):
@@ -59,6 +61,27 @@ def number_readings(text: str, tokens: Tokens) -> Iterator[Found]:
             reached, start, end = last, tokens.starts[first], tokens.ends[last - 1]
             if number := _number(text[start:end]):
                 yield start, end, number
+
+
+def inner_unit(said: str, number: Resolved) -> str:
+    """The unit that a number is said around: the 度 of 二十二度半."""
+    return number.unit if number.unit and number.unit in said else ""
+
+
+def percentage(text: str, start: int, end: int) -> int | float | None:
+    """What a number is out of 100, if it is a share of a whole: 三成, 一半, 1/4, 百分之五."""
+    said = text[start:end]
+    if not _SHARE.search(said) or not (number := _number(said)):
+        return None
+    assert isinstance(number.value, int | float)
+    if number.unit == "percent":
+        return number.value
+    return None if _has_unit(text, start, end) else round(100 * number.value)
+
+
+def _has_unit(text: str, start: int, end: int) -> bool:
+    with_next = (text[start : end + length] for length in (1, 2, 3))
+    return text[end : end + 1].isalpha() and any(map(_number, with_next))
 
 
 @lru_cache(maxsize=4096)
@@ -97,8 +120,7 @@ def _cuts(tokens: Tokens, offset: int) -> bool:
 
 def _ends_in_next_word(text: str, start: int, end: int) -> bool:
     """The 一 of 一下, and the 三 of 二十六度三档, belong to what follows them."""
-    with_next = (text[end - 1 : end + length] for length in (1, 2))
-    has_unit = text[end : end + 1].isalpha() and any(map(_number, with_next))
+    has_unit = _has_unit(text, end - 1, end)
     if end - start == 1:
         return not has_unit and bool(_LONE_ONE.match(text, start))
     return text[end - 2] in "度块元米斤成" and (has_unit or bool(_LONE_ONE.match(text, end - 1)))

@@ -7,8 +7,9 @@ from random import Random
 
 import pytest
 
+from silstm.correction import Corrector
 from silstm.lexicon import Lexicon
-from silstm.templates import Rules
+from silstm.templates import Rules, RuleSlot
 from silstm.text.tokens import Tokens, split_characters
 from silstm.types import Entry
 
@@ -22,15 +23,23 @@ LEXICON = Lexicon.of(
 )
 
 
+def value(slot, text):
+    if slot.thesaurus:
+        found = Corrector(LEXICON).look_up(slot.thesaurus, text[slot.start : slot.end])
+        return found.value if found.listed else None
+    return None if slot.value is None else str(slot.value)
+
+
 def parse(templates, text, prefer=(), near=False):
     rules = Rules(templates)
     if near:
         match = rules.match_near(text, split_characters(text), LEXICON, prefer or templates.intents)
     else:
         match = rules.match(text, split_characters(text), LEXICON, prefer)
+    slots = match and [*match.slots, *match.fixed_slots(0)]
     return match and (
         match.intent,
-        *[(s.name, text[s.start : s.end], s.value) for s in match.slots],
+        *[(s.name, text[s.start : s.end], value(s, text)) for s in slots],
     )
 
 
@@ -45,7 +54,7 @@ OPENED = ("state", "", "on")
         ("温度调到２６.５度", ("temperature.set", ("temperature", "２６.５", "26.5"))),
         ("温度调到二十六点五度", ("temperature.set", ("temperature", "二十六点五", "26.5"))),
         ("温度调到零下两度", ("temperature.set", ("temperature", "零下两", "-2"))),
-        ("音量调低百分之三十", ("volume.down", ("step", "三十", "-30"))),
+        ("音量调低百分之三十", ("volume.down", ("step", "百分之三十", "-30"))),
         ("音量调低30％", ("volume.down", ("step", "30", "-30"))),
         ("给小满打电话", ("call", ("callee", "小满", "曾小满"))),
         ("打电话给TOM  lee", ("call", ("callee", "TOM  lee", "Tom Lee"))),
@@ -75,7 +84,7 @@ def test_only_the_given_tokens_count(home):
     whole = split_characters(text)
     tokens = Tokens(whole.symbols[4:], whole.starts[4:], whole.ends[4:])
     match = Rules(home).match(text, tokens, LEXICON)
-    assert match.slots == (("callee", 6, 8, "曾小满", None, "contact"),)
+    assert match.slots == (RuleSlot("callee", 6, 8, thesaurus="contact"),)
     assert (match.template.text, match.template.line) == ("(打电话;给{contact:callee})", 17)
 
 
@@ -164,7 +173,9 @@ def test_a_fixed_slot_needs_agreement_and_a_list_of_the_kind_breaks_the_tie(read
         return {"sentences": ["关{name}"], "slots": slots, "requires_context": {"domain": kind}}
 
     templates = read({"off": [block("light"), block("lock")]})
-    assert parse(templates, "关台灯")[2:] == (("state", "", "off"),)
+    assert parse(templates, "关台灯")[2:] == (("domain", "", "light"), ("state", "", "off"))
+    unknown = read({"off": [block("light"), block("fan")]})
+    assert parse(unknown, "关台灯")[2:] == (("state", "", "off"),)
     assert parse(templates, "关前门")[2:] == (("domain", "", "lock"), ("state", "", "off"))
 
 
@@ -181,7 +192,10 @@ def test_a_fixed_slot_needs_agreement_and_a_list_of_the_kind_breaks_the_tie(read
         ("嗯拨放哈尔滨的酒吧", ("play", ("query", "哈尔滨的酒吧", None))),
         ("不要打开车窗", None),
         ("打开车窗吗", None),
-        ("十号房温度调到20度", None),
+        (
+            "十号房温度调到20度",
+            ("temperature.set", ("area", "十号房", None), ("temperature", "20", "20")),
+        ),
     ],
 )
 def test_a_near_match_forgives_homophones_and_fillers(home, text, expected):
@@ -208,9 +222,9 @@ def test_a_wildcard_does_not_hide_a_misheard_name_of_the_same_intent(read):
 
 
 def test_a_long_turn_matches_without_backtracking(read):
-    templates = read({"a": ["[的]" * 40 + "{w}的{w:x}的{w:y}好"]}, lists={"w": {"wildcard": True}})
-    assert parse(templates, "的" * 511 + "好")[0] == "a"
-    assert parse(templates, "好" + "的" * 511) is None
+    templates = read({"a": ["[之]" * 40 + "{w}之{w:x}之{w:y}好"]}, lists={"w": {"wildcard": True}})
+    assert parse(templates, "之" * 511 + "好")[0] == "a"
+    assert parse(templates, "好" + "之" * 511) is None
 
 
 def test_the_work_on_one_turn_is_bounded(read, caplog):

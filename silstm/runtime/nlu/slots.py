@@ -29,7 +29,7 @@ from silstm.values import resolve
 if TYPE_CHECKING:
     from silstm.templates import RuleSlot
 
-_FEW_SLOTS = 4
+_FEW_SLOTS = 4  # up to here, a cache of look-ups costs more than it saves
 
 
 class _Label(NamedTuple):
@@ -84,7 +84,7 @@ class SlotFiller:
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
         self._labels = [_label(spec, inner) for inner in spec.slots]
-        self._typed = {number for number, label in enumerate(self._labels) if label.kind}
+        self._kinds = [label.kind for label in self._labels]
 
     def __call__(
         self,
@@ -101,7 +101,7 @@ class SlotFiller:
         symbols, starts, ends = tokens.symbols, tokens.starts, tokens.ends
         plain = symbols == text
         if find_number(symbols, max(spans[0][1] - 1, 0)):
-            spans = whole_numbers(spans, tokens, self._typed)
+            spans = whole_numbers(spans, text, tokens, self._kinds)
         # A stuck recogniser repeats one name all through a turn, and a fuzzy search is dear.
         look_up = cache(corrector.look_up) if len(spans) > _FEW_SLOTS else corrector.look_up
         # The rest of a name that touches the end of a partial transcript may be on its way.
@@ -144,22 +144,31 @@ class SlotFiller:
         now: datetime | None,
     ) -> Slot:
         """A rule's slot, which the model may not have. A fixed one has no text."""
+        from silstm.templates.lists import value_text
+
         start, end, label = found.start, found.end, _label(self._spec, found.name)
-        said = tidy(_spoken(text, start, end)) if found.value is None else found.value
-        fuzzy = label.fuzzy and found.value is None
-        looked_up = corrector.look_up(found.thesaurus or label.name, said, fuzzy=fuzzy)
-        value = looked_up.value if found.value is None else found.value
-        slot = Slot(label.name, text[start:end], value, start, end, intent, role=label.role)
-        slot.listed, slot.ids, slot.candidates = (
-            looked_up.listed,
-            looked_up.ids,
-            looked_up.candidates,
+        end += is_closed_by_next(text, start, end)
+        heard, given = _spoken(text, start, end), found.value
+        said = tidy(heard) if given is None else value_text(given)
+        fuzzy = found.is_guess if found.thesaurus else label.fuzzy and found.is_wild
+        value, listed, ids, candidates, *_ = corrector.look_up(
+            found.thesaurus or label.name, said, fuzzy=fuzzy
         )
-        if found.number is not None:
-            spoken = resolve(_spoken(text, start, end), "number")
-            slot.resolved = Resolved(found.number, spoken.unit if spoken else None)
-        elif label.kind and found.value is not None:
-            slot.resolved = resolve(found.value, label.kind, now=now)
+        if given is not None:
+            value = said
+        elif not listed:  # free text, such as a message, stays in its speaker's script
+            value = tidy(heard, keep_script=True)
+        slot = Slot(label.name, text[start:end], value, start, end, intent, listed, ids, candidates)
+        slot.role = label.role
+        if (
+            isinstance(given, int | float)
+            and not isinstance(given, bool)
+            and label.kind in (None, "number")
+        ):
+            spoken = resolve(heard, "number")
+            slot.resolved = Resolved(given, spoken.unit if spoken else None)
+        elif label.kind and given is not None:
+            slot.resolved = resolve(said, label.kind, now=now)
         else:
             _typed(slot, text, label.kind, now)
         return slot

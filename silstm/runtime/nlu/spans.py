@@ -1,43 +1,58 @@
 """Repairs to the tagger's spans, where the text or a thesaurus shows what was meant."""
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 
 from silstm.lexicon import Lexicon
 from silstm.lexicon.short_names import POSSESSIVE
 from silstm.model.tags import TokenSpan
-from silstm.text.numerals import NUMERALS
 from silstm.text.tokens import Tokens, split_characters
-from silstm.types import Slot
+from silstm.types import Slot, SlotType
+from silstm.values.finding import NUMERAL_RUN, find_numbers
 
 _WRITTEN_NUMBER = re.compile("-?[0-9][0-9.:]+|-[0-9]")
-_ANY_NUMBER = re.compile(f"(?:百分之|零下|负|-)?[0-9.:{NUMERALS}]+(?<!千(?=[克米瓦卡焦]))")
+_JOINED_DIGITS = re.compile(r"\d+(?:[-~～–—－、/／]\d+)+")
 _OPENERS = {")": "(", "）": "（", "]": "[", "】": "【", "》": "《", "”": "“"}
 _is_possessive = re.compile(POSSESSIVE).fullmatch
 
-find_number = _ANY_NUMBER.search
+find_number = re.compile(f"{NUMERAL_RUN.pattern}|半").search
 has_pronoun = re.compile(POSSESSIVE).search
 
 
-def whole_numbers(spans: list[TokenSpan], tokens: Tokens, typed: set[int]) -> list[TokenSpan]:
+def whole_numbers(
+    spans: list[TokenSpan], text: str, tokens: Tokens, kinds: Sequence[SlotType | None]
+) -> list[TokenSpan]:
     """Widen spans that cut through a number, since part of a number is another number.
 
-    Chinese numerals are also parts of names, so they count only in the `typed` slots.
+    Chinese numerals are also parts of names, so they count only in slots that have a type.
     """
     symbols, starts, ends = tokens.symbols, tokens.starts, tokens.ends
     whole: list[TokenSpan] = []
     for slot, first, last in spans:
-        for number in (_ANY_NUMBER if slot in typed else _WRITTEN_NUMBER).finditer(symbols):
+        for number in (NUMERAL_RUN if kinds[slot] else _WRITTEN_NUMBER).finditer(symbols):
             start, end = number.span()
             if start < first < end and ends[first - 1] == starts[first]:
                 first = start
             if start < last < end and ends[last - 1] == starts[last]:
                 last = end
+        if kinds[slot] == "number":
+            others = [span for span in spans if span[2] <= first or last <= span[1]]
+            for start, end in _number_phrases(text, tokens):
+                is_free = all(span[2] <= start or end <= span[1] for span in others)
+                if is_free and start < last and first < end:
+                    first, last = min(first, start), max(last, end)
         while whole and first < whole[-1][2]:
             slot, earlier, _ = whole.pop()
             first = min(first, earlier)
         whole.append((slot, first, last))
     return whole
+
+
+def _number_phrases(text: str, tokens: Tokens) -> list[tuple[int, int]]:
+    """The tokens of 二十二度半 and 三成, and of 2-3, of which no part is the number meant."""
+    found = find_numbers(text) + [match.span() for match in _JOINED_DIGITS.finditer(text)]
+    return [tokens.covering(start, end) for start, end in found]
 
 
 def is_closed_by_next(text: str, start: int, end: int) -> bool:
@@ -63,7 +78,7 @@ def without_possessives(slots: list[Slot], text: str) -> list[Slot]:
 def listed_inside(text: str, slot: str, lexicon: Lexicon) -> list[tuple[int, int]]:
     """Where a slot's entries stand in a text, in order. Of two that overlap, the longer is kept."""
     tokens = split_characters(text)
-    numbers = _ANY_NUMBER.finditer(tokens.symbols)
+    numbers = NUMERAL_RUN.finditer(tokens.symbols)
     in_a_number = {place for number in numbers for place in range(number.start() + 1, number.end())}
     found = [
         (first, last)

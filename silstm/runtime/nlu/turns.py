@@ -1,5 +1,6 @@
 """Building a `Turn` from what the network, a rule or a labelled example says."""
 
+from copy import deepcopy
 from typing import TYPE_CHECKING
 
 from silstm.correction import Corrector
@@ -122,16 +123,23 @@ class TurnBuilder:
         self, text: str, tokens: Tokens, match: "RuleMatch", corrector: Corrector, options: Options
     ) -> Turn:
         name: str | None = match.intent
-        found = match.slots
+        found = [*match.slots, *match.fixed_slots(tokens.starts[0])]
         if self._spec.is_out_of_scope(match.intent):
             name = self._names[0]
-            found = tuple(slot for slot in found if slot.name in self._spec.allowed[0])
+            found = [slot for slot in found if slot.name in self._spec.allowed[0]]
         slots = tuple(self._fill.of_rule(s, text, name, corrector, options.now) for s in found)
-        for slot in slots:
-            if not slot.text:  # a fixed slot lies at the start of its own request
-                slot.start = slot.end = tokens.starts[0]
-        intents, ranking = (self._request(name, 1.0, tokens, slots, "rule"),), [Ranked(name, 1.0)]
-        return Turn(text, intents, slots, options.partial, ranking=ranking, source="rule")
+        judge_slots(slots, tokens, [])
+        for said, slot in zip(found, slots, strict=True):
+            if said.is_guess:  # a rule asks for an entry, so a name that stays unlisted is a doubt
+                is_unlisted = said.thesaurus and not slot.listed
+                slot.confidence = min(slot.confidence, 0.5 if is_unlisted else match.confidence)
+        intent = self._request(name, match.confidence, tokens, slots, "rule")
+        if intent.in_scope:
+            intent.arguments = deepcopy(match.arguments | match.typed_values())
+            intent.carried, intent.replaces = match.carried, match.replaces
+            intent.defaulted, intent.missing = match.defaulted, match.missing
+        ranking = [Ranked(name, match.confidence)]
+        return Turn(text, (intent,), slots, options.partial, ranking=ranking, source="rule")
 
     def nothing(self, text: str, options: Options) -> Turn:
         """A turn that asks for nothing, or is past the limit."""
