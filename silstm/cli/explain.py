@@ -23,6 +23,7 @@ _DECIDERS = {
     "model": "the network",
     "example": "a training example with the same text",
     "answer": "its reading as the answer to the question",
+    "refusal": "a later check: it asks for nothing now, has nothing to refer to, or is no answer",
     "empty": "nothing: the turn has no words",
 }
 _ORIGINS = {

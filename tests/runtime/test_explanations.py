@@ -126,3 +126,9 @@ def test_released_models_of_both_backends_explain_their_parses(archive, tmp_path
         assert all(each.words or each.decided_by == "empty" for each in why.requests)
         assert json.loads(json.dumps(why.to_dict())) == why.to_dict()
         session.parse(old["text"])
+
+
+def test_a_request_that_a_later_check_drops_is_not_put_down_to_the_network(nlu):
+    [request] = nlu.explain("不是妈妈", expect="contact_name").requests
+    assert (request.intent, request.decided_by) == (nlu.out_of_scope, "refusal")
+    assert nlu.explain("今天天气不错").requests[0].decided_by == "model"

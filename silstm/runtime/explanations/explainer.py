@@ -69,10 +69,11 @@ def _requests(
             continue
         place = owners.get(id(intent), 0)
         part = parts[place]
+        is_refused = not intent.in_scope and _chose_an_intent(engine, part)
         request = replace(
             request,
-            decided_by=intent.source,
-            rule=_rule_place(part),
+            decided_by="refusal" if is_refused else intent.source,
+            rule=None if is_refused else _rule_place(part),
             origins=origins(intent),
             ranking=tuple(Ranking(names, part.probabilities)),
         )
@@ -85,6 +86,12 @@ def _requests(
                 without_memory=None if part.cell == EMPTY else occlusion.without_memory(number),
             )
         yield request
+
+
+def _chose_an_intent(engine: Engine, request: Request) -> bool:
+    if request.matched and request.matched.rule:
+        return not engine.spec.is_out_of_scope(request.matched.rule.intent)
+    return any(request.chosen)
 
 
 def _rule_place(request: Request) -> RulePlace | None:

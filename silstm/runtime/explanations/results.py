@@ -7,7 +7,7 @@ from typing import Any, Literal
 from silstm.runtime.explanations.calls import Origin
 from silstm.types import Ranked, Turn
 
-Decider = Literal["model", "rule", "example", "answer", "empty"]
+Decider = Literal["model", "rule", "example", "answer", "refusal", "empty"]
 
 
 @dataclass(frozen=True)
@@ -67,6 +67,7 @@ class ExplainedRequest:
 
     `with_memory` is None for an intent that only a rule has, and `without_memory` is None then or
     if nothing came before the request: no turn, no question, and no request of the same turn.
+    It is decided by a refusal if an intent was chosen for it, and a later check then dropped that.
     `origins` says where each of its arguments came from.
     """
 

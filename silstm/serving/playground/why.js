@@ -13,6 +13,7 @@ const DECIDERS = {
   model: "The model",
   example: "A training example with the same text",
   answer: "Its reading as the answer to the question",
+  refusal: "A later check: it asks for nothing now, has nothing to refer to, or is no answer",
   empty: "Nothing: the turn has no words",
 };
 
