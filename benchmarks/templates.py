@@ -2,6 +2,7 @@
 
 model  a model trained on the templates alone
 rules  the templates as rules, with no model
+words  how many common words fire one of 50 rules of two characters
 cost   what 200 rules add to a turn that matches none
 
 Each test's names, areas and floors are its session's thesauri. "With kinds" adds a thesaurus for
@@ -29,10 +30,16 @@ from silstm.templates import Rules, Templates
 from silstm.text.numerals import NUMERALS
 from silstm.text.pinyin import homophones, syllable
 from silstm.text.tokens import split_characters
+from silstm.text.words import dictionary
 
 TEMPLATES = DATA / "home_assistant" / "zh-CN.json"
 PHRASES = Path(__file__).parents[1] / "silstm" / "training" / "phrases"
 OPENERS, CLOSERS = ("嗯", "那个", "呃", "请", "帮我"), ("吧", "啊", "呀", "好吗", "谢谢")
+SHORT_RULES = """
+    制冷 制热 除湿 送风 除霜 除雾 通风 加热 保温 预约 开灯 关灯 开窗 关窗 开门 锁门 解锁
+    静音 暂停 继续 停止 播放 快进 后退 重播 收藏 切歌 接听 挂断 重拨 导航 返回 回家 取消
+    确认 拍照 录像 截图 充电 回充 扫地 拖地 启动 熄火 重启 关机 休眠 唤醒 升温 降温
+"""  # model-written
 
 
 class Test(NamedTuple):
@@ -206,6 +213,23 @@ def rules() -> None:
     compare({"rules": prepare, "rules with kinds": partial(prepare, with_kinds=True)})
 
 
+def words() -> None:
+    """Every rule is tried, as when the model refuses a turn."""
+    intents = {rule: {"data": [{"sentences": [rule]}]} for rule in SHORT_RULES.split()}
+    matcher, lexicon = _rules_of({"intents": intents}), Lexicon.of({})
+    ranked = sorted(dictionary(), key=lambda row: -row[1])
+    others = [word for word, _, _ in ranked if word not in intents][:20_000]
+    fired = [w for w in others if matcher.match_near(w, split_characters(w), lexicon, None)]
+    print(f"{len(intents)} rules: {len(fired)} of {len(others):,} words fire one", *fired)
+
+
+def _rules_of(document: dict[str, Any]) -> Rules:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "rules.json"
+        path.write_text(json.dumps(document), "utf-8")
+        return Rules(Templates.read(path))
+
+
 def cost() -> None:
     """The rules are drawn from Home Assistant's, and the turns are the package's own phrases."""
     document = json.loads(TEMPLATES.read_text("utf-8"))
@@ -214,10 +238,7 @@ def cost() -> None:
         f"rule{number}": {"data": [{"sentences": [template.text]}]}
         for number, template in enumerate(chosen)
     }
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "rules.json"
-        path.write_text(json.dumps(document), "utf-8")
-        matcher = Rules(Templates.read(path))
+    matcher = _rules_of(document)
     lexicon = Lexicon.of({"name": ["台灯", "空调", "音箱"], "area": ["客厅", "卧室"]})
     micros = []
     for text in (PHRASES / "commands.txt").read_text("utf-8").splitlines():
@@ -232,4 +253,4 @@ def cost() -> None:
 
 
 if __name__ == "__main__":
-    run_parts({"model": model, "rules": rules, "cost": cost})
+    run_parts({"model": model, "rules": rules, "words": words, "cost": cost})

@@ -4,7 +4,6 @@ The search is Viterbi's, so it never backtracks: its work is linear in the turn'
 """
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from silstm.templates.expressions import AnyOrder, Choice, Expression, Group, Literal, Reference
 from silstm.templates.lattice import Edge, Filled, Lattice, OverworkedError
@@ -22,11 +21,6 @@ class State:
     lists: tuple[tuple[Reference, "State"], ...] = ()
     wildcards: tuple[tuple[Reference, "State"], ...] = ()
     is_final: bool = False
-
-
-class Path(NamedTuple):
-    guesses: int
-    stretches: tuple[Filled, ...]
 
 
 def _union(states: list[State]) -> State:
@@ -82,7 +76,8 @@ class Search:
         if state not in states or cost < states[state][0]:
             states[state] = cost, trail
 
-    def best_path(self, first: State) -> Path | None:
+    def best_path(self, first: State) -> tuple[int, tuple[Filled, ...]] | None:
+        """How much it guesses, and its stretches."""
         lattice, reach = self._lattice, self._reach
         chart = self._chart = {0: {first: (0, ())}}
         # Each open wildcard's best start, with its cost as if it had started at 0.
@@ -117,7 +112,7 @@ class Search:
         if not ends:
             return None
         cost, trail = min(ends, key=lambda end: end[0])
-        return Path((cost + _GUESS // 2) % _WILDCARD // _GUESS, trail)
+        return (cost + _GUESS // 2) % _WILDCARD // _GUESS, trail
 
     def _follow_edges(
         self, position: int, state: State, cost: int, trail: tuple[Filled, ...], is_first: bool

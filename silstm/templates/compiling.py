@@ -1,6 +1,7 @@
 """From hassil's parse of a template to an expression, within limits that keep matching quick."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from silstm.templates.document import Fields, Text, as_fields, as_items, as_json, as_text
@@ -77,12 +78,21 @@ def _parse(text: Text) -> Any:
         raise _refusal(text, cause) from None
 
 
+@lru_cache(maxsize=4096)
+def _literal(text: str) -> Expression:
+    # What follows a chunk is open: `不，(开|关)` keeps its comma, and `关了？` needs no mark.
+    key = spell(text + "啊")[:-1] if text.rstrip().endswith((",", "，")) else spell(text)
+    literal = Literal(text, key.removesuffix("?"))
+    if text.rstrip().endswith(("?", "？")):
+        return Choice([Literal(text, literal.key + "?"), literal])
+    # Tokens keep these signs only beside digits, as in `{hour}:{minute}`.
+    return Choice([Literal(text, text.strip()), literal]) if text.strip() in _SIGNS else literal
+
+
 class Compiler:
     """What all the scopes of a set of files share."""
 
     def __init__(self, shared: Definitions) -> None:
-        self.parsed: dict[str, Any] = {}
-        self.literals: dict[str, Expression] = {}
         self.open_lists: dict[str, OpenList] = {}
         self.lists: dict[int, Source] = {}  # by the identity of the definition
         self.wordings = 0
@@ -95,25 +105,6 @@ class Compiler:
         both = Definitions(self._shared.lists | own.lists, self._shared.rules | own.rules)
         return Scope(self, both, own)
 
-    def parse(self, text: Text) -> Any:
-        if text not in self.parsed:
-            self.parsed[text] = _parse(text)
-        return self.parsed[text]
-
-    def literal(self, text: str) -> Expression:
-        if text not in self.literals:
-            # What follows a chunk is open: `不，(开|关)` keeps its comma, and `关了？` asks no less
-            # without its mark.
-            key = spell(text + "啊")[:-1] if text.rstrip().endswith((",", "，")) else spell(text)
-            literal: Expression = Literal(text, key.removesuffix("?"))
-            if text.rstrip().endswith(("?", "？")):
-                literal = Choice([Literal(text, key.removesuffix("?") + "?"), literal])
-            # Tokens keep these signs only beside digits, as in `{hour}:{minute}`.
-            if text.strip() in _SIGNS:
-                literal = Choice([Literal(text, text.strip()), literal])
-            self.literals[text] = literal
-        return self.literals[text]
-
 
 class Scope:
     """The lists and rules that a block sees. Its `own` are checked even if nothing uses them."""
@@ -124,7 +115,7 @@ class Scope:
         self._entered: list[str] = []  # the rules that are being resolved
         self._in_value = False
         for rule in own.rules.values():
-            compiler.parse(rule)
+            _parse(rule)
         for name, fields in own.lists.items():
             if id(fields) not in compiler.lists:
                 compiler.lists[id(fields)] = self._list(str(name), fields)
@@ -138,12 +129,12 @@ class Scope:
         return expression
 
     def _compile(self, text: Text, depth: int = 0) -> Expression:
-        return self._convert(self._compiler.parse(text), text, depth)
+        return self._convert(_parse(text), text, depth)
 
     def _convert(self, node: Any, text: Text, depth: int) -> Expression:
         kind = type(node).__name__
         if kind == "TextChunk":
-            return self._compiler.literal(node.original_text)
+            return _literal(node.original_text)
         if kind == "ListReference":
             return self._reference(node, text)
         if depth > _DEEPEST:
@@ -186,10 +177,8 @@ class Scope:
         if name in self._visible.lists:
             source = self._compiler.lists[id(self._visible.lists[name])]
         elif node.is_inline_range:
-            try:
-                source = Range(name, whole_numbers(*node.get_inline_range()))
-            except ValueError as error:
-                raise _refusal(text, str(error)) from None
+            first, last, step = node.get_inline_range()
+            source = Range(name, whole_numbers(first, last, step, text))
         else:
             source = self._compiler.open_lists.setdefault(name, OpenList(name))
         return Reference(source, None if node.is_capture else slot)

@@ -6,6 +6,7 @@ A scalar is a number or a truth value only where JSON would write it so: `on` an
 import json
 import re
 from difflib import get_close_matches
+from functools import partial
 from typing import Any, TypeVar
 
 from silstm.errors import DataError
@@ -14,7 +15,6 @@ from silstm.files import StrPath, read_text
 _NULLS = ("", "~", "null")
 _QUOTE = "put a template in quotes if it starts with [ or {"
 _JSON_SCALAR = re.compile(r"true|false|-?(?:0|[1-9][0-9]{0,17})(?:\.(?:0|[0-9]{0,9}[1-9]))?")
-_NOT_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
 class Item:
@@ -53,26 +53,17 @@ def placed(item: T, path: str, line: int) -> T:
     return item
 
 
-def as_fields(item: Any, what: str) -> Fields:
-    if item == "":
-        return placed(Fields(), item.path, item.line)
-    if not isinstance(item, Fields):
-        raise item.error(f"{what} must be a mapping, with `key: value` lines")
+def _shaped(kind: type[T], shape: str, item: Any, what: str) -> T:
+    if item == "" and kind is not Text:
+        return placed(kind(), item.path, item.line)
+    if not isinstance(item, kind):
+        raise item.error(f"{what} must be {shape}")
     return item
 
 
-def as_items(item: Any, what: str) -> Items:
-    if item == "":
-        return placed(Items(), item.path, item.line)
-    if not isinstance(item, Items):
-        raise item.error(f"{what} must be a list, with `- ` before each item")
-    return item
-
-
-def as_text(item: Any, what: str) -> Text:
-    if not isinstance(item, Text):
-        raise item.error(f"{what} must be text; {_QUOTE}")
-    return item
+as_fields = partial(_shaped, Fields, "a mapping, with `key: value` lines")
+as_items = partial(_shaped, Items, "a list, with `- ` before each item")
+as_text = partial(_shaped, Text, f"text; {_QUOTE}")
 
 
 def as_json(item: Any) -> Any:
@@ -119,9 +110,3 @@ def read_document(path: StrPath) -> Fields:
     if len(documents) > 1:
         raise documents[1].error("a second YAML document; put it in a file of its own")
     return as_fields(documents[0], "the file")
-
-
-def write_document(document: dict[str, Any]) -> str:
-    """JSON that `read_document` reads back."""
-    text = json.dumps(as_json(document), ensure_ascii=False, indent=1)
-    return _NOT_YAML.sub(lambda match: f"\\u{ord(match[0]):04x}", text) + "\n"

@@ -1,7 +1,7 @@
 """Ruling out nearly every template before any is tried. A set of templates is an integer's bits."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from silstm.templates.expressions import Expression, Feature
 from silstm.templates.lattice import Lattice
@@ -67,10 +67,3 @@ class Index:
                     holders |= holds.get(character, 0)
                 fitting &= holders
         return fitting | self._wild
-
-
-def members(bits: int) -> Iterator[int]:
-    while bits:
-        lowest = bits & -bits
-        yield lowest.bit_length() - 1
-        bits ^= lowest

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cache
 from typing import Any, NamedTuple
 
-from silstm.templates.document import Fields, as_fields, as_text
+from silstm.templates.document import Fields, Item, as_fields, as_text
 
 MOST_NUMBERS = 1_000_001
 _MOST_SPELT_NUMBERS = 1001  # in a language other than Chinese, each is spelt out in advance
@@ -61,9 +61,7 @@ class Range:
 
     def spelt(self, language: str) -> list[tuple[str, int]]:
         """Its whole numbers in the words of a language other than Chinese."""
-        if not self.words:
-            return []
-        numbers = self.wholes[:_MOST_SPELT_NUMBERS]
+        numbers = self.wholes[: _MOST_SPELT_NUMBERS if self.words else 0]
         return [(words, n) for n in numbers for words in number_words(n, language)]
 
 
@@ -113,18 +111,15 @@ def read_range(name: str, item: Any) -> Range:
     digits, words = is_set(fields, "digits", True), is_set(fields, "words", True)
     if not (digits or words):
         raise fields.error("a range needs `digits` or `words`")
-    try:
-        wholes = whole_numbers(*map(int, bounds))
-    except ValueError as error:
-        raise fields.error(str(error)) from None
+    wholes = whole_numbers(int(bounds[0]), int(bounds[1]), int(bounds[2]), fields)
     return Range(name, wholes, _PARTS[fractions], _number(fields, "multiplier", "1"), digits, words)
 
 
-def whole_numbers(first: int, last: int, step: int) -> range:
+def whole_numbers(first: int, last: int, step: int, place: Item) -> range:
     if step < 1 or last < first:
-        raise ValueError("a range must go up, by a step of at least 1")
+        raise place.error("a range must go up, by a step of at least 1")
     if (last - first) // step >= MOST_NUMBERS or max(-first, last) >= 10**12:
-        raise ValueError("a range holds at most a million numbers, of 12 digits; use a wildcard")
+        raise place.error("a range holds at most a million numbers, of 12 digits; use a wildcard")
     return range(first, last + 1, step)
 
 

@@ -37,7 +37,7 @@ class RuleSlot(NamedTuple):
 class RuleMatch(NamedTuple):
     """`slots` are the spoken ones, in order. `wildcards` counts those that took any text.
 
-    `arguments` are those that were not said: the `fixed` ones, the context's and the `carried`.
+    `arguments` has the `fixed` ones, the context's, the `carried`, and any that is not text.
     `confidence` is 1 only where the turn has the template's own words.
     """
 
@@ -54,18 +54,13 @@ class RuleMatch(NamedTuple):
     replaces: bool = False
 
     def fixed_slots(self, start: int) -> list[RuleSlot]:
-        """Each with an empty span. A list gives a slot for each of its items."""
+        """Each with an empty span. A list gives a slot for each item, and a mapping none."""
         return [
             RuleSlot(name, start, start, each)
             for name, value in self.fixed.items()
             for each in (value if isinstance(value, list) else [value])
+            if not isinstance(each, dict)
         ]
-
-    def typed_values(self) -> dict[str, Any]:
-        """The values that were said and are not text, which is all that a `Slot` can hold."""
-        names = [slot.name for slot in self.slots]
-        typed = (slot for slot in self.slots if not isinstance(slot.value, str | None))
-        return {slot.name: slot.value for slot in typed if names.count(slot.name) == 1}
 
 
 class Parse(NamedTuple):
@@ -124,6 +119,9 @@ def match_of(best: Parse, *equals: Parse) -> RuleMatch:
     }
     given.update(fixed)
     arguments = {name: v for name, v in best.fit.arguments.items() if name not in given} | fixed
+    # A slot's value is text, so a said value of another type is given here too.
+    typed = [slot for slot in slots if not isinstance(slot.value, str | None)]
+    arguments |= {s.name: s.value for s in typed if sum(o.name == s.name for o in slots) == 1}
     defaulted, missing = (tuple(n for n in names if n not in given) for names in best.fit[1:3])
     return RuleMatch(
         template.intent, template, slots, best.wildcards, fixed, arguments, defaulted, missing

@@ -1,7 +1,6 @@
 """Several template files as one, with their shapes checked."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from silstm.files import StrPath
@@ -18,12 +17,11 @@ from silstm.templates.document import (
 )
 
 
-@dataclass
-class Definitions:
+class Definitions(NamedTuple):
     """The lists and expansion rules of the files, or of one block."""
 
-    lists: dict[str, Fields] = field(default_factory=dict)
-    rules: dict[str, Text] = field(default_factory=dict)
+    lists: dict[str, Fields]
+    rules: dict[str, Text]
 
     @classmethod
     def of(cls, fields: Fields) -> "Definitions":
@@ -82,19 +80,16 @@ def _context(fields: Fields, key: str) -> dict[str, Requirement]:
     return context
 
 
-@dataclass
 class Merged:
-    language: str = ""
-    blocks: list[Block] = field(default_factory=list)
-    shared: Definitions = field(default_factory=Definitions)
-    skip_words: list[str] = field(default_factory=list)
-
-    @classmethod
-    def read(cls, paths: Iterable[StrPath]) -> "Merged":
-        merged = cls()
-        for path in paths:
-            merged._add(read_document(path))
-        return merged
+    def __init__(self, paths: Iterable[StrPath]) -> None:
+        self.language, self.shared = "", Definitions({}, {})
+        self.blocks: list[Block] = []
+        self.skip_words: list[str] = []
+        documents = list(map(read_document, paths))
+        for document in documents:
+            self._add(document)
+        if documents and not any(block.sentences for block in self.blocks):
+            raise documents[0].error("holds no templates; write them under `intents:`")
 
     def _add(self, document: Fields) -> None:
         keys = "intents", "lists", "expansion_rules", "skip_words"
@@ -143,9 +138,5 @@ class Merged:
             intents.setdefault(block.intent, {"data": []})["data"].append(
                 {"sentences": []} | fields
             )
-        return {
-            "language": self.language,
-            "intents": intents,
-            **self.shared.to_dict(),
-            "skip_words": self.skip_words,
-        }
+        rest = {"language": self.language, "skip_words": self.skip_words, "intents": intents}
+        return rest | self.shared.to_dict()

@@ -2,14 +2,14 @@
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from silstm.lexicon import Lexicon
-from silstm.templates.automaton import Search, State, build
+from silstm.templates.automaton import Search, build
 from silstm.templates.context import Context
-from silstm.templates.index import Index, members
+from silstm.templates.index import Index
 from silstm.templates.lattice import MOST_STEPS, Lattice, LatticeBuilder, OverworkedError
-from silstm.templates.lists import Source, Wildcard
 from silstm.templates.match import Parse, RuleMatch, match_of, parse_of
 from silstm.templates.ranking import best_parses
 from silstm.templates.spelling import spell
@@ -27,17 +27,12 @@ class Rules:
 
     def __init__(self, templates: Templates) -> None:
         self.templates = templates
-        expressions = [template.expression for template in templates.templates]
-        self._index = Index(expressions)
+        self._index = Index([template.expression for template in templates.templates])
         self._builder = LatticeBuilder(templates)
-        self._sources = [dict.fromkeys(r.source for r in each.references) for each in expressions]
-        self._automata: dict[int, State] = {}  # built when first needed; a race builds one twice
+        self._automaton = cache(build)  # each is built when first needed
         self._by_intent = dict.fromkeys(templates.intents, 0)
-        self._with_lists: set[str] = set()  # the intents that have any list but a wildcard
         for number, template in enumerate(templates.templates):
             self._by_intent[template.intent] |= 1 << number
-            if not all(isinstance(source, Wildcard) for source in self._sources[number]):
-                self._with_lists.add(template.intent)
 
     def match(
         self,
@@ -57,10 +52,15 @@ class Rules:
         if not candidates or not key:
             return None
         found = self._best(Lattice(text, tokens, key), candidates, lexicon, prefer, defaults)
-        if found and found.wildcards and found.intent in self._with_lists:
+        if found and found.wildcards:
             # A wildcard takes any text, even a misheard name or number of another template.
             near = self.match_near(text, tokens, lexicon, [found.intent], defaults)
-            if near and near.wildcards < found.wildcards and _listed(near) > _listed(found):
+            listed = len(found.slots) - found.wildcards
+            if (
+                near
+                and near.wildcards < found.wildcards
+                and len(near.slots) - near.wildcards > listed
+            ):
                 return near
         return found
 
@@ -88,7 +88,13 @@ class Rules:
     def with_room_for(self, lattice: Lattice, lexicon: Lexicon) -> Iterator[Template]:
         """Fill a lattice, and give the templates that have a place for each of its characters."""
         self._builder.fill(lattice, lexicon, self.templates.sources)
-        return map(self.templates.templates.__getitem__, members(self._index.holding(lattice)))
+        return self._members(self._index.holding(lattice))
+
+    def _members(self, bits: int) -> Iterator[Template]:
+        while bits:
+            lowest = bits & -bits
+            yield self.templates.templates[lowest.bit_length() - 1]
+            bits ^= lowest
 
     def _of_intents(self, intents: Sequence[str | None] | None) -> int:
         if intents is None:
@@ -103,9 +109,7 @@ class Rules:
         prefer: Sequence[str | None],
         defaults: Mapping[str, Any] | None,
     ) -> RuleMatch | None:
-        wanted: dict[Source, None] = {}
-        for number in members(candidates):
-            wanted |= self._sources[number]
+        wanted = {r.source for t in self._members(candidates) for r in t.expression.references}
         context = Context(lexicon, self.templates.kinds, defaults or {})
         try:
             self._builder.fill(lattice, lexicon, wanted)
@@ -124,17 +128,10 @@ class Rules:
 
     def _parses(self, lattice: Lattice, candidates: int, context: Context) -> Iterator[Parse]:
         search = Search(lattice)
-        for number in members(candidates):
-            template = self.templates.templates[number]
-            if number not in self._automata:
-                self._automata[number] = build(template.expression)
-            path = search.best_path(self._automata[number])
-            if path and (parse := parse_of(template, path.stretches, lattice, context)):
-                yield parse._replace(guesses=path.guesses) if lattice.is_near else parse
-
-
-def _listed(match: RuleMatch) -> int:
-    return len(match.slots) - match.wildcards
+        for template in self._members(candidates):
+            path = search.best_path(self._automaton(template.expression))
+            if path and (parse := parse_of(template, path[1], lattice, context)):
+                yield parse._replace(guesses=path[0]) if lattice.is_near else parse
 
 
 def _confidence(parse: Parse, heard: str) -> float:

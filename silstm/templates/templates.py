@@ -1,5 +1,6 @@
 """A set of template files, and the labels and lists that they define."""
 
+import json
 import logging
 from collections import Counter
 from collections.abc import Iterable
@@ -13,7 +14,7 @@ from random import Random
 from silstm.errors import UsageError
 from silstm.files import StrPath
 from silstm.templates.compiling import Compiler
-from silstm.templates.document import write_document
+from silstm.templates.document import as_json
 from silstm.templates.expressions import Expression
 from silstm.templates.lists import Range, Source, Values, value_text
 from silstm.templates.merging import Block, Merged
@@ -60,61 +61,49 @@ class Templates:
             ]
         self.intents = tuple(dict.fromkeys(template.intent for template in self.templates))
         self.open_lists = tuple(compiler.open_lists)
-        spoken: dict[str, set[str]] = {intent: set() for intent in self.intents}
-        fixed: dict[str, set[str]] = {intent: set() for intent in self.intents}
-        self._sources: dict[str, dict[Source, None]] = {}
+        self.sources: dict[Source, None] = {}
+        self.slots: dict[str, set[str]] = {intent: set() for intent in self.intents}
+        self.fixed_slots = {name for block in merged.blocks for name in block.slots}
         self.kinds: dict[str, set[str]] = {}
+        self._sources: dict[str, dict[Source, None]] = {}  # by slot
         for template in self.templates:
-            fixed[template.intent].update(template.block.slots)
-            for key, (values, _) in [
-                *template.block.requires.items(),
-                *template.block.excludes.items(),
-            ]:
-                self.kinds.setdefault(key, set()).update(map(str, values))
+            for key, rule in [*template.block.requires.items(), *template.block.excludes.items()]:
+                self.kinds.setdefault(key, set()).update(map(str, rule.values))
             for reference in template.expression.references:
+                self.sources[reference.source] = None
                 if reference.slot is not None:
-                    spoken[template.intent].add(reference.slot)
+                    self.slots[template.intent].add(reference.slot)
                     self._sources.setdefault(reference.slot, {})[reference.source] = None
-        self.sources = dict.fromkeys(
-            r.source for t in self.templates for r in t.expression.references
-        )
-        defined = [s.name for s in compiler.lists.values() if s.name not in self.open_lists]
-        for name in set(self.open_lists) - merged.shared.lists.keys():
+        defined = {source.name for source in compiler.lists.values()}
+        for name in compiler.open_lists.keys() - defined:
             for close in get_close_matches(name, defined, 1, _MISTYPED):
                 log.warning("The templates define no list {%s}; did you mean {%s}?", name, close)
-        self.slots = {intent: tuple(sorted(names)) for intent, names in spoken.items()}
-        self.fixed_slots = {intent: tuple(sorted(names)) for intent, names in fixed.items()}
 
     @classmethod
     def read(cls, paths: StrPath | Iterable[StrPath]) -> "Templates":
         """From hassil files in YAML or JSON. A broken one raises `DataError` with its line."""
-        return cls(Merged.read([paths] if isinstance(paths, str | PathLike) else paths))
+        return cls(Merged([paths] if isinstance(paths, str | PathLike) else paths))
 
     def __len__(self) -> int:
         return len(self.templates)
 
     def to_json(self) -> str:
         """One document that reads back as the same templates."""
-        return write_document(self._merged.to_dict())
+        return json.dumps(as_json(self._merged.to_dict()))
 
     @cached_property
     def thesauri(self) -> dict[str, list[Entry]]:
         """The lists of values by slot: each `out` is a value, and its wordings are aliases."""
-        thesauri = {}
+        aliases: dict[str, dict[str, list[str]]] = {}
         for slot, sources in self._sources.items():
-            aliases: dict[str, dict[str, None]] = {}
-            for source in sources:
-                for forms, out, _ in source.values if isinstance(source, Values) else ():
-                    for form in forms:
-                        aliases.setdefault(form if out is None else value_text(out), {})[form] = (
-                            None
-                        )
-            if aliases:
-                thesauri[slot] = [
-                    Entry(value, tuple(form for form in forms if form != value))
-                    for value, forms in aliases.items()
-                ]
-        return thesauri
+            for forms, out, _ in (v for s in sources if isinstance(s, Values) for v in s.values):
+                for form in forms:
+                    value = form if out is None else value_text(out)
+                    aliases.setdefault(slot, {}).setdefault(value, []).append(form)
+        return {
+            slot: [Entry(v, tuple(dict.fromkeys(f for f in own[v] if f != v))) for v in own]
+            for slot, own in aliases.items()
+        }
 
     @cached_property
     def slot_types(self) -> dict[str, SlotType]:
@@ -144,12 +133,5 @@ class Templates:
             if not block.keywords or any(keyword in walk.text for keyword in block.keywords):
                 break
         said = {name: own if len(own) > 1 else own[0] for name, own in walk.values.items()}
-        return Example(
-            walk.text,
-            (template.intent,),
-            tuple(walk.spans),
-            None,
-            template.path,
-            template.line,
-            arguments=(block.slots | said,),
-        )
+        spans, where = tuple(walk.spans), (template.path, template.line)
+        return Example(walk.text, (block.intent,), spans, None, *where, (), (block.slots | said,))

@@ -8,11 +8,8 @@ from silstm.types import Entry
 
 def test_a_file_gives_its_labels_and_lists(home):
     assert home.intents[:2] == ("window.open", "temperature.set")
-    assert home.slots["temperature.set"] == ("area", "temperature")
-    assert (home.slots["window.open"], home.fixed_slots["window.open"]) == (
-        ("position",),
-        ("state",),
-    )
+    assert home.slots["temperature.set"] == {"area", "temperature"}
+    assert (home.slots["window.open"], home.fixed_slots) == ({"position"}, {"state"})
     assert home.open_lists == ("area", "contact")
     assert home.slot_types == dict.fromkeys(["temperature", "step", "minutes"], "number")
     assert home.thesauri == {
@@ -54,7 +51,7 @@ def test_files_add_values_up_and_keep_their_own_rules(write):
 
 def test_anchors_and_merge_keys_are_followed(write):
     text = "x: &x {slots: {a: b}}\nintents: {i: {data: [{<<: *x, sentences: [好]}]}}"
-    assert Templates.read(write(text)).fixed_slots == {"i": ("a",)}
+    assert Templates.read(write(text)).fixed_slots == {"a"}
 
 
 def sentence(text, rest=""):
@@ -96,6 +93,7 @@ WILD = "lists: {w: {wildcard: true}}"
         (sentence("好", "lists: {a: {range: {from: 9, to: 1}}}"), "line 6: a range must go up"),
         ("intents:\n  a:\n    sentences: [好]", "line 2: an intent needs a name and `data`"),
         ("intents: [a]", "line 1: `intents` must be a mapping"),
+        ("language: zh-CN\nintents:", "holds no templates"),
         ("# nothing yet\n", "holds no templates"),
         ("language: zh-CN\ndata: [{sentences: [开灯]}]", "line 1: .*compiled file"),
         (sentence("（打开|开门"), "line 5: unbalanced"),
@@ -121,3 +119,10 @@ def test_a_broken_or_explosive_file_gives_its_line_and_cause(write, text, messag
     with pytest.raises(DataError, match=message) as caught:
         Templates.read(write(text))
     assert len(str(caught.value)) < 400
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("language", ["zh-TW", "zh-HK"])
+def test_home_assistants_traditional_templates_load(write, language):
+    package = pytest.importorskip("home_assistant_intents")
+    assert "HassTurnOn" in Templates.read(write(package.get_intents(language))).intents

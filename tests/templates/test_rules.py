@@ -258,3 +258,9 @@ def test_the_docs_example_prints_what_it_says(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     exec(blocks["python"], {})
     assert capsys.readouterr().out == blocks["text"]
+
+
+def test_a_value_that_is_not_text_is_given_as_an_argument(read):
+    templates = read({"a": ["{c}"]}, lists={"c": {"values": [{"in": "红", "out": [255, 0, 0]}]}})
+    match = Rules(templates).match("红", split_characters("红"), LEXICON)
+    assert match.arguments == {"c": [255, 0, 0]}

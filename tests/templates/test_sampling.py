@@ -42,3 +42,15 @@ def test_a_value_is_invented_where_none_is_given(read):
     examples = samples(read({"a": ["去{city}"]}), 20, lambda name, rng: None)
     assert len({example.text for example in examples}) > 10
     assert all(example.spans[0].value == example.text[1:] for example in examples)
+
+
+def test_a_sample_has_its_arguments_with_their_types(read):
+    block = {
+        "sentences": ["{c}第{1..1:n}档"],
+        "slots": {"on": True},
+        "excludes_context": {"k": "x"},
+    }
+    values = [{"in": "红", "out": [255, 0]}, {"in": "蓝", "context": {"k": "x"}}]
+    for example in samples(read({"a": [block]}, lists={"c": {"values": values}}), 20):
+        assert example.arguments == ({"on": True, "c": [255, 0], "n": 1},)
+        assert [span.request for span in example.spans] == [0, 0]

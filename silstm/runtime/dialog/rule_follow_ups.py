@@ -34,7 +34,7 @@ from silstm.text.function_words import (
 from silstm.text.mishearing import is_action, part_of_speech
 from silstm.text.tokens import Tokens
 
-_LONGEST = 24  # tokens; a longer turn leaves nothing out
+_LONGEST = 24  # tokens; a longer turn leaves nothing out, and the work grows with the length
 _LONGEST_INVENTED = 2  # characters: one word
 # How sure a reading is that nothing rivals. One that guesses a word or a name is never sure (0.9).
 _RECALLED, _GUESSED = 0.95, 0.75
@@ -345,7 +345,7 @@ def _candidates(
         if reading is None or not (reading.said or template.intent == memory.intent):
             continue
         said = {filled.reference.slot for filled in reading.stretches if filled.reference}
-        if not (said or reading.said) or not _may_invent(reading):
+        if not (said or reading.said) or not _may_invent(reading, lattice.key):
             continue
         offered = []
         if reading.gaps or reading.carried or has_pronoun:  # a whole request inherits nothing
@@ -360,19 +360,21 @@ def _candidates(
             yield _Candidate(reading, parse, carried, len(memory.arguments.keys() - kept))
 
 
-def _may_invent(reading: _Reading) -> bool:
+def _may_invent(reading: _Reading, key: str) -> bool:
     """A turn that says what to do may lack the rest of its verb, or the noun for its number.
 
     So 关了 may be 关闭, and 调到五十 may set the 亮度, but 关了 alone never guesses a 灯.
     """
-    if not reading.invented:
+    said, invented = reading.said, reading.invented
+    if not invented:
+        return True
+    first_word = (said[:2] in key and part_of_speech(said[:2])) or part_of_speech(said[:1])
+    if first_word in (None, "n"):
+        return False
+    if len(invented) == 1 and (is_action(invented) or is_action(said[0] + invented)):
         return True
     sets_a_value = any(filled.edge.value is not None for filled in reading.stretches)
-    is_noun = part_of_speech(reading.invented) == "n"
-    first_word = part_of_speech(reading.said[:2]) or part_of_speech(reading.said[:1])
-    says_action = first_word not in (None, "n")
-    is_verb = len(reading.invented) == 1 and is_action(reading.invented)
-    return says_action and (is_verb or (is_noun and sets_a_value))
+    return sets_a_value and part_of_speech(invented) == "n"
 
 
 def _choose(candidates: list[_Candidate], last_intent: str) -> tuple[_Candidate, RuleMatch]:

@@ -41,7 +41,7 @@ class Matcher:
         spoken = {name for file in files for names in file.slots.values() for name in names}
         kinds = (names for file in files for names in file.kinds.values())
         self.lists = spoken.union(*(file.open_lists for file in files), *kinds)
-        self.slots = spoken.union(*(n for file in files for n in file.fixed_slots.values()))
+        self.slots = spoken.union(*(file.fixed_slots for file in files))
 
     def __bool__(self) -> bool:
         return bool(self.rules or self._memorised)

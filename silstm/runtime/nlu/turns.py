@@ -135,7 +135,7 @@ class TurnBuilder:
                 slot.confidence = min(slot.confidence, 0.5 if is_unlisted else match.confidence)
         intent = self._request(name, match.confidence, tokens, slots, "rule")
         if intent.in_scope:
-            intent.arguments = deepcopy(match.arguments | match.typed_values())
+            intent.arguments = deepcopy(match.arguments)
             intent.carried, intent.replaces = match.carried, match.replaces
             intent.defaulted, intent.missing = match.defaulted, match.missing
         ranking = [Ranked(name, match.confidence)]

@@ -27,11 +27,17 @@ def fill(text, *spans, lists=None, spec=SPEC):
         ("调到26.5度", (5, 7), 26.5),
         ("调到零下五度", (4, 6), -5),
         ("百分之三十", (3, 4), 30),
+        ("调到二十二度半", (2, 5), 22.5),
+        ("调到三成", (2, 3), 30),
     ],
 )
 def test_a_typed_slot_never_resolves_from_part_of_a_number(text, span, value):
     (slot,) = fill(text, (0, *span))
     assert slot.resolved.value == value
+
+
+def test_neither_end_of_a_range_is_the_number():
+    assert [slot.resolved for slot in fill("调到2-3度", (0, 3, 4))] == [None]
 
 
 def test_a_name_takes_whole_written_numbers_but_no_neighbouring_numeral():
