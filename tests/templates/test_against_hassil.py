@@ -38,7 +38,12 @@ def disagreements(document, path, count, rng):
     texts += [damaged(text, rng.choice(texts), rng) for text in texts]
     found = []
     for text in filter(None, texts):
-        intents = {result.intent.name for result in hassil.recognize_all(text, theirs, lists)}
+        intents = {
+            result.intent.name
+            for result in hassil.recognize_all(text, theirs, lists)
+            # Only hassil lets a wildcard take a bare function word.
+            if not any(e.is_wildcard and e.value in ("把", "的") for e in result.entities_list)
+        }
         match = rules.match(text, split_characters(text), lexicon)
         if match.intent not in intents if match else intents:
             found.append((text, match and match.template.text, intents))
