@@ -68,7 +68,8 @@ as_text = partial(_shaped, Text, f"text; {_QUOTE}")
 
 def as_json(item: Any) -> Any:
     if isinstance(item, Text):
-        return json.loads(item) if item.is_bare and _JSON_SCALAR.fullmatch(item) else str(item)
+        is_typed = item.is_bare and _JSON_SCALAR.fullmatch(item.lower())
+        return json.loads(item.lower()) if is_typed else str(item)
     if isinstance(item, dict):
         return {str(key): as_json(value) for key, value in item.items()}
     return list(map(as_json, item)) if isinstance(item, list) else item
@@ -103,7 +104,7 @@ def _paired(pairs: list[tuple[Item, Item]]) -> Fields:
 def read_document(path: StrPath) -> Fields:
     from silstm.formats.yaml_nodes import yaml_documents
 
-    nodes = yaml_documents(read_text(path), str(path), _QUOTE)
+    nodes = yaml_documents(read_text(path), str(path), f"indent with plain spaces, and {_QUOTE}")
     documents = [item for node in nodes if (item := _item(node, str(path)))]
     if not documents:
         raise DataError.at(path, None, "holds no templates; write them under `intents:`")

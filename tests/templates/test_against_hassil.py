@@ -38,12 +38,10 @@ def disagreements(document, path, count, rng):
     texts += [damaged(text, rng.choice(texts), rng) for text in texts]
     found = []
     for text in filter(None, texts):
-        intents = {
-            result.intent.name
-            for result in hassil.recognize_all(text, theirs, lists)
-            # Only hassil lets a wildcard take a bare function word.
-            if not any(e.is_wildcard and e.value in ("把", "的") for e in result.entities_list)
-        }
+        results = list(hassil.recognize_all(text, theirs, lists))
+        if any(e.is_wildcard and e.value in ("把", "的") for r in results for e in r.entities_list):
+            continue  # only hassil lets a wildcard take a bare function word
+        intents = {result.intent.name for result in results}
         match = rules.match(text, split_characters(text), lexicon)
         if match.intent not in intents if match else intents:
             found.append((text, match and match.template.text, intents))
