@@ -23,6 +23,7 @@ class Parameter(TypedDict, total=False):
     needs: str  # the argument without which it means nothing, as a unit does without its number
     # [own value, other argument, its value] that are never given together. AS_SAID is any value.
     apart: list[list[Any]]
+    follows: list[list[Any]]  # the same, for a value that nearly always comes with the other
 
 
 def flattened(arguments: Mapping[str, Any], prefix: str = "") -> Arguments:

@@ -7,7 +7,7 @@ from silstm.lexicon import Lexicon
 from silstm.model.memory import is_interrupted
 from silstm.model.parameters import Parameter, argument_name, fitting, flattened, nested
 from silstm.model.spec import Spec
-from silstm.runtime.dialog.context import carried_from, is_pronoun, referent
+from silstm.runtime.dialog.context import carried_from, entailed, is_pronoun, referent
 from silstm.runtime.nlu.arguments import ArgumentReader
 from silstm.runtime.nlu.request import Options, Request
 from silstm.runtime.nlu.schemas import SchemaChecker
@@ -28,74 +28,70 @@ class CallBuilder:
 
     def complete(self, request: Request, lexicon: Lexicon, options: Options) -> bool:
         """Give each of a request's intents its arguments. False if a pronoun refers to nothing."""
-        parse = request.parse
-        whole = len(parse.intents)
-        if any(len(intent.slots) > 1 for intent in parse.intents):
+        parse, uncut = request.parse, len(request.parse.intents)
+        if len(parse.slots) > 1:
             each = self._reader.one_for_each
             parse.intents = tuple(one for i in parse.intents for one in each(i, request.text))
         for intent in parse.intents:
             if not intent.in_scope:
                 continue
-            referred = self._take_pronouns(request, intent) if self._spec.follow_ups else {}
+            referred = self._take_pronouns(request, intent)
             if None in referred.values():
                 return False
-            if referred and is_interrupted(request.cell):
-                request.certainty *= _PAST_SIDE_TALK
-            self._complete(request, intent, referred, len(parse.intents) > whole, lexicon, options)
+            parameters = self._parameters(request, intent)
+            arguments = self._said(intent, parameters, options) | referred
+            continues = self._continues(request, intent, options)
+            if intent.source == "model" and self._spec.values:
+                # The network predicts one value for all the text.
+                settled = {*(arguments if len(parse.intents) > uncut else referred)}
+                offered = (
+                    _offered(request, intent, arguments, parameters) if continues > 0.5 else {}
+                )
+                self._predict(request, intent, arguments, settled, offered, lexicon)
+            if continues:
+                _carry(request, intent, arguments, parameters, continues)
+            intent.carried += tuple(referred)
+            if options.defaults:
+                defaults = fitting(flattened(options.defaults), arguments, parameters)
+                defaults = _not_ruled_out(defaults, intent)
+                arguments |= defaults
+                intent.defaulted += tuple(defaults)
+            intent.arguments = nested(arguments)
+            self._checker.check(intent)
         return True
 
-    def _complete(
-        self,
-        request: Request,
-        intent: Intent,
-        referred: Arguments,
-        is_one_of_several: bool,
-        lexicon: Lexicon,
-        options: Options,
-    ) -> None:
-        parameters = self._parameters(request, intent)
+    def _said(
+        self, intent: Intent, parameters: Mapping[str, Parameter], options: Options
+    ) -> Arguments:
         given = flattened(intent.arguments)  # by a rule, or by an example's labels
         slots = [slot for slot in intent.slots if slot.text or slot.name not in given]
-        arguments = given | self._reader.said(slots, intent.name, options.now) | referred
+        arguments = given | self._reader.said(slots, intent.name, options.now)
         if intent.excluded and EXCLUDE in parameters:
             values = [slot.value for slot in intent.excluded]
             is_list = len(values) > 1 or parameters[EXCLUDE].get("count") == "list"
             arguments[EXCLUDE] = values if is_list else values[0]
+        return arguments
 
-        continues = self._continues(request, intent, options)
-        if intent.source == "model":
-            predictions = self._reader.predicted(intent.name, request.encoding.get("values"))
-            before = flattened(request.past[0].arguments) if continues > 0.5 else {}
-            # The network predicts one value for all the text.
-            settled = {*(arguments if is_one_of_several else referred)} | {
-                name
-                for name, prediction in predictions.items()
-                if name in before and name not in arguments and prediction[1] < _SURELY_IMPLIED
-            }
-            predictions = {name: each for name, each in predictions.items() if name not in settled}
-            request.certainty *= self._reader.merge(
-                intent, request.text, arguments, predictions, lexicon
-            )
-
-        carried = {}
-        if continues:
-            carried = carried_from(request.past[0], intent.name, arguments, parameters)
-            request.certainty *= max(continues, 1 - continues) if carried else 1
-        if continues > 0.5:
-            arguments |= carried
-            last = request.past[0]
-            is_same = (intent.name, arguments) == (last.intent, flattened(last.arguments))
-            if is_same and "也" in request.tokens.symbols:
-                request.certainty *= _NOTHING_NEW
-            intent.carried, intent.replaces = tuple(carried), request.repairs
-        intent.carried += tuple(referred)
-        if options.defaults:
-            ruled_out = [slot.value for slot in intent.excluded]
-            defaults = fitting(flattened(options.defaults), arguments, parameters)
-            defaults = {} if any(v in ruled_out for v in defaults.values()) else defaults
-            arguments, intent.defaulted = arguments | defaults, (*intent.defaulted, *defaults)
-        intent.arguments = nested(arguments)
-        self._checker.check(intent)
+    def _predict(
+        self,
+        request: Request,
+        intent: Intent,
+        arguments: Arguments,
+        settled: set[str],
+        offered: Arguments,
+        lexicon: Lexicon,
+    ) -> None:
+        """`offered` is what the last request would give."""
+        predictions = {
+            name: each
+            for name, each in self._reader.predicted(
+                intent.name, request.encoding.get("values")
+            ).items()
+            if name not in settled and (name not in offered or each.probability > _SURELY_IMPLIED)
+        }
+        request.certainty *= self._reader.merge(
+            intent, request.text, arguments, predictions, lexicon
+        )
 
     def _parameters(self, request: Request, intent: Intent) -> Mapping[str, Parameter]:
         """A rule takes those that its own sentence can say."""
@@ -118,8 +114,10 @@ class CallBuilder:
     def _take_pronouns(self, request: Request, intent: Intent) -> Arguments:
         """Take the pronouns out of the slots, and return what they stand for."""
         pronouns = [slot for slot in intent.slots if is_pronoun(slot)]
-        if not pronouns or intent.source != "model":
+        if not pronouns or intent.source != "model" or not self._spec.follow_ups:
             return {}
+        if is_interrupted(request.cell):
+            request.certainty *= _PAST_SIDE_TALK
         intent.slots = tuple(slot for slot in intent.slots if slot not in pronouns)
         request.parse.slots = tuple(slot for slot in request.parse.slots if slot not in pronouns)
         said = {argument_name(slot.name, slot.role) for slot in intent.slots}
@@ -129,3 +127,35 @@ class CallBuilder:
             for name, pronoun in named.items()
             if name not in said  # as in 主驾那边
         }
+
+
+def _offered(
+    request: Request, intent: Intent, arguments: Arguments, parameters: Mapping[str, Parameter]
+) -> Arguments:
+    return _not_ruled_out(carried_from(request.past[0], intent.name, arguments, parameters), intent)
+
+
+def _carry(
+    request: Request,
+    intent: Intent,
+    arguments: Arguments,
+    parameters: Mapping[str, Parameter],
+    continues: float,
+) -> None:
+    """Add the last request's values to `arguments`, if this one more likely than not goes on."""
+    carried, last = _offered(request, intent, arguments, parameters), request.past[0]
+    if carried:
+        request.certainty *= max(continues, 1 - continues)
+    if continues <= 0.5:
+        return
+    arguments |= carried
+    arguments |= entailed(arguments, parameters)
+    intent.carried, intent.replaces = tuple(carried), request.repairs
+    is_same = (intent.name, arguments) == (last.intent, flattened(last.arguments))
+    if is_same and "也" in request.tokens.symbols:
+        request.certainty *= _NOTHING_NEW
+
+
+def _not_ruled_out(values: Arguments, intent: Intent) -> Arguments:
+    ruled_out = [slot.value for slot in intent.excluded]
+    return {name: value for name, value in values.items() if value not in ruled_out}

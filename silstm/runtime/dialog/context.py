@@ -50,3 +50,14 @@ def carried_from(
         if name in parameters and parameters[name].get("carried") in allowed
     }
     return fitting(offered, own, parameters)
+
+
+def entailed(arguments: Arguments, parameters: Mapping[str, Parameter]) -> Arguments:
+    """What the others bring along: a temperature that was carried gives a bare number its unit."""
+    offered = {
+        name: value
+        for name, parameter in parameters.items()
+        for value, other, theirs in parameter.get("follows", ())
+        if arguments.get(other) == theirs
+    }
+    return fitting(offered, arguments, parameters)

@@ -55,8 +55,12 @@ class Locator:
     def __call__(self, example: Example) -> Example:
         if not example.arguments:
             return example
-        # One character is too little to tell an enumerated value by: the unit 度 is in 温度.
-        spans = [s for s in example.spans if s.end - s.start > 1 or s.name not in self._enumerated]
+        spans = [
+            span
+            for span in example.spans
+            if span.name not in self._enumerated
+            or not _is_too_short(example.text[span.start : span.end], span.value)
+        ]
         for request, arguments in enumerate(example.arguments):
             for name, value in flattened(arguments).items():
                 for item in items_of(value):
@@ -71,6 +75,8 @@ class Locator:
             found = list(places(text, value, self._notations[name]))
         else:
             found = self._aliases(text, name, value)
+            if name in self._enumerated:
+                found = [place for place in found if not _is_too_short(text[slice(*place)], value)]
         own = next(
             (s for s in spans if s[::3] == (name, str(value)) and s.request == request), None
         )
@@ -98,7 +104,7 @@ class Locator:
         found = [
             (tokens.starts[first], tokens.ends[last - 1])
             for slot, exact, first, last in self._lexicon.matches(tokens.symbols)
-            if slot == name and exact and (last - first > 1 or name not in self._enumerated)
+            if slot == name and exact
         ]
         return sorted(
             (
@@ -108,6 +114,11 @@ class Locator:
             ),
             key=lambda place: (place[0] - place[1], place[0]),
         )
+
+
+def _is_too_short(heard: str, value: Any) -> bool:
+    """To tell an enumerated value by, unless it is an alias: the unit 度 is in 温度."""
+    return len(heard) == 1 and heard == value
 
 
 def with_carried(examples: Sequence[Example]) -> list[Example]:

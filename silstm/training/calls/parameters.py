@@ -30,6 +30,7 @@ _LEAST_MENTIONS = 2
 _LEAST_IMPLIED = 0.03  # of an argument's mentions; fewer are slips among names that are said
 # Two values are kept apart if chance alone would have joined them so many times.
 _LEAST_EXPECTED = 5
+_NEARLY_ALWAYS = 0.95
 _LEAST_CHANCES = 4  # follow-ups that could have carried an argument, to tell that none does
 _KINDS: dict[Kind, tuple[str, str]] = {  # by the words of an argument's name, or jieba's tag
     "place": ("city|place|location|destination|address|poi|via|origin|地点|城市|目的地", "ns"),
@@ -237,7 +238,7 @@ def _kind(name: str, values: Sequence[Any]) -> Kind | None:
 def _add_what_goes_together(
     parameters: Mapping[str, Parameter], calls: Sequence[_Call], values: Sequence[tuple[str, Any]]
 ) -> None:
-    """Set `apart` and `needs`, where a function has examples enough to show them."""
+    """Set `apart`, `needs` and `follows`, where a function has examples enough to show them."""
     predicted = {(name, value) for name, value in values if isinstance(value, str)}
     alone: Counter[tuple[str, str]] = Counter()
     together: Counter[tuple[tuple[str, str], ...]] = Counter()
@@ -258,3 +259,9 @@ def _add_what_goes_together(
         is_bound = together[one, other] == alone[one] > expected + _LEAST_EXPECTED
         if is_amount and is_bound and value == other_value == AS_SAID:
             parameters[name]["needs"] = other_name
+    for one, other in permutations((key for key in alone if key[1] != AS_SAID), 2):
+        # Of the turns that have the other value, those in which this one would mean something.
+        needed = parameters[one[0]].get("needs")
+        chances = together[other, (needed, AS_SAID)] if needed else alone[other]
+        if chances >= _LEAST_EXPECTED * 4 and together[one, other] >= _NEARLY_ALWAYS * chances:
+            parameters[one[0]].setdefault("follows", []).append([one[1], *other])
