@@ -55,6 +55,10 @@ class Spec:
     # The (argument, value) that each of the encoder's `values` stands for.
     values: list[tuple[str, Any]] = field(default_factory=list)
     follow_ups: bool = False  # whether the network has the outputs of `model.relations`
+    # By intent, the forms of `model.forms` that its examples have. Formats 1 and 2 have none.
+    forms: dict[str, list[str]] | None = None
+    clause_share: float = 0.0  # of its single requests, those that the form network would cut
+    excluding_slots: list[str] = field(default_factory=list)  # those for what is ruled out
 
     @cached_property
     def numbers(self) -> dict[str | None, int]:

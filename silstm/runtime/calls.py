@@ -9,11 +9,11 @@ from silstm.model.parameters import Parameter, argument_name, fitting, flattened
 from silstm.model.spec import Spec
 from silstm.runtime.dialog.context import carried_from, entailed, is_pronoun, referent
 from silstm.runtime.nlu.arguments import ArgumentReader
+from silstm.runtime.nlu.exclusions import EXCLUDE
 from silstm.runtime.nlu.request import Options, Request
 from silstm.runtime.nlu.schemas import SchemaChecker
 from silstm.types import Arguments, Intent
 
-EXCLUDE = "exclude"  # the argument that takes what the user ruled out
 # A follow-up's few words say little of an argument that they do not name. Below this probability,
 # a predicted value yields to the last request's.
 _SURELY_IMPLIED = 0.9

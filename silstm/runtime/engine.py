@@ -13,12 +13,14 @@ from silstm.runtime.dialog.answers import Answer, read_answer
 from silstm.runtime.dialog.expect import Reading, asking_cell, read_reply
 from silstm.runtime.dialog.state import CONTEXT_SECONDS, NEW_DIALOG, DialogState, PastRequest
 from silstm.runtime.dialog.wake import WakeWords, restore
+from silstm.runtime.nlu.exclusions import Excluder
 from silstm.runtime.nlu.intents import choose_intents
 from silstm.runtime.nlu.matcher import Matcher
 from silstm.runtime.nlu.request import Options, Request
-from silstm.runtime.nlu.segmenter import Segmenter, joined
+from silstm.runtime.nlu.segmenter import Segmenter, joined, without_repeats
 from silstm.runtime.nlu.turns import TurnBuilder
-from silstm.types import MAX_TURN_CHARACTERS, Turn
+from silstm.runtime.nlu.unasked import chance_unasked
+from silstm.types import MAX_TURN_CHARACTERS, Ranked, Turn
 
 States = dict[Hashable, DialogState]  # by session
 
@@ -48,6 +50,7 @@ class Engine:
         self._context_seconds = context_seconds
         self._segment = Segmenter(predictor, matcher)
         self._build = TurnBuilder(self.spec)
+        self._exclude = Excluder(predictor)
         self._calls = CallBuilder(self.spec)
 
     def parse(
@@ -99,6 +102,8 @@ class Engine:
                     continue
                 if alternatives:
                     nbest.vote(request.parse, alternatives, corrector, self.spec)
+                if request.phrasing:
+                    self._heed_phrasing(request, catalogue, options)
                 if not self._calls.complete(request, lexicon, options):
                     request.parse = self._build.refused(request, options)
                 self._build.judge(request)
@@ -111,7 +116,8 @@ class Engine:
         if not parses or (answer and not any(p.intents[0].in_scope for p in parses)):
             turn = self._build.nothing(utterance.text, options)
         else:
-            turn = joined(parses)
+            as_said = len(parses) == 1 or self.spec.forms is None
+            turn = joined(parses if as_said else without_repeats(parses))
         if answer:
             turn.confirmed, turn.choice = answer.confirmed, answer.choice
         return turn if utterance.heard is utterance.text else restore(turn, utterance.text)
@@ -159,6 +165,19 @@ class Engine:
         elif reading is Reading.NO_ANSWER:
             request.parse = self._build.nothing(request.text, options)
         return reading is not Reading.NO_ANSWER
+
+    def _heed_phrasing(self, request: Request, catalogue: Catalogue, options: Options) -> None:
+        """Refuse a request that asks for nothing now, and set aside what one rules out."""
+        assert request.phrasing
+        unasked = chance_unasked(request, self.spec)
+        if unasked > 0.5:
+            request.parse = self._build.refused(request, options)
+            request.certainty = request.parse.intents[0].confidence = unasked
+            request.parse.ranking = [Ranked(self.spec.intents[0], unasked)]
+        else:
+            request.certainty *= 1 - unasked
+            self._exclude(request, catalogue.corrector, options.now)
+        restore(request.parse, request.phrasing.text)
 
     def _remember(
         self, owner: Utterance, request: Request, states: States, options: Options

@@ -1,17 +1,17 @@
-"""Fitting the requests of a turn to rules, whose sentences the network may never have seen."""
+"""Fitting the requests of a turn to rules, whose sentences the networks may never have seen."""
 
 import re
-from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
 from silstm.lexicon import Lexicon
+from silstm.text.clauses import clause_spans
+from silstm.text.function_words import CONNECTIVES, any_of
 from silstm.text.tokens import Tokens
 
 if TYPE_CHECKING:
     from silstm.templates import Rules
 
-_CLAUSE_END = re.compile("[，,。；;！!？?]")
-_CONNECTIVES = re.compile("(?:然后|接着|之后|顺便|另外|还有|同时|而且|并且|并|再|先)+(?=..)")
+_CONNECTIVES = re.compile(f"{any_of(CONNECTIVES)}+(?=..)")
 
 
 def wordings(request: Tokens) -> list[Tokens]:
@@ -21,27 +21,25 @@ def wordings(request: Tokens) -> list[Tokens]:
 
 
 def along_rules(
-    text: str, tokens: Tokens, parts: list[Tokens], rules: "Rules", lexicon: Lexicon
-) -> list[Tokens]:
-    """The network's `parts`, with a cut inside a rule's clause moved to that clause's edges.
+    text: str, tokens: Tokens, cuts: list[int], rules: "Rules", lexicon: Lexicon
+) -> list[int]:
+    """The requests' edges, with one inside a rule's clause moved to that clause's own.
 
     A turn of nothing but such clauses is cut at each. One of them alone makes no cut, because
-    what follows may take it back: 打开冰箱，算了.
+    what follows may take it back: 打开冰箱，算了. A wildcard may hold two requests, so a cut
+    inside it stands.
     """
-    if not _CLAUSE_END.search(text, tokens.starts[0], tokens.ends[-1]):
-        return parts
-    length = len(tokens.symbols)
-    gaps = enumerate(zip(tokens.ends, tokens.starts[1:], strict=False), 1)
-    stops = [place for place, (end, start) in gaps if _CLAUSE_END.search(text, end, start)]
-    edges = set(accumulate((len(each.symbols) for each in parts), initial=0))
-    clauses = list(pairwise([0, *stops, length]))
-    ruled = [
-        clause
+    clauses, edges = clause_spans(text, tokens), set(cuts)
+    if len(clauses) == 1:
+        return cuts
+    ruled = {
+        clause: match
         for clause in clauses
-        if any(rules.match(text, form, lexicon) for form in wordings(tokens.part(*clause)))
-    ]
-    for first, last in ruled:
-        inside = edges.intersection(range(first + 1, last))
-        if inside or ruled == clauses:
+        for wording in wordings(tokens.part(*clause))
+        if (match := rules.match(text, wording, lexicon))
+    }
+    for (first, last), match in ruled.items():
+        inside = set() if match.wildcards else edges.intersection(range(first + 1, last))
+        if inside or len(ruled) == len(clauses):
             edges = edges - inside | {first, last}
-    return [tokens.part(*each) for each in pairwise(sorted(edges))]
+    return sorted(edges)

@@ -45,6 +45,18 @@ class Matched(NamedTuple):
     labels: Sequence[LabelledRequest] = ()
 
 
+class Phrasing(NamedTuple):
+    """How a request is put, where that may be other than as a plain order."""
+
+    text: str  # the whole turn, with its tokens and their encoding
+    tokens: Tokens
+    encoding: Encoding
+    places: Sequence[int]  # of the request's own tokens
+    forms: list[float]  # the probability of each `Form`
+    excluded: Sequence[tuple[int, int]]  # stretches of tokens
+    is_aside: bool  # to another request of the turn
+
+
 @dataclass(slots=True)
 class Request:
     """A turn, or one part of a turn that holds several. Each stage fills in the next fields."""
@@ -54,6 +66,7 @@ class Request:
     encoding: Encoding
     is_part: bool = False
     certainty: float = 1.0  # the product of the probabilities of all that was decided so far
+    phrasing: Phrasing | None = None
     cell: int = 0  # the memory before it
     past: "Sequence[PastRequest]" = ()  # the requests that it may refer to, the latest first
     probabilities: list[float] = field(default_factory=list)

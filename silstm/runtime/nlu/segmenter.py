@@ -1,87 +1,232 @@
 """Cutting a turn into its requests, and joining their parses again."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from functools import partial
+from itertools import groupby, pairwise
 from math import prod
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from silstm.lexicon import Lexicon
+from silstm.model.forms import CLAUSES, THINGS, Reading, Role, form_reader
 from silstm.model.graphs import Array
-from silstm.model.predictor import Predictor
-from silstm.runtime.nlu.clauses import along_rules
+from silstm.model.memory import EMPTY
+from silstm.model.predictor import Encoding, Predictor
+from silstm.runtime.nlu import cuts
+from silstm.runtime.nlu.clauses import along_rules, wordings
 from silstm.runtime.nlu.matcher import Matcher
-from silstm.runtime.nlu.request import Request
+from silstm.runtime.nlu.parts import Part, exclusions_in, one_for_each
+from silstm.runtime.nlu.request import Phrasing, Request
 from silstm.text.tokens import Tokens
 from silstm.types import MAX_TURN_CHARACTERS, Intent, Turn
 
-CUT_THRESHOLD = -3.0  # log odds: a turn whose every boundary lies below is surely one request
-_LIKELY, _SURE = 0.5, 0.97
-_SHORTEST_REQUEST = 2  # tokens
+if TYPE_CHECKING:
+    from silstm.templates import RuleMatch
+
+_SHORTEST_NAME = 3  # tokens; a large thesaurus lists many a word of two
+_LONGEST_SIDE = 24  # tokens that are read on each side of a possible cut
+_SURE = 0.9
+
+
+class _Whole(NamedTuple):
+    """A turn before it is cut."""
+
+    text: str
+    tokens: Tokens
+    encoding: Encoding
+    reading: Reading | None
+    lexicon: Lexicon
+    is_reply: bool  # to a question, and so most likely one value
 
 
 class Segmenter:
     def __init__(self, predictor: Predictor, matcher: Matcher) -> None:
-        self._encode, self._split = predictor.encode, predictor.featurise.split
-        self._matcher = matcher
+        self._predictor, self._spec = predictor, predictor.featurise.spec
+        self._covers, self._rules = matcher.covers, matcher.own_rules
+        self._is_older = self._spec.forms is None  # it parses as it did, but for rules
+        reads_forms = self._spec.tokens == "characters" and (self._rules or not self._is_older)
+        self._read = form_reader() if reads_forms else None
 
     def __call__(
         self, texts: Sequence[str], lexicon: Lexicon, expect: str | None
     ) -> list[list[Request]]:
         """Each turn's requests, encoded. A turn with no tokens, or past the limit, has none."""
+        encode, split = self._predictor.encode, self._predictor.featurise.split
         found: list[list[Request]] = [[] for _ in texts]
         spoken = {
             turn: tokens
             for turn, text in enumerate(texts)
-            if len(text) <= MAX_TURN_CHARACTERS and (tokens := self._split(text)).symbols
+            if len(text) <= MAX_TURN_CHARACTERS and (tokens := split(text)).symbols
         }
-        wholes = self._encode([texts[t] for t in spoken], list(spoken.values()), lexicon, expect)
-        parts: list[tuple[int, Tokens, float]] = []
-        for (turn, tokens), encoding in zip(spoken.items(), wholes, strict=True):
-            own, certainty = self._parts(texts[turn], tokens, encoding.get("boundaries"), lexicon)
-            if len(own) == 1:
-                found[turn].append(Request(texts[turn], tokens, encoding, False, certainty))
-            else:  # the doubt about the cuts is counted once
-                parts += [(turn, part, 1 if n else certainty) for n, part in enumerate(own)]
-        if parts:
-            turns, pieces, _ = zip(*parts, strict=True)
-            encodings = self._encode([texts[turn] for turn in turns], pieces, lexicon, expect)
-            for (turn, part, certainty), encoding in zip(parts, encodings, strict=True):
-                found[turn].append(Request(texts[turn], part, encoding, True, certainty))
+        batch = [texts[turn] for turn in spoken], list(spoken.values())
+        encodings = encode(*batch, lexicon, expect)
+        is_open = [bool(self._rules) or _may_be_cut(encoding) for encoding in encodings]
+        readings = self._read(*batch, asides=is_open) if self._read else [None] * len(spoken)
+        for turn, text, tokens, encoding, reading in zip(
+            spoken, *batch, encodings, readings, strict=True
+        ):
+            may_have_ruled_clauses = self._rules and len(text) > len(tokens.symbols)
+            if reading or may_have_ruled_clauses or _may_be_cut(encoding):
+                whole = _Whole(text, tokens, encoding, reading, lexicon, bool(expect))
+                found[turn] = self._requests(whole)
+            else:
+                found[turn].append(Request(text, tokens, encoding))
+        if parts := [request for requests in found for request in requests if request.is_part]:
+            batch = [part.text for part in parts], [part.tokens for part in parts]
+            for part, encoding in zip(parts, encode(*batch, lexicon, expect), strict=True):
+                part.encoding = encoding
         return found
 
-    def _parts(
-        self, text: str, tokens: Tokens, boundaries: Array | None, lexicon: Lexicon
-    ) -> tuple[list[Tokens], float]:
-        parts, certainty = [tokens], 1.0
-        if boundaries is not None and max(boundaries.tolist()) > CUT_THRESHOLD:
-            parts, certainty = cut(tokens, boundaries)
-        if rules := self._matcher.own_rules:
-            parts = along_rules(text, tokens, parts, rules, lexicon)
-        if len(parts) > 1 and self._matcher.covers(text, tokens, lexicon):
-            parts = [tokens]
+    def _requests(self, turn: _Whole) -> list[Request]:
+        """A request that is only a part of the turn has yet to be encoded by itself."""
+        text, tokens, encoding, reading, *_ = turn
+        parts, certainty = self._parts(turn)
+        requests = []
+        for part in parts:
+            is_part = len(part.places) < len(tokens.symbols)
+            requests.append(request := Request(*part.of(text, tokens), encoding, is_part))
+            if reading:
+                forms = reading.forms_of(part.places)
+                request.phrasing = Phrasing(
+                    *turn[:3], part.places, forms, part.excluded, part.is_aside
+                )
+        requests[0].certainty = certainty  # the doubt about the cuts is counted once
+        if reading and self._is_older and not any(self._is_ruled(turn, part) for part in parts):
+            return self._requests(turn._replace(reading=None))
+        return requests
+
+    def _parts(self, turn: _Whole) -> tuple[list[Part], float]:
+        """The turn's parts, and the probability that they are right."""
+        text, tokens, encoding, reading, lexicon, is_reply = turn
+        length = len(tokens.symbols)
+        whole = [Part(range(length))]
+        match = self._rules.match(text, tokens, lexicon) if self._rules else None
+        if match and not match.wildcards:
+            return whole, 1.0
+
+        # The boundary head never saw a rule's sentence, so it has no say in a wildcard.
+        boundaries = None if match else encoding.get("boundaries")
+        own = None if boundaries is None else (np.tanh(boundaries / 2) + 1) / 2
+        chances = np.zeros(length) if own is None else own.copy()
+        roles = reading.roles() if reading else [int(Role.PLAIN)] * length
+        judge = None
+        if (reading or not self._is_older) and not is_reply:
+            chances = np.maximum(chances, reading.cuts if reading else 0)
+            judge = partial(self._chance_of_cut, turn, own)
+        if judge or reading:
+            _spare_names(turn, chances, roles)
+        if reading:
+            _spare_roles(reading, chances, roles)
+        if match:
+            _spare_own_words(match, tokens, chances, roles)
+        edges, certainty = cuts.cut(chances, judge)
+        if self._rules:
+            edges = along_rules(text, tokens, edges, self._rules, lexicon)
+
+        parts = [Part(range(*each)) for each in pairwise(edges)]
+        if reading:
+            certainty *= reading.certainty_of_roles()
+            parts = [each for part in parts for each in self._by_roles(turn, part, roles)]
+        if parts != whole and not match and self._covers(text, tokens, lexicon):
+            return whole, 1.0
         return parts, certainty
 
+    def _chance_of_cut(
+        self, turn: _Whole, own: Array | None, first: int, place: int, last: int
+    ) -> float:
+        reading, stretches = turn.reading, [range(first, place), range(place, last)]
+        shared = cuts.around(reading.cuts, place) if reading else 0.0
+        if reading and shared > _SURE:
+            before, after = (np.argmax(reading.forms_of(each)) for each in stretches)
+            if before != after:  # such as an order and a question, which few models learn apart
+                return shared
+        sides = Part(stretches[0][-_LONGEST_SIDE:]), Part(stretches[1][:_LONGEST_SIDE])
+        *guesses, whole = self._guesses(turn, sides)
+        chance = None if own is None else cuts.around(own, place)
+        if chance is not None and self._keeps(whole.intent, CLAUSES):
+            return chance
+        return cuts.weighed(shared, chance, guesses, whole, self._spec.clause_share)
 
-def cut(tokens: Tokens, boundaries: Array) -> tuple[list[Tokens], float]:
-    """The requests' tokens, and the probability that the cuts are right.
+    def _by_roles(self, turn: _Whole, part: Part, roles: list[int]) -> Iterator[Part]:
+        """The part without what is no request, or one for each of its several things."""
+        if excluded := exclusions_in(part.places, roles):
+            part = replace(part, excluded=excluded)
+            if not self._spec.excluding_slots:  # the model never learnt such words
+                rest = part.without(roles, Role.EXCLUDED, Role.LINK)
+                part = (
+                    part if self._is_ruled(turn, part) and not self._is_ruled(turn, rest) else rest
+                )
+        elif len(part.places) < len(roles):
+            part.is_aside = all(roles[place] == Role.ASIDE for place in part.places)
+            part = part.without_links_at_ends(roles)
+        each = one_for_each(part, roles)
+        if each:
+            *guesses, _ = self._guesses(turn, each)
+            intent, *others = {guess.intent for guess in guesses}
+            each = each if others or not self._keeps(intent, THINGS) else []
+        for own in each or [part]:
+            # A reason helps the network, but a rule would miss the request or take the reason in.
+            bare = own.without(roles, Role.ASIDE) if self._rules and Role.ASIDE in roles else None
+            yield bare if bare and self._is_ruled(turn, bare) else own
 
-    Where a request may start at a token or at its neighbour, their probabilities add up.
-    """
-    chances = (np.tanh(boundaries / 2) + 1) / 2
-    length, places, certainty = len(chances), [0], 1.0
-    for place in np.argsort(-chances).tolist():
-        if boundaries[place] < CUT_THRESHOLD:
-            break
-        if all(abs(place - edge) >= _SHORTEST_REQUEST for edge in (*places, length)):
-            chance = min(float(chances[place - 1 : place + 2].sum()), 1)
-            # In 关窗打开座椅加热, a doubtful cut on each side of 打开 is really one cut.
-            is_crowded = any(abs(place - edge) == _SHORTEST_REQUEST for edge in places[1:])
-            if is_cut := chance > (_SURE if is_crowded else _LIKELY):
-                places.append(place)
-            certainty *= chance if is_cut else 1 - float(chances[place])
-    return [tokens.part(*edges) for edges in pairwise([*sorted(places), length])], certainty
+    def _guesses(self, turn: _Whole, parts: Sequence[Part]) -> list[cuts.Guess]:
+        """What each part asks for, with no memory, and then what the whole turn does."""
+        texts, tokens = zip(*(part.of(turn.text, turn.tokens) for part in parts), strict=True)
+        encodings = [*self._predictor.encode(texts, tokens, turn.lexicon, None), turn.encoding]
+        scores = self._predictor.intents(encodings, [EMPTY] * len(encodings))["probabilities"]
+        guesses = [
+            cuts.Guess(self._spec.intents[best] if best else None, max(own[1:]))
+            for best, own in zip(scores.argmax(1).tolist(), scores.tolist(), strict=True)
+        ]
+        for place, words in enumerate(zip(texts, tokens, strict=True)):
+            if match := self._rule_for(*words, turn.lexicon):
+                guesses[place] = cuts.Guess(match.intent, 1.0)
+        return guesses
+
+    def _keeps(self, intent: str | None, feature: str) -> bool:
+        """Whether single requests in the intent's examples have this."""
+        return feature in (self._spec.forms or {}).get(intent or "", ())
+
+    def _is_ruled(self, turn: _Whole, part: Part) -> bool:
+        return bool(self._rules and self._rule_for(*part.of(turn.text, turn.tokens), turn.lexicon))
+
+    def _rule_for(self, text: str, tokens: Tokens, lexicon: Lexicon) -> "RuleMatch | None":
+        rules = self._rules
+        matches = (rules.match(text, each, lexicon) for each in wordings(tokens)) if rules else ()
+        return next(filter(None, matches), None)
+
+
+def _may_be_cut(encoding: Encoding) -> bool:
+    boundaries = encoding.get("boundaries")
+    return boundaries is not None and max(boundaries.tolist()) > cuts.JUDGED_THRESHOLD
+
+
+def _spare_roles(reading: Reading, chances: Array, roles: list[int]) -> None:
+    """Only the form network may cut at an exclusion or among things: a half would act wrongly."""
+    if Role.EXCLUDED in roles or roles.count(Role.THING) > 1:
+        for place in np.flatnonzero(np.array(roles) >= Role.LINK).tolist():
+            chances[place : place + 2] *= reading.cuts[place : place + 2] > _SURE
+
+
+def _spare_names(turn: _Whole, chances: Array, roles: list[int]) -> None:
+    """Leave a listed name whole, such as the song 我和我的祖国."""
+    for _, exact, first, last in turn.lexicon.matches(turn.tokens.symbols):
+        if exact and last - first >= _SHORTEST_NAME:
+            chances[first + 1 : last] = 0
+            if Role.LINK in (inside := set(roles[first:last])) and len(inside) > 1:
+                roles[first:last] = [Role.PLAIN] * (last - first)
+
+
+def _spare_own_words(match: "RuleMatch", tokens: Tokens, chances: Array, roles: list[int]) -> None:
+    """Where a rule matches the whole turn, only what its wildcards took is open to question."""
+    values = {n for slot in match.slots for n in range(*tokens.covering(slot.start, slot.end))}
+    own = set(range(len(roles))) - values
+    if any(roles[place] == Role.LINK for place in own):  # as in 对比{a}和{b}
+        roles[:] = [Role.PLAIN] * len(roles)
+    for place in own:
+        chances[place : place + 2], roles[place] = 0, Role.PLAIN
 
 
 def joined(parts: Sequence[Turn]) -> Turn:
@@ -105,6 +250,18 @@ def joined(parts: Sequence[Turn]) -> Turn:
         source="rule" if by_rule else "model",
         left_out=tuple((i.start, i.end) for i in refused) if kept else (),
     )
+
+
+def without_repeats(parts: Sequence[Turn]) -> list[Turn]:
+    """A speaker who says the same again, in whatever words, still makes one request."""
+    return [next(same) for _, same in groupby(parts, _meaning)]
+
+
+def _meaning(turn: Turn) -> object:
+    if not turn.intents[0].in_scope:
+        return id(turn)
+    slots = [(slot.name, slot.value) for slot in turn.slots]
+    return [(intent.name, intent.arguments, intent.excluded) for intent in turn.intents], slots
 
 
 def assign_to_intents(turn: Turn, tokens: Tokens, relevance: Array) -> None:

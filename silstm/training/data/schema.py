@@ -12,6 +12,7 @@ from silstm.model.features.vocabulary import checksum
 from silstm.model.spec import OUT_OF_SCOPE_NAMES, Spec
 from silstm.text.tokens import split_words
 from silstm.training.augment.multi_intent import MOST_COMPOSED
+from silstm.training.forms.record import with_forms
 from silstm.training.speech import speech
 from silstm.types import Example, SlotType, Span
 from silstm.values import infer_type
@@ -63,7 +64,7 @@ def describe(
         most = max(most, MOST_COMPOSED)
     combinations = {e.intents for e in examples if e.intents and len(set(e.intents)) > 1}
     tokens = base.tokens if base else "words" if is_spaced(examples, config) else "characters"
-    return Spec(
+    spec = Spec(
         intents=intents,
         slots=slots,
         allowed=[sorted(allowed[name]) for name in intents],
@@ -90,6 +91,7 @@ def describe(
         follow_ups=bool(config.augment.follow_ups and config.features.memory)
         and tokens == "characters",
     )
+    return with_forms(spec, examples, base)
 
 
 def out_of_scope_name(names: list[str], config: Config, base: Spec | None) -> str | None:

@@ -37,8 +37,8 @@ def test_only_leading_connectives_are_left_out(text, forms):
 )
 def test_cuts_follow_the_clauses_that_rules_match(rules, text, edges, expected):
     tokens = split_characters(text)
-    proposed = [tokens.part(first, last) for first, last in pairwise(edges)]
-    assert [p.symbols for p in along_rules(text, tokens, proposed, rules, NO_LISTS)] == expected
+    moved = along_rules(text, tokens, edges, rules, NO_LISTS)
+    assert [tokens.symbols[first:last] for first, last in pairwise(moved)] == expected
 
 
 @pytest.mark.parametrize("text", ["再打开车窗", "顺便打凯车窗吧"])

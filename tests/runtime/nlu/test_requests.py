@@ -1,35 +1,10 @@
 import numpy as np
-import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from silstm.runtime.nlu.segmenter import assign_to_intents, cut, joined
+from silstm.runtime.nlu.segmenter import assign_to_intents, joined, without_repeats
 from silstm.text.tokens import split_characters
 from silstm.types import Intent, Ranked, Slot, Turn
 
 TOKENS = split_characters("打开空调，打开天窗")
-
-
-def parts_for(**odds):
-    boundaries = np.array([odds.get(f"at{place}", -20.0) for place in range(8)])
-    parts, certainty = cut(TOKENS, boundaries)
-    return [part.symbols for part in parts], certainty
-
-
-def test_a_turn_is_cut_where_a_request_likely_starts():
-    assert parts_for(at4=2) == (["打开空调", "打开天窗"], pytest.approx(0.881, abs=1e-3))
-    assert parts_for(at4=-2) == (["打开空调打开天窗"], pytest.approx(0.881, abs=1e-3))
-
-
-def test_the_chances_of_neighbouring_places_add_up():
-    assert parts_for(at4=-0.4, at5=-0.6)[0] == ["打开空调", "打开天窗"]
-
-
-@given(st.lists(st.floats(-8, 8), min_size=8, max_size=8))
-def test_the_parts_keep_every_token_in_place_and_none_is_a_single_one(odds):
-    parts, certainty = cut(TOKENS, np.array(odds))
-    assert [start for part in parts for start in part.starts] == list(TOKENS.starts)
-    assert min(len(part.symbols) for part in parts) >= 2 and 0 <= certainty <= 1
 
 
 def request(name, start, source="model"):
@@ -46,6 +21,11 @@ def test_joining_keeps_repeats_and_leaves_out_what_is_out_of_scope():
     assert joined([request(None, 0), request("on", 2, "rule")]).source == "rule"
     refusal = Intent(None, 0.9, 0, 4, in_scope=False)
     assert joined([request(None, 0), request(None, 2)]).intents == (refusal,)
+
+
+def test_a_request_that_is_said_again_counts_once():
+    parts = [request("on", 0), request("on", 2), request("off", 4)]
+    assert without_repeats(parts) == [parts[0], parts[2]]
 
 
 def test_each_of_dgms_intents_gets_its_own_slots_and_stretch():

@@ -1,0 +1,1 @@
+"""Training the form network, and recording which forms the intents of a model have."""
