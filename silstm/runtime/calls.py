@@ -64,7 +64,8 @@ class CallBuilder:
         self, intent: Intent, parameters: Mapping[str, Parameter], options: Options
     ) -> Arguments:
         given = flattened(intent.arguments)  # by a rule, or by an example's labels
-        slots = [slot for slot in intent.slots if slot.text or slot.name not in given]
+        is_rule = intent.source == "rule"
+        slots = [s for s in intent.slots if s.name not in given or (s.text and not is_rule)]
         arguments = given | self._reader.said(slots, intent.name, options.now)
         if intent.excluded and EXCLUDE in parameters:
             values = [slot.value for slot in intent.excluded]

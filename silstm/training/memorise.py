@@ -11,6 +11,7 @@ from silstm.model.features.featuriser import Featuriser
 from silstm.model.memorised import LabelledRequest, LabelledSlot, Labels, Memorised
 from silstm.model.memory import EMPTY
 from silstm.model.spec import Spec
+from silstm.text.marks import marked_symbols
 from silstm.text.tokens import Tokens
 from silstm.training.calls.alignment import unsaid
 from silstm.training.data.examples import OUT_OF_SCOPE, TrainingExample, numbered
@@ -42,7 +43,7 @@ def memorise(
         if not turn.stands_alone or turn.names_only or example.context_only:
             continue  # its arguments depend on more than the memory cell, or are not known
         tokens, cell = split(turn.text), turn.memory if config.features.memory else None
-        found[tokens.symbols][cell].append(
+        found[marked_symbols(turn.text, tokens)][cell].append(
             _Reading(_requests(example, turn, tokens, spec), turn, example)
         )
     memorised, contradicted = deepcopy(older) or Memorised(), []
