@@ -27,7 +27,7 @@ from silstm.training.speech import PHRASES, phrases
 from silstm.types import Corpus, Example
 
 PHRASE_FILES = ("car.txt", "driving.txt", "idle.txt")
-TALK = 8000  # lines of television dialog
+TALK = 6000  # lines of television dialog
 SEEDS = (0, 1)
 KEYS = (*HEADLINE, "accuracy_when_sure", "parse_calibration_error")
 RECIPES: dict[str, dict[str, Any]] = {

@@ -3,10 +3,13 @@
 extends: default
 bundled_thesauri: true
 training:
+  epochs: 12
   memorise: 0
   replay: [car.txt, driving.txt, idle.txt]
 augment:
-  misheard: 0.15
+  misheard: 0.25
+  balance: 60
+  undersample: 0
   courtesy: 0.12
   postponed: 0.04
   asked_about: 0.03

@@ -4,6 +4,7 @@ network:
   encoder: pretrained
   boundaries: true
   refusal: true
+  garbling: true
   head: 256
 classifier:
   filters: 128

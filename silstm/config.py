@@ -55,6 +55,7 @@ class NetworkConfig(_Section):
     rectify: Literal["mask", "penalty", "filter", "off"] = "mask"
     boundaries: bool = False
     refusal: bool = False
+    garbling: bool = False
     dropout: Rate = 0.1
     token_dropout: Rate = 0.1
     int8: bool = True

@@ -26,6 +26,7 @@ _DECISIVE_PRIOR = log(_DECISIVE_WEIGHT) - 1e-6
 # An entry is offered as a candidate if it has this score, or is under one whole edit away.
 _LEAST_SCORE = 0.01
 _NEAR = 3
+_GARBLED = 2.5  # log odds: in a garbled turn, an unlisted name is about twelve times as often wrong
 
 
 class Lookup(NamedTuple):
@@ -145,8 +146,11 @@ class Corrector:
         """The entry that was meant, or the text itself."""
         return self.look_up(slot, text).value
 
-    def look_up(self, slot: str, text: str, *, fuzzy: bool = True) -> Lookup:
-        """Without `fuzzy`, only values, aliases and other notations of their numbers match."""
+    def look_up(self, slot: str, text: str, *, fuzzy: bool = True, garbled: bool = False) -> Lookup:
+        """Without `fuzzy`, only values, aliases and other notations of their numbers match.
+
+        `garbled` says that the words around the text were misheard, so that it likely was too.
+        """
         thesaurus = self.lexicon.thesauri.get(slot)
         if thesaurus is None:
             return Lookup(text)
@@ -169,7 +173,7 @@ class Corrector:
             return Lookup(text)
         if self.rule == "paper":
             return self._by_paper(thesaurus, text)
-        return self._by_gate(thesaurus, slot, text, key)
+        return self._by_gate(thesaurus, slot, text, key, _GARBLED * garbled)
 
     def _own(self, own: Thesaurus, key: str) -> list[Entry]:
         """A session's 晚风.mp3 is what its user means, though a shared list has the name 晚风."""
@@ -199,7 +203,9 @@ class Corrector:
             return None
         return self._remembered(thesaurus, self.gate.misspellings[slot].get(digest(key)), key)
 
-    def _by_gate(self, thesaurus: Thesaurus, slot: str, text: str, key: str) -> Lookup:
+    def _by_gate(
+        self, thesaurus: Thesaurus, slot: str, text: str, key: str, prior: float
+    ) -> Lookup:
         called, sparse = _called(thesaurus, slot, key), self._sparse.get(slot)
         if (
             sparse
@@ -214,7 +220,7 @@ class Corrector:
         if called and meant != heard:
             return _by_short_name(called, text, key)
         judged = [
-            Judgement(gate.adapted(slot, logit, near, row), near)
+            Judgement(gate.adapted(slot, logit, near, row) + prior, near)
             for logit, near, row in judge(thesaurus, key, gate, gate.requests_in(slot), self.m)
         ]
         if not judged:

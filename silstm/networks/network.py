@@ -13,7 +13,7 @@ from silstm.model.tags import FORBIDDEN
 from silstm.networks.crf import ConstrainedCRF, LearnedCRF, TokenLoss
 from silstm.networks.encoders import build_encoder
 from silstm.networks.heads import FollowUps, Values
-from silstm.networks.layers import Dropout, Pointwise, SharedLinear, Window
+from silstm.networks.layers import Dropout, Pointwise, SharedLinear, Window, largest
 from silstm.networks.ngrams import NGrams
 from silstm.networks.pretrained import Pretrained
 
@@ -30,6 +30,7 @@ class Encoded(NamedTuple):
     boundaries: Tensor | None = None  # [turns, tokens]: the log odds that a request starts here
     values: Tensor | None = None  # [turns, values]: logits of the arguments' values
     follow_up: Tensor | None = None  # [turns, size]: logits; see `model.relations`
+    garbled: Tensor | None = None  # [turns]: the log odds that words outside the slots are misheard
 
 
 class IntentScores(NamedTuple):
@@ -104,6 +105,7 @@ class Network(nn.Module):
         self.boundaries = Boundaries(self.encoder.size) if config.network.boundaries else None
         self.values = Values(self.encoder.size, spec) if spec.values else None
         self.follow_ups = FollowUps(self.encoder.size, intents) if spec.follow_ups else None
+        self.garbling = Pointwise(self.encoder.size, 1) if config.network.garbling else None
         self.refuses = config.network.refusal and config.network.backend == "si-lstm"
         self.tag_bias = None
         self.ngrams: NGrams | None = None
@@ -143,10 +145,13 @@ class Network(nn.Module):
         """Graph one, which knows no session."""
         raise NotImplementedError
 
-    def heads(self, states: Tensor, mask: Tensor | None) -> tuple[Tensor | None, Tensor | None]:
+    def heads(self, states: Tensor, mask: Tensor | None) -> tuple[Tensor | None, ...]:
         """The last fields of `Encoded`, from the encoder's states."""
-        values = self.values(states, mask) if self.values else None
-        return values, self.follow_ups(states, mask) if self.follow_ups else None
+        return (
+            self.values(states, mask) if self.values else None,
+            self.follow_ups(states, mask) if self.follow_ups else None,
+            largest(self.garbling(states), mask)[:, 0] if self.garbling else None,
+        )
 
     def intents(self, summary: Tensor, memory: Tensor) -> IntentScores:
         """Graph two, which reads each turn's memory cell."""

@@ -31,7 +31,7 @@ def batch_loss(network: Network, batch: Batch, settings: TrainingConfig, half: b
         batch = {name: torch.cat([tensor, tensor]) for name, tensor in batch.items()}
     mask, chosen = batch["mask"], batch["chosen"]
     with torch.autocast(mask.device.type, torch.bfloat16) if half else nullcontext():
-        summary, states, boundaries, values, follow_up = network.encode(batch, mask)
+        summary, states, boundaries, values, follow_up, garbled = network.encode(batch, mask)
         logits, counts, _, inaction = network.intents(summary, batch["memory"])
         emissions, relevance = network.tags(states, chosen, mask)
     logits, emissions = logits.float(), emissions.float()
@@ -53,6 +53,11 @@ def batch_loss(network: Network, batch: Batch, settings: TrainingConfig, half: b
         intents = intents + network.values.loss(values, chosen[:, 0], batch["values"])
     if network.follow_ups and follow_up is not None:
         intents = intents + network.follow_ups.loss(follow_up, batch["follow_up"])
+    if garbled is not None:
+        labels = batch["garbled"]
+        intents = intents + functional.binary_cross_entropy_with_logits(
+            garbled.float(), labels.clamp_min(0), (labels >= 0).float(), reduction="none"
+        )
     if boundaries is not None:
         starts = batch["starts"]
         intents = intents + functional.binary_cross_entropy_with_logits(

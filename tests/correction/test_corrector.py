@@ -195,3 +195,13 @@ def test_sixteen_threads_correct_as_one_does(titles):
     with ThreadPoolExecutor(16) as pool:
         assert list(pool.map(Corrector({"s": titles}).correct, "s" * len(heard), heard)) == expected
     assert sum(map(str.__eq__, expected, titles)) > 0.95 * len(titles)
+
+
+def test_a_name_in_a_garbled_turn_is_corrected_more_readily(titles):
+    corrector = Corrector({"song": titles})
+    heard = [title[:-1] + "吧" for title in titles[:100] if len(title) < 4]
+    plain, garbled = (
+        {text for text in heard if corrector.look_up("song", text, garbled=on).corrected}
+        for on in (False, True)
+    )
+    assert plain < garbled

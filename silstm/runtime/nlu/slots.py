@@ -96,6 +96,7 @@ class SlotFiller:
         corrector: Corrector,
         partial: bool,
         now: datetime | None,
+        garbled: bool = False,
     ) -> tuple[Slot, ...]:
         """The spans' slots, in order. A span may give none, or several if its slot is closed."""
         symbols, starts, ends = tokens.symbols, tokens.starts, tokens.ends
@@ -114,7 +115,8 @@ class SlotFiller:
                 end += 1
             heard = text[start:end]
             fuzzy = fuzzy and not (is_open and last == len(symbols))
-            found = look_up(name, heard if plain else tidy(_spoken(text, start, end)), fuzzy=fuzzy)
+            spoken = heard if plain else tidy(_spoken(text, start, end))
+            found = look_up(name, spoken, fuzzy=fuzzy, garbled=garbled)
             owner = intents[0]
             if len(intents) > 1 and relevance is not None:
                 owner = self._owner(self._spec.slots[number], first, last, intents, relevance)

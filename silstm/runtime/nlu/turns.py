@@ -77,6 +77,7 @@ class TurnBuilder:
         slots: tuple[Slot, ...] = ()
         if tags:
             if tags.spans:
+                garbled = request.encoding.get("garbled")
                 slots = self._fill(
                     text,
                     tokens,
@@ -86,6 +87,7 @@ class TurnBuilder:
                     corrector,
                     options.partial,
                     options.now,
+                    garbled is not None and bool(garbled > 0),
                 )
             request.certainty *= judge_slots(slots, tokens, tags.certainty)
         intents: tuple[Intent, ...] = ()

@@ -10,7 +10,7 @@ from silstm.training.augment.slot_values import misheard
 from silstm.training.data.examples import TrainingExample
 
 _MOST_SWAPPED, _MOST_NOVEL = 0.7, 0.6
-_ERROR_RATES = (0.1, 0.5)  # the least and the most of a misheard turn's characters
+_ERROR_RATES = (0.15, 0.6)  # the least and the most of a misheard turn's characters
 _COMMON = 1500  # a recogniser writes common characters
 
 
@@ -70,7 +70,9 @@ class Misheard(Variation):
 
     def chance(self, example: TrainingExample) -> float:
         # Nothing would be left to tell a bare name by, nor a command for another thing.
-        return 0 if example.bare or example.inaction else self.weight
+        if example.bare or example.inaction:
+            return 0
+        return self.weight if example.spans else self.weight / 3  # spans are lost far sooner
 
     def __call__(self, example: TrainingExample, rng: random.Random) -> TrainingExample:
         spec, rate = self.material.spec, rng.uniform(*_ERROR_RATES)
@@ -80,4 +82,5 @@ class Misheard(Variation):
             _near_sound(character, rng) if rng.random() < rate and n not in exact else character
             for n, character in enumerate(example.text)
         )
-        return example._replace(text=text).with_values(lambda _, heard: heard)
+        made = example._replace(text=text).with_values(lambda _, heard: heard)
+        return made._replace(garbled=made.wording != example.wording)

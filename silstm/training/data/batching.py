@@ -23,7 +23,7 @@ from silstm.training.calls.labels import CallLabels
 from silstm.training.data.examples import TrainingExample
 
 Batch = dict[str, Tensor]
-"""The encoder's inputs, `mask`, `memory`, `inaction`, `weights`, and `Batcher._labels`."""
+"""The encoder's inputs, `mask`, `memory`, `inaction`, `garbled`, `weights`, and the labels."""
 Tokenised = tuple[TrainingExample, Tokens]
 
 _MOST_TOKENS = 4096
@@ -94,6 +94,7 @@ class Batcher:
         arrays |= self._calls([example for example, _ in turns])
         arrays["mask"] = np.arange(length) < lengths[:, None]
         arrays["inaction"] = np.array([example.inaction for example, _ in turns])
+        arrays["garbled"] = np.array([_garbled(example) for example, _ in turns], np.float32)
         arrays["weights"] = np.array([example.weight for example, _ in turns], np.float32)
         arrays["memory"] = np.array([example.memory or EMPTY for example, _ in turns])
         return {
@@ -181,6 +182,12 @@ class Batcher:
             if first < last:
                 yield self._slots[span.name], first, last
                 taken = last
+
+
+def _garbled(example: TrainingExample) -> int:
+    """-1 where it is unknown, or where no slot could be corrected."""
+    is_known = example.spans and not example.parts and example.soft is None
+    return example.garbled if is_known else -1
 
 
 def _thinned(

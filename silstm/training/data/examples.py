@@ -22,6 +22,7 @@ class TrainingExample(NamedTuple):
     parts: tuple[tuple[int, int], ...] = ()  # where each request is spoken, if that is known
     soft: Sequence[float] | None = None  # a teacher's probability for each intent
     inaction: bool = False  # a command that is negated, reported or the like
+    garbled: bool = False  # misheard outside its slots
     weight: float = 1.0  # in the n-gram vote's fit
     sampled: bool = False  # from a template, so that each epoch draws another in its place
     names_only: bool = False  # its labels say nothing of slots or arguments

@@ -14,7 +14,7 @@ from silstm.training.export.quantize import fold_constants, quantise, quantise_p
 from silstm.training.export.stages import STAGES, TorchStage
 
 _PER_TURN: tuple[str, ...] = ("summary", "memory", "chosen", "probabilities", "counts", "positions")
-_PER_TURN += ("values", "follow_up", "kinship")
+_PER_TURN += ("values", "follow_up", "kinship", "garbled")
 
 
 class _Graph(nn.Module):

@@ -44,7 +44,7 @@ class Extension(Start):
     slow_layers = (
         *Start.slow_layers,
         *("encoder.context.", "encoder.embedding.sounds.", "encoder.mix.", "encoder.matches."),
-        *("cnn.", "lstm.", "graph.", "boundaries."),
+        *("cnn.", "lstm.", "graph.", "boundaries.", "garbling."),
     )
 
     def __init__(self, model: StrPath) -> None:
