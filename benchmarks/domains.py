@@ -3,10 +3,12 @@
 python -m benchmarks.domains [PART...]
 """
 
-from collections import defaultdict
+import json
+from collections import Counter, defaultdict
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import silstm
@@ -121,6 +123,33 @@ def extension() -> None:
         print(f"air conditioning after {history or 'nothing'}: {right} of {len(fresh)} right")
 
 
+def keeping(base: str | Path = "builtin") -> None:
+    """The base's own commands, before and after it is extended with a cabin's templates."""
+    trained("with-cabin", [EXAMPLES / "cabin.yaml", EXAMPLES / "cabin_examples.csv"], base=base)
+    path = Path(__file__).parent / "data" / "driver_turns_dev.jsonl"
+    rows = map(json.loads, path.read_text("utf-8").splitlines())
+    commands = [row for row in rows if row["requests"] and not row["expect"]]
+    for name, nlu in (
+        ("base", silstm.load(base)),
+        ("extended", silstm.load(MODELS / "with-cabin")),
+    ):
+        sure = Counter()
+        for row in commands:
+            session = nlu.session()
+            turn = [session.parse(text) for text in (*row["history"], row["text"])][-1]
+            found = [(i.name, sorted([s.name, s.text] for s in i.slots)) for i in turn.intents]
+            is_right = found == [(r["intent"], sorted(r["slots"])) for r in row["requests"]]
+            sure[len(found) > 1] += is_right and turn.parse_confidence >= 0.9
+        print(
+            f"{name}: {sure.total()} of {len(commands)} right and sure, {sure[True]} with several"
+        )
+    show(
+        "the cabin's own turns",
+        [silstm.evaluate(nlu, EXAMPLES / "cabin_test.csv").metrics],
+        ACCURACY,
+    )
+
+
 def typed_slots() -> None:
     """The smart-home example, on turns whose numbers and times its training file lacks."""
     nlu, now = trained("smart-home", EXAMPLES / "smart_home.yml"), datetime(2027, 1, 1, 10)
@@ -153,6 +182,7 @@ if __name__ == "__main__":
             "distillation": distillation,
             "out-of-scope": out_of_scope,
             "extension": extension,
+            "keeping": keeping,
             "typed-slots": typed_slots,
         }
     )

@@ -12,7 +12,7 @@ from silstm.config import Config
 from silstm.lexicon import Lexicon
 from silstm.model.spec import Spec
 from silstm.training.augment.slot_values import Values
-from silstm.training.augment.things import Things
+from silstm.training.augment.things import Things, usual_terms
 from silstm.training.calls.topics import Topics
 from silstm.training.data.examples import TrainingExample
 
@@ -72,7 +72,8 @@ class TrainingSet:
     @cached_property
     def things(self) -> Things:
         examples = [e for intent, group in self.by_intent.items() if intent for e in group]
-        listed = (name for names in self.values.listed.values() for name in names)
+        listed = [name for names in self.values.listed.values() for name in names]
+        listed += usual_terms(self.pseudo_labelled)  # what a base model acts on
         return Things(examples, listed, self.topics or Topics(self.examples, self.spec))
 
     @cached_property

@@ -45,6 +45,10 @@ class NearMisses(_FromCommands):
 
     most = 0.6
 
+    def count(self) -> int:
+        """Without a head of their own, whose threshold allows for their number, fewer do."""
+        return super().count() // (1 if self.material.config.network.refusal else 3)
+
     @cached_property
     def _wordings(self) -> set[str]:
         return {example.wording for example in self.material.examples}

@@ -9,10 +9,11 @@ from functools import cache
 from typing import NamedTuple
 
 from silstm.training.calls.topics import Topics
-from silstm.training.data.examples import TrainingExample
+from silstm.training.data.examples import OUT_OF_SCOPE, TrainingExample
 from silstm.training.speech import PHRASES, follow_up_speech
 
 Pair = tuple[str, str]  # a thing and a property, by their first names; either may be empty
+_BY_CHANCE = 0.02  # of an intent's turns
 
 
 @dataclass(frozen=True)
@@ -55,11 +56,25 @@ def _any_of(words: Iterable[str]) -> str:
     return "|".join(map(re.escape, sorted(words, key=lambda word: (-len(word), word))))
 
 
+def usual_terms(examples: Iterable[TrainingExample]) -> list[str]:
+    """The things and properties that some intent's turns name more than by chance."""
+    texts = defaultdict(list)
+    for example in examples:
+        texts[example.intents].append(example.text)
+    texts.pop(OUT_OF_SCOPE, None)
+    return [
+        term
+        for term, names in thing_speech().names.items()
+        for joined, size in (("\n".join(own), len(own)) for own in texts.values())
+        if sum(map(joined.count, names)) > 1 + _BY_CHANCE * size
+    ]
+
+
 class Things:
     def __init__(
         self, examples: Sequence[TrainingExample], values: Iterable[str], topics: Topics
     ) -> None:
-        """`examples` are in scope, and `values` are the slots' listed ones."""
+        """`examples` are in scope, and so are `values`, such as the entries of thesauri."""
         self._topics, words = topics, thing_speech()
         self._verbs = {v: name for name, a in follow_up_speech().actions.items() for v in a.verbs}
         own = {word for topic in topics.of.values() if topic.action for word in topic.words}
