@@ -13,8 +13,9 @@ from silstm.training.augment.slot_values import babble, common_words, misheard
 from silstm.training.data.examples import OUT_OF_SCOPE, TrainingExample
 from silstm.training.speech import everyday_phrases, phrases
 
-PLENTY_OUT_OF_SCOPE = 270  # data with so many such turns needs no generated ones
-_HALVING = 100  # and so many halve the generated ones
+PLENTY_OUT_OF_SCOPE = 270  # from so many such turns, out of scope is learned as an intent
+_AMPLE = 0.5  # of the weight: the share of the data that generated turns then make them up to
+_HALVING = 100  # so many real turns halve the generated ones
 _ENOUGH_FOR_NAMES = 50  # such turns: from here, the data says whether a lone name is a command
 
 
@@ -51,14 +52,15 @@ def telling_grams(
 class OutOfScope(Generator):
     @property
     def applies(self) -> bool:
-        return len(self.material.by_intent.get(0, ())) < PLENTY_OUT_OF_SCOPE
-
-    @cached_property
-    def _shortage(self) -> float:
-        return 1 / (1 + (len(self.material.by_intent.get(0, ())) / _HALVING) ** 2)
+        return self.count() > 0
 
     def count(self) -> int:
-        return int(super().count() * self._shortage * (1 - self.material.scarcity / 2))
+        material = self.material
+        real = len(material.by_intent.get(0, ()))
+        if real >= PLENTY_OUT_OF_SCOPE:
+            return int(self.weight * _AMPLE * material.epoch_size) - real
+        shortage = 1 / (1 + (real / _HALVING) ** 2)
+        return int(super().count() * shortage * (1 - material.scarcity / 2))
 
     @cached_property
     def _commands(self) -> list[str]:
