@@ -8,6 +8,7 @@ training:
   r_drop: 0
   weight_decay: 0
   rejection: 0
+  out_of_scope_bias: 0  # the base has its own already
   memorise: 1000000
 augment:
   out_of_scope: 0  # the base's own answers say what is out of scope

@@ -113,14 +113,16 @@ def _refusal_threshold(valid: Tensor, share: float, usual: float) -> float:
 def _shift_rejection(networks: set[Network], dataset: Dataset) -> None:
     """Correct the odds of out of scope for the way that training met such turns."""
     material, settings = dataset.material, dataset.material.config.training
-    # Each real one is needed to learn where the scope ends, so none was left out of an epoch.
-    odds = 0.0 if material.config.network.refusal else log(material.share_kept(0))
+    odds = 0.0
+    if not material.config.network.refusal:
+        # Each real one is needed to learn where the scope ends, so none was left out of an epoch.
+        odds += log(material.share_kept(0))
     if material.spec.intents[0] is None and material.config.augment.out_of_scope:
         # Real speech lies nearer to commands than generated speech does. A model of few examples
         # is unsure of real commands too, and needs no such push.
         odds += settings.rejection * (1 - material.scarcity)
     for network in networks:
-        network.intent_output.bias[0] += odds * network.temperature
+        network.intent_output.bias[0] += (odds + settings.out_of_scope_bias) * network.temperature
 
 
 def _fit_confidence(
