@@ -5,6 +5,7 @@ network:
   pretrained: google-bert/bert-base-chinese
   encoder: convolutional
   width: 128
+  dropout: 0.1
   dilations: [1, 2]
 training:
   epochs: 4

@@ -4,6 +4,7 @@ extends: default
 bundled_thesauri: true
 training:
   epochs: 14
+  batch_size: 64
   out_of_scope_bias: 0.7  # a car overhears far more talk than the corpus holds
   memorise: 0
   replay: [car.txt, driving.txt, idle.txt]

@@ -107,14 +107,9 @@ def scheduled(config: Config, turns: int) -> Config:
     if config.training.epochs:
         return config
     if config.network.encoder == "pretrained":
-        if turns < _MIDDLING:
-            return changed(config, training={"epochs": _FINE_TUNING_EPOCHS})
-        # A long run can afford larger batches, and needs more holding back.
-        return changed(
-            config,
-            training={"epochs": _FINE_TUNING_EPOCHS, "batch_size": 2 * config.training.batch_size},
-            network={"dropout": min(2 * config.network.dropout, max(config.network.dropout, 0.5))},
-        )
+        # A long run can afford larger batches, which are quicker for each turn.
+        size = config.training.batch_size * (1 if turns < _MIDDLING else 2)
+        return changed(config, training={"epochs": _FINE_TUNING_EPOCHS, "batch_size": size})
     # Middling data needs up to twice the epochs and dropout. Small data is repeated instead.
     stretch = max(1, min(2 * turns, _PLENTY) / max(turns, config.training.small_data))
     dropout = min(config.network.dropout * stretch, max(config.network.dropout, 0.5))
