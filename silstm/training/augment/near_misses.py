@@ -47,7 +47,7 @@ class NearMisses(_FromCommands):
 
     def count(self) -> int:
         """Without a head of their own, whose threshold allows for their number, fewer do."""
-        return super().count() // (1 if self.material.config.network.refusal else 3)
+        return super().count() // (1 if self.material.config.network.refusal else 2)
 
     @cached_property
     def _wordings(self) -> set[str]:
@@ -75,14 +75,14 @@ class NearMisses(_FromCommands):
         return command.example.spliced(*command.object, name)
 
     def _other_thing(self, command: Command, rng: random.Random) -> TrainingExample | None:
-        """Often one that shares the command's thing or its property, since those are hardest."""
+        """Often one that shares a term or a character with the command's: those are hardest."""
         lacking = self.material.things.lacking
-        near = [
-            pair for term in (command.thing, command.property) if term for pair in lacking[term]
+        near = [p for term in (command.thing, command.property) if term for p in lacking[term]]
+        alike = [
+            p for p in lacking[""] if not {*"".join(p)}.isdisjoint(command.name + command.thing)
         ]
-        pairs = (
-            rng.choice([near, near, lacking[""], rng.choice([*lacking.values()])]) or lacking[""]
-        )
+        choices = near, near, alike, lacking[""], rng.choice([*lacking.values()])
+        pairs = rng.choice(choices) or lacking[""]
         return self._with_object(command, _spoken(rng.choice(pairs), rng)) if pairs else None
 
     def _any_noun(self, command: Command, rng: random.Random) -> TrainingExample | None:
