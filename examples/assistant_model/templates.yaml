@@ -6,14 +6,14 @@ intents:
       - sentences:
           - "[<please>]<open>[一下]{target}[<end>]"
           - "[<please>]<open>{position}[的]{placed:target}[<end>]"
-          - "[<please>][把]{target}[给我]<opened>[<end>]"
+          - "[<please>][把]{target}<opened>[<end>]"
           - "[<please>][把]{position}[的]{placed:target}<opened>[<end>]"
           - "[<please>](把|将){target}[功能|开关](设置|设|调整|改)(为|成)(开启|打开)[状态]"
           - "[<please>]<open>{area}[的]{home:target}[<end>]"
           - "[把]{area}[的]{home:target}<opened>[<end>]"
           - "[<please>](切换到|切到|换成|进入|调成|打开){mode:target}模式[<end>]"
           - "[<please>][把]驾驶模式(切换|设置|调|改)(为|成|到){drive:target}[模式]"
-          - "除了{seat:exclude}[其他|别的]{placed:target}都<opened>"
+          - "除了{seat:exclude}[其他|别的]{placed:target}都(打开|开启)"
       - sentences:
           - "[<please>](降下|摇下|放下)[{position}[的]]<window>"
           - "[<please>][把][{position}[的]]<window>(降|摇|放)(下来|下去)[<end>]"
@@ -23,13 +23,13 @@ intents:
       - sentences:
           - "[<please>]<close>{target}[<end>]"
           - "[<please>]<close>{position}[的]{placed:target}[<end>]"
-          - "[<please>][把]{target}[给我]<closed>[<end>]"
+          - "[<please>][把]{target}<closed>[<end>]"
           - "[<please>][把]{position}[的]{placed:target}<closed>[<end>]"
           - "[<please>](把|将){target}[功能|开关](设置|设|调整|改)(为|成)关闭[状态]"
           - "[<please>]<close>{area}[的]{home:target}[<end>]"
           - "[把]{area}[的]{home:target}<closed>[<end>]"
           - "[<please>](退出|关闭|取消|结束){mode:target}模式[<end>]"
-          - "除了{seat:exclude}[其他|别的]{placed:target}都<closed>"
+          - "除了{seat:exclude}[其他|别的]{placed:target}都(关闭|关掉|关了)"
       - sentences:
           - "[<please>](升起|摇上|升上)[{position}[的]]<window>"
           - "[<please>][把][{position}[的]]<window>(升起来|升上去|摇上去)[<end>]"
@@ -52,8 +52,9 @@ intents:
         slots: {target: 空调, property: 温度, unit: 度}
       - sentences: ["[<please>][把][<where>][空调]温度[<to>]{height:limit}"]
         slots: {target: 空调, property: 温度}
+      - sentences: ["[<please>][把][<where>][空调]<fan>[<to>]{1..9:value}<step>[<end>]"]
+        slots: {target: 空调, property: 风量, unit: 档}
       - sentences:
-          - "[<please>][把][<where>][空调]<fan>[<to>]{1..9:value}{step:unit}[<end>]"
           - "[<please>][把][<where>][空调]<fan><to>({1..9:value}|{size:limit})"
         slots: {target: 空调, property: 风量}
       - sentences:
@@ -61,12 +62,15 @@ intents:
         slots: {property: 音量}
       - sentences: ["[<please>][把][{source:target}[的]]<volume>[<to>]<percent>"]
         slots: {property: 音量, unit: "%"}
-      - sentences: ["[<please>][把]{lit:target}[的]亮度<to>({1..10:value}[{step:unit}]|{height:limit})"]
+      - sentences: ["[<please>][把]{lit:target}[的]亮度<to>({1..10:value}|{height:limit})"]
         slots: {property: 亮度}
+      - sentences: ["[<please>][把]{lit:target}[的]亮度<to>{1..10:value}<step>"]
+        slots: {property: 亮度, unit: 档}
       - sentences: ["[<please>][把]{lit:target}[的]亮度[<to>]<percent>"]
         slots: {property: 亮度, unit: "%"}
-      - sentences:
-          - "[<please>][把][{position}]{levelled:target}[<to>]({1..3:value}{step:unit}|{size:limit})[<end>]"
+      - sentences: ["[<please>][把][{position}]{levelled:target}[<to>]{size:limit}[<end>]"]
+      - sentences: ["[<please>][把][{position}]{levelled:target}[<to>]{1..3:value}<step>[<end>]"]
+        slots: {unit: 档}
       - sentences: ["[<please>][把]{opening:target}(开|开到|打开|调到)<percent>"]
         slots: {unit: "%"}
       - sentences: ["[<please>][把]{position}[的]<window>(开|开到|降到|打开)<percent>"]
@@ -81,16 +85,20 @@ intents:
         slots: {target: 空调, property: 温度}
       - sentences: ["[<please>][把][<where>](空调|温度)[再](调高|升高|升|加){1..5:value}度"]
         slots: {target: 空调, property: 温度, unit: 度}
-      - sentences: ["[<please>][把][<where>][空调]<fan>[再](调大|加大|调高)[<bit>|{1..3:value}{step:unit}]"]
+      - sentences: ["[<please>][把][<where>][空调]<fan>[再](调大|加大|调高)[<bit>]"]
         slots: {target: 空调, property: 风量}
+      - sentences: ["[<please>][把][<where>][空调]<fan>[再](调大|加大|调高){1..3:value}<step>"]
+        slots: {target: 空调, property: 风量, unit: 档}
       - sentences:
           - "[<please>][把][{source:target}[的]]<volume>[再](调大|大|调高|开大)<bit>"
           - "[<please>](调大|调高|增大)[{source:target}]<volume>"
         slots: {property: 音量}
       - sentences: ["[<please>][把]{lit:target}([再](调亮|亮)|亮度调高)<bit>"]
         slots: {property: 亮度}
+      - sentences: ["[<please>][把][{position}]{levelled:target}[再](调高|调大|加){1..2:value}<step>"]
+        slots: {unit: 档}
       - sentences:
-          - "[<please>][把][{position}]{levelled:target}[再](调高|调大|加)(<bit>|{1..2:value}{step:unit})"
+          - "[<please>][把][{position}]{levelled:target}[再](调高|调大|加)<bit>"
           - "[<please>][把]{opening:target}[再]开大[<bit>]"
   decrease:
     data:
@@ -98,16 +106,20 @@ intents:
         slots: {target: 空调, property: 温度}
       - sentences: ["[<please>][把][<where>](空调|温度)[再](调低|降低|降|减){1..5:value}度"]
         slots: {target: 空调, property: 温度, unit: 度}
-      - sentences: ["[<please>][把][<where>][空调]<fan>[再](调小|减小|调低)[<bit>|{1..3:value}{step:unit}]"]
+      - sentences: ["[<please>][把][<where>][空调]<fan>[再](调小|减小|调低)[<bit>]"]
         slots: {target: 空调, property: 风量}
+      - sentences: ["[<please>][把][<where>][空调]<fan>[再](调小|减小|调低){1..3:value}<step>"]
+        slots: {target: 空调, property: 风量, unit: 档}
       - sentences:
           - "[<please>][把][{source:target}[的]]<volume>[再](调小|小|调低|关小)<bit>"
           - "[<please>](调小|调低|减小)[{source:target}]<volume>"
         slots: {property: 音量}
       - sentences: ["[<please>][把]{lit:target}([再](调暗|暗)|亮度调低)<bit>"]
         slots: {property: 亮度}
+      - sentences: ["[<please>][把][{position}]{levelled:target}[再](调低|调小|减){1..2:value}<step>"]
+        slots: {unit: 档}
       - sentences:
-          - "[<please>][把][{position}]{levelled:target}[再](调低|调小|减)(<bit>|{1..2:value}{step:unit})"
+          - "[<please>][把][{position}]{levelled:target}[再](调低|调小|减)<bit>"
           - "[<please>][把]{opening:target}[再](开小|关小)[<bit>]"
   get_state:
     data:
@@ -115,7 +127,7 @@ intents:
           - "[<check>]{target}<state>"
           - "[<check>]{position}[的]{placed:target}<state>"
           - "[<check>]{area}[的]{home:target}<state>"
-          - "[<check>]{gauge:target}[还](有|剩)多少"
+          - "[<check>]{gauge:target}还(有|剩)多少"
   play:
     data:
       - sentences:
@@ -142,15 +154,12 @@ intents:
   get_weather:
     data:
       - sentences:
-          - "[<check>]{place}[{day:date}]<weather>"
-          - "[<check>]{day:date}[{place}]<weather>"
+          - "[<check>]{place}<weather>"
 lists:
   digits:
     range: {from: 5, to: 100, step: 5, words: false}
   degrees:
     range: {from: 16, to: 32, fractions: halves}
-  step:
-    values: [{in: (档|挡), out: 档}]
   size:
     values: [最大, 最小]
   height:
@@ -187,14 +196,6 @@ lists:
       - {in: (少收费|避免收费), out: 少收费}
       - {in: "走最快的路[线]", out: 最快}
       - {in: "走最短的路[线]", out: 最短}
-  day: # As said on Monday 2027-03-01, like the labelled turns
-    values:
-      - {in: 今天, out: "2027-03-01"}
-      - {in: 明天, out: "2027-03-02"}
-      - {in: 后天, out: "2027-03-03"}
-      - {in: (周四|星期四), out: "2027-03-04"}
-      - {in: (周五|星期五), out: "2027-03-05"}
-      - {in: (周六|星期六), out: "2027-03-06"}
 expansion_rules:
   please: (请|帮我|给我|麻烦|请帮我|你帮我|那个)
   end: (吧|啊|好吗|谢谢)
@@ -203,6 +204,7 @@ expansion_rules:
   close: (关闭|关掉|关上|关|关一下)
   closed: (关闭|关掉|关了|关上|关一下)
   to: (调到|调成|调为|调至|设为|设置为|设置成|开到|打到|调节到)
+  step: (档|挡)
   bit: (一点|点|一些|点儿)
   where: ({position}|{area})[的]
   window: (车窗|窗户|玻璃)
