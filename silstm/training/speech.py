@@ -14,7 +14,6 @@ class Speech:
 
     connectives: list[str]
     spaced_connectives: list[str]
-    request_endings: list[str]
     openers: list[str]
     closers: list[str]
     fillers: list[str]

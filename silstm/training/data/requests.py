@@ -6,11 +6,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from silstm.model.forms import form_reader
+from silstm.text.function_words import CONJUNCTIONS
+from silstm.text.tokens import split_characters
 from silstm.training.data.examples import shifted
-from silstm.training.speech import any_connective, speech
+from silstm.training.speech import any_connective
 from silstm.types import Example, Span
 
 _PAUSE = r"[,，;；。!！?？]\s*"
+_LIKELY = 0.5
+_POSSIBLE = 0.01  # enough, where the labels say that a request starts in this gap
 
 
 def with_parts(examples: Sequence[Example]) -> list[Example]:
@@ -58,13 +63,15 @@ def _parts(example: Example, owners: dict[str, set[str]]) -> tuple[tuple[int, in
         takers = [n for n, intent in enumerate(intents) if intent in owners[span.name]]
         if span.request is not None or len(takers) == 1:
             own[takers[0] if span.request is None else span.request].append(span)
+    cuts = _joints(example, 1, len(example.text) - 1)
     if all(own):
         gaps = [(before[-1].end, after[0].start) for before, after in pairwise(own)]
         if any(start > end for start, end in gaps):
             return ()
-        cuts = [_cut_between(example, start, end) for start, end in gaps]
-    else:
-        cuts = _joints(example, 1, len(example.text) - 1)
+        cuts = [cut for gap in gaps if (cut := _cut_between(example, *gap)) is not None]
+    elif len(cuts) != len(intents) - 1:
+        chances = _cut_chances(example)
+        cuts = sorted(place for place, chance in chances.items() if chance > _LIKELY)
     if len(cuts) != len(intents) - 1:
         return ()
     parts = tuple(pairwise([0, *cuts, len(example.text)]))
@@ -84,10 +91,30 @@ def _joints(example: Example, start: int, end: int) -> list[int]:
     ]
 
 
-def _cut_between(example: Example, start: int, end: int) -> int:
-    """Between two requests' slots: at a joint, or else after the words that end a request."""
+def _cut_between(example: Example, start: int, end: int) -> int | None:
+    """Between two requests' slots: at a joint, or else where the form network finds it likeliest.
+
+    None where they share their words, as in 天窗和车窗都关上.
+    """
     if joints := _joints(example, start, end):
         return joints[0]
-    endings = re.compile(f"(?:{'|'.join(speech().request_endings)})*")
-    found = endings.match(example.text, start, end)
-    return found.end() if found else start
+    if example.text.isascii():
+        return start
+    if example.text[start:end] in CONJUNCTIONS:
+        return None
+    chances = {n: chance for n, chance in _cut_chances(example).items() if start <= n <= end}
+    best = max(chances, key=chances.__getitem__, default=None)
+    return best if best and chances[best] > _POSSIBLE else None
+
+
+def _cut_chances(example: Example) -> dict[int, float]:
+    """For each place outside the slots, the probability that a request starts there."""
+    tokens = split_characters(example.text)
+    (reading,) = form_reader()([example.text], [tokens])
+    return {
+        place: chance
+        for place, chance in zip(
+            tokens.starts, reading.cuts.tolist() if reading else (), strict=False
+        )
+        if place and not any(span.start < place < span.end for span in example.spans)
+    }
