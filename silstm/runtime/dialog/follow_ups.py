@@ -9,6 +9,8 @@ SURELY_WHOLE = 0.995  # from here on, the other relations could change no decisi
 _NEGLIGIBLE = 0.002
 # An intent whose fit, times its kinship, is this small is as likely meant as not.
 _LEAST_SUPPORT = 0.02
+# People seldom follow up on nothing, so such a turn is this much less likely to be a follow-up.
+_WITHOUT_REFERENT = 0.1
 _FITS_WELL = 0.1  # of the best fit; above this, the differences come from the examples' wording
 
 
@@ -34,8 +36,11 @@ def with_follow_ups(
             continuing += action * _shared_out(fits, same_action)
         continuing[last] += both * fits[last] / (fits[last] + _LEAST_SUPPORT)
         continuing[1:] += labelled * scores[1:]
-    mixed = (whole + open_) * scores + continuing
-    mixed[0] += max(1 - float(mixed.sum()), 0)
+    alone, rest = whole + open_, max(1 - float(continuing.sum()), 0)
+    unresolved = max(rest - alone, 0)
+    alone = rest * alone / (alone + _WITHOUT_REFERENT * unresolved + 1e-12)
+    mixed = alone * scores + continuing
+    mixed[0] += rest - alone
     return mixed, continuing
 
 
