@@ -4,16 +4,18 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from silstm.model.forms import CLAUSES, THINGS, Form, Reading, form_reader, without_spans
 from silstm.model.spec import Spec
+from silstm.runtime.nlu.cuts import cut
 from silstm.runtime.nlu.exclusions import EXCLUDE
 from silstm.runtime.nlu.parts import exclusions_in, things_in
 from silstm.text.function_words import NEGATORS, any_of
 from silstm.text.tokens import Tokens, split_characters
 from silstm.types import Example
 
-_PLAUSIBLE, _LIKELY = 0.3, 0.6
+_PLAUSIBLE, _LIKELY = 0.4, 0.6
 # The form network misreads a few turns in a hundred, so fewer than this show nothing.
 _LEAST_SHARE = 0.03
 # What is only inferred from other wordings needs many of them.
@@ -58,8 +60,8 @@ def with_forms(spec: Spec, examples: Sequence[Example], base: Spec | None) -> Sp
         forms[intent] = sorted(kept.union(forms.get(intent, ())) - {"order"})
     slots = {name for name in values if excluded[name] >= _TYPICAL * values[name]}
     slots.update({EXCLUDE}.intersection(spec.slots), base.excluding_slots if base else ())
-    cut = sum(seen[CLAUSES] for seen in counts.values()) / (sum(map(len, texts.values())) or 1)
-    return replace(spec, forms=forms, clause_share=round(cut, 3), excluding_slots=sorted(slots))
+    share = sum(seen[CLAUSES] for seen in counts.values()) / (sum(map(len, texts.values())) or 1)
+    return replace(spec, forms=forms, clause_share=round(share, 3), excluding_slots=sorted(slots))
 
 
 def _read(
@@ -90,15 +92,16 @@ def _features(example: Example, tokens: Tokens, reading: Reading | None, spec: S
     if reading is None:
         return found
     places = range(len(tokens.symbols))
-    chances = reading.forms_of(places)
-    forms = {form for form in Form if chances[form] > _PLAUSIBLE}
+    # The label is no more the first clause's than the last's: 打开车窗不对打开天窗.
+    clauses = [reading.forms_of(range(*each)) for each in pairwise(cut(reading.cuts)[0])]
+    forms = {form for form in Form if all(chances[form] > _PLAUSIBLE for chances in clauses)}
     if forms - {Form.ORDER, Form.POSTPONED} and example.spans:
         # A name's own words are no form. A time's are, even in a slot: 十分钟后关灯.
         without_names = form_reader().forms_of(example.text, frame, 0, len(example.text))
         forms = set() if without_names[Form.ORDER] > _LIKELY else forms
     if things_in(places, reading.roles()):
         found.add(THINGS)
-    if reading.cuts.max() > _LIKELY:
+    if len(clauses) > 1:
         found.add(CLAUSES)
     if Form.NEGATED in forms:
         forms.add(Form.STOP)
