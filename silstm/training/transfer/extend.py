@@ -6,7 +6,7 @@ from functools import cache
 
 import torch
 
-from silstm.config import Config, NetworkConfig, load_config, merge, named_settings
+from silstm.config import AugmentConfig, Config, NetworkConfig, load_config, merge, named_settings
 from silstm.correction import Gate
 from silstm.errors import ConfigError, UsageError
 from silstm.files import StrPath
@@ -54,7 +54,12 @@ class Extension(Start):
                 f"{base.path}: only a Chinese model without a Hugging Face encoder can be "
                 "extended; train afresh on the old data and the new together"
             )
-        self._config = Config.model_validate(base.config)
+        # An older model's config may name augmenters that are gone.
+        augment = {
+            k: v for k, v in base.config["augment"].items() if k in AugmentConfig.model_fields
+        }
+        self._settings = base.config | {"augment": augment}
+        self._config = Config.model_validate(self._settings)
         self._weights = read_weights(base.path / WEIGHTS)
         self.spec, self.thesauri, self.memorised = base.spec, base.thesauri, base.memorised
         self.templates, self.confidence = base.templates, base.spec.confidence
@@ -67,7 +72,7 @@ class Extension(Start):
         self, source: StrPath, overrides: Iterable[str], examples: Sequence[Example]
     ) -> Config:
         """The base's config, then `configs/extend.yaml`, then the user's own settings."""
-        inherited = self._base.config | {"out_of_scope": "auto"}
+        inherited = self._settings | {"out_of_scope": "auto"}
         config = load_config(source, overrides, beneath=merge(inherited, named_settings("extend")))
         for section in _SHAPE:
             for key, value in getattr(self._config, section):
