@@ -1,5 +1,4 @@
 # The built-in model: `default`, stored without the thesauri and the values that it was trained on.
-# It has no timers and answers no questions, so what is postponed or asked about does nothing.
 extends: default
 bundled_thesauri: true
 training:
@@ -9,10 +8,9 @@ training:
   memorise: 0
   replay: [car.txt, driving.txt, idle.txt]
 augment:
+  compose: 0.3  # its bare names join other requests with nothing between them
   misheard: 0.25
   balance: 60
   undersample: 0
   courtesy: 0.12
-  postponed: 0.04
-  asked_about: 0.03
   self_corrected: 0.05

@@ -125,8 +125,6 @@ class AugmentConfig(_Section):
     out_of_scope: Amount = 0.0
     negated: Amount = 0.0
     reported: Amount = 0.0
-    postponed: Amount = 0.0
-    asked_about: Amount = 0.0
     self_corrected: Amount = 0.0
     distil: Amount = 0.0
     balance: Count = 0

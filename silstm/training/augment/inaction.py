@@ -1,4 +1,8 @@
-"""Commands that are negated, reported, postponed or only asked about, and so do nothing."""
+"""Commands that are negated or reported, and so do nothing.
+
+The form network refuses these by itself. As training turns, they also teach a model that a
+command's words among others are no command, so it acts on less overheard speech.
+"""
 
 import random
 import re
@@ -6,6 +10,7 @@ from functools import cache, cached_property
 
 from silstm.model.features.word_features import word_features
 from silstm.model.memory import EMPTY, cell_of
+from silstm.text.function_words import NEGATORS, any_of
 from silstm.text.normalise import match_key
 from silstm.training.augment.base import Generator, raised
 from silstm.training.augment.slot_values import common_words
@@ -19,7 +24,7 @@ _QUESTION = re.compile("什么|怎么|多少|哪|几|谁|啥|如何|是不是|�
 
 @cache
 def _negation() -> re.Pattern[str]:
-    return re.compile(f"(?:{'|'.join(speech().negative_words)})(?:再|给我)?(?=(.))")
+    return re.compile(f"{any_of(NEGATORS)}(?:再|给我)?(?=(.))")
 
 
 class _Inaction(Generator):
@@ -60,12 +65,6 @@ def _inside(pattern: str, command: TrainingExample) -> TrainingExample:
 
 def draw_negator(rng: random.Random) -> str:
     return rng.choice(rng.choice((speech().plain_negators, speech().negators)))
-
-
-def _timed(pattern: str, rng: random.Random) -> str:
-    words = speech()
-    times = {"when": words.events, "later": words.later_times, "earlier": words.earlier_times}
-    return pattern.format("{}", **{name: rng.choice(some) for name, some in times.items()})
 
 
 class Negated(_Inaction):
@@ -114,17 +113,3 @@ class Reported(_Inaction):
         return command.surrounded(
             who + rng.choice(words.report_times) + rng.choice(words.report_verbs)
         )
-
-
-class Postponed(_Inaction):
-    """待会儿再开窗. Not for a domain with timers or reminders."""
-
-    def _rewritten(self, command: TrainingExample, rng: random.Random) -> TrainingExample:
-        return _inside(_timed(rng.choice(speech().postponements), rng), command)
-
-
-class AskedAbout(_Inaction):
-    """怎么开窗, 昨天我开窗了. Not for a domain that answers questions."""
-
-    def _rewritten(self, command: TrainingExample, rng: random.Random) -> TrainingExample:
-        return _inside(_timed(rng.choice(speech().questions_about), rng), command)

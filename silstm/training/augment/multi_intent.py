@@ -17,7 +17,7 @@ MOST_COMPOSED = 3
 # For each real turn, where the data is scarce. DGM also has to learn to count the intents.
 _MOST = {"si-lstm": 0.3, "dgm": 1.0}
 _SAME_INTENT = 0.3
-_WITH_UNRELATED, _NEGATED = 0.2, 0.35  # the second is a share of the first
+_WITH_UNRELATED, _NEGATED = 0.15, 0.35  # the second is a share of the first
 _REPEATED = 0.08
 _UNCONNECTED = 0.05  # in a spaced language; a comma that is stuck to a word is no token
 _ALONE = 0.15  # a later request by itself, connective and all, as it is parsed once it is cut off
@@ -81,7 +81,7 @@ class Compose(Generator):
         if rng.random() < len(mixes) / (len(mixes) + len(self.material.examples) / 10):
             return [rng.choice(commands[intent]) for intent in rng.choice(mixes)]
         # Rare intents are drawn more often than their share.
-        weights = {intent: len(group) ** 0.5 for intent, group in commands.items()}
+        weights = {intent: len(group) ** 0.75 for intent, group in commands.items()}
         chosen: list[TrainingExample] = []
         for _ in range(rng.choice((2, 2, 2, MOST_COMPOSED))):
             # Without slots, an intent said twice is one request, repeated.

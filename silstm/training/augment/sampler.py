@@ -8,7 +8,7 @@ from silstm.model.memory import EMPTY, cell_count, cell_of, last_intent
 from silstm.training.augment.answers import Answers
 from silstm.training.augment.base import Augmenter, Generator, TrainingSet, Variation
 from silstm.training.augment.follow_ups import FollowUps
-from silstm.training.augment.inaction import AskedAbout, Negated, Postponed, Reported
+from silstm.training.augment.inaction import Negated, Reported
 from silstm.training.augment.multi_intent import Compose
 from silstm.training.augment.near_misses import Complaints, NearMisses
 from silstm.training.augment.opposites import Opposites
@@ -42,8 +42,6 @@ GENERATORS: dict[str, type[Generator]] = {
     "follow_ups": FollowUps,
     "negated": Negated,
     "reported": Reported,
-    "postponed": Postponed,
-    "asked_about": AskedAbout,
     "self_corrected": SelfCorrected,
 }
 _WITH_HISTORY = 0.7  # of the turns from outside any session

@@ -4,7 +4,7 @@ from silstm.model.memory import EMPTY
 from silstm.training.data.examples import OUT_OF_SCOPE
 
 
-@pytest.mark.parametrize("name", ["negated", "reported", "postponed", "asked_about"])
+@pytest.mark.parametrize("name", ["negated", "reported"])
 def test_such_a_command_does_nothing_and_fills_no_slot(material, outputs, name):
     made = outputs(name, material)
     assert {(turn.intents, turn.spans) for turn in made} == {(OUT_OF_SCOPE, ())}
