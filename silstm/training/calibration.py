@@ -63,11 +63,11 @@ def calibrate(
 
 
 def _fit_thresholds(network: Network, dataset: Dataset, examples: Sequence[Example]) -> None:
-    material, device = dataset.material, network.temperature.device
-    trained = {material.spec.intents[n] for example in material.examples for n in example.intents}
+    data, device = dataset.data, network.temperature.device
+    trained = {data.spec.intents[n] for example in data.examples for n in example.intents}
     known = [example for example in examples if trained.issuperset(example.intents or ())]
-    turns = [turn._replace(spans=()) for turn in numbered(known, material.spec)]
-    turns = [turn for turn in turns if len(turn.intents) <= material.spec.max_intents]
+    turns = [turn._replace(spans=()) for turn in numbered(known, data.spec)]
+    turns = [turn for turn in turns if len(turn.intents) <= data.spec.max_intents]
     logits, targets, boundaries = [], [], []
     for batch in dataset.batcher.batches(turns, 128, None):
         batch = moved(batch, device)
@@ -83,7 +83,7 @@ def _fit_thresholds(network: Network, dataset: Dataset, examples: Sequence[Examp
     network.temperature.copy_(_temperature(network, scores, truth))
     if network.refuses:
         valid = scores[truth[:, 0] == 0, 0]
-        share, usual = material.config.training.refused, float(network.refusal_threshold)
+        share, usual = data.config.training.refused, float(network.refusal_threshold)
         network.refusal_threshold.fill_(_refusal_threshold(valid, share, usual))
     if boundaries and len(singles := torch.cat(boundaries)) * _WRONGLY_CUT >= 1:
         network.boundary_threshold.clamp_(min=singles.quantile(1 - _WRONGLY_CUT))
@@ -98,7 +98,7 @@ def _temperature(network: Network, logits: Tensor, targets: Tensor) -> Tensor:
 
 
 def _usual_threshold(network: Network, dataset: Dataset) -> float:
-    return _USUAL_THRESHOLD * dataset.material.config.classifier.ngrams if network.ngrams else 0
+    return _USUAL_THRESHOLD * dataset.data.config.classifier.ngrams if network.ngrams else 0
 
 
 def _refusal_threshold(valid: Tensor, share: float, usual: float) -> float:
@@ -112,15 +112,15 @@ def _refusal_threshold(valid: Tensor, share: float, usual: float) -> float:
 
 def _shift_rejection(networks: set[Network], dataset: Dataset) -> None:
     """Correct the odds of out of scope for the way that training met such turns."""
-    material, settings = dataset.material, dataset.material.config.training
+    data, settings = dataset.data, dataset.data.config.training
     odds = 0.0
-    if not material.config.network.refusal:
+    if not data.config.network.refusal:
         # Each real one is needed to learn where the scope ends, so none was left out of an epoch.
-        odds += log(material.share_kept(0))
-    if material.spec.intents[0] is None and material.config.augment.out_of_scope:
+        odds += log(data.share_kept(0))
+    if data.spec.intents[0] is None and data.config.augment.out_of_scope:
         # Real speech lies nearer to commands than generated speech does. A model of few examples
         # is unsure of real commands too, and needs no such push.
-        odds += settings.rejection * (1 - material.scarcity)
+        odds += settings.rejection * (1 - data.scarcity)
     for network in networks:
         network.intent_output.bias[0] += (odds + settings.out_of_scope_bias) * network.temperature
 
@@ -129,8 +129,8 @@ def _fit_confidence(
     network: Network, dataset: Dataset, gate: Gate, held_out: Corpus, usual: np.ndarray
 ) -> list[float]:
     """Logistic regression on whether each held-out parse is wholly right."""
-    spec = dataset.material.spec
-    nlu = torch_pipeline(network, dataset.featuriser, dataset.material.lexicon, gate)
+    spec = dataset.data.spec
+    nlu = torch_pipeline(network, dataset.featuriser, dataset.data.lexicon, gate)
     turns = list(parses(nlu, held_out.examples))
     verdicts = compare(held_out, turns, out_of_scope=nlu.out_of_scope).verdicts
     rows = [

@@ -42,23 +42,23 @@ class Fitted(NamedTuple):
 
 def fit(
     trainer: Trainer,
-    data: Datasets,
+    datasets: Datasets,
     validate: Callable[[Network], Mapping[str, Any]] | None,
     checkpoint: Path,
     identity: str,
     seed: int,
 ) -> Fitted:
     """Keep the best epoch, or, where the held-out turns rejoin for the last epochs, the last."""
-    settings = data.first.material.config.training
-    rejoins = data.whole is not data.first
+    settings = datasets.first.data.config.training
+    rejoins = datasets.whole is not datasets.first
     joining = settings.epochs
     if rejoins:
         joining = min(round(settings.epochs * (1 - settings.rejoin)), settings.epochs - 1)
     progress = trainer.resume(checkpoint, identity) or {"epochs": 0, "score": -1.0, "kept": None}
     if progress["epochs"]:
         log.info("Resuming after epoch %d, from %s", progress["epochs"], checkpoint)
-    datasets = [data.first] * joining + [data.whole] * (settings.epochs - joining)
-    epochs = Epochs(datasets, seed).starting_at(progress["epochs"], trainer.device)
+    schedule = [datasets.first] * joining + [datasets.whole] * (settings.epochs - joining)
+    epochs = Epochs(schedule, seed).starting_at(progress["epochs"], trainer.device)
     started = time.perf_counter()
     for epoch, (torch_seed, batches) in enumerate(epochs, progress["epochs"]):
         built = time.perf_counter()

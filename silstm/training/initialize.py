@@ -69,27 +69,27 @@ class Start:
         # With so many such turns to learn from, out of scope is best one more intent.
         return changed(config, network={"refusal": False})
 
-    def pseudo_labelled(self, material: TrainingSet, seed: int) -> list[TrainingExample]:
+    def pseudo_labelled(self, data: TrainingSet, seed: int) -> list[TrainingExample]:
         return []
 
     @torch.no_grad()
-    def initialise(self, network: Network, material: TrainingSet, seed: int) -> None:
-        encoder, config = network.encoder, material.config
+    def initialise(self, network: Network, data: TrainingSet, seed: int) -> None:
+        encoder, config = network.encoder, data.config
         if isinstance(encoder, FineTunedEncoder):
             encoder.pretrained.load_pretrained()
         elif config.features.word2vec:
             embedding = encoder.embedding
-            is_scarce = len(material.examples) < config.training.warm_start
+            is_scarce = len(data.examples) < config.training.warm_start
             if is_scarce and isinstance(embedding, CharacterEmbedding):
                 _start_from_pretrained_characters(embedding)
             else:
-                _start_from_word2vec(embedding, material, seed)
+                _start_from_word2vec(embedding, data, seed)
 
     def fit_vote(self, network: Network, dataset: Dataset, seed: int) -> None:
         fit_vote(network, dataset, seed)
 
-    def gate(self, examples: Sequence[Example], material: TrainingSet, seed: int) -> Gate:
-        spec = material.spec
+    def gate(self, examples: Sequence[Example], data: TrainingSet, seed: int) -> Gate:
+        spec = data.spec
         if spec.rule == "paper":
             return Gate.default()
         seen = [
@@ -98,8 +98,8 @@ class Start:
             for s in e.spans
         ]
         # The built-in model's corpus is public.
-        keeps_unlisted = material.config.features.seen_values or spec.bundled_thesauri
-        return fit_gate(material.lexicon, seen, seed, keeps_unlisted=keeps_unlisted)
+        keeps_unlisted = data.config.features.seen_values or spec.bundled_thesauri
+        return fit_gate(data.lexicon, seen, seed, keeps_unlisted=keeps_unlisted)
 
 
 def scheduled(config: Config, turns: int) -> Config:
@@ -169,19 +169,19 @@ def _start_from_pretrained_characters(embedding: CharacterEmbedding) -> None:
 
 
 def _start_from_word2vec(
-    embedding: CharacterEmbedding | WordEmbedding, material: TrainingSet, seed: int
+    embedding: CharacterEmbedding | WordEmbedding, data: TrainingSet, seed: int
 ) -> None:
     """Learn vectors for the tokens, and for jieba's words if they are read, on training text."""
     from gensim.models import Word2Vec
 
-    featuriser, table = Featuriser(material.spec), embedding.table.weight
+    featuriser, table = Featuriser(data.spec), embedding.table.weight
     sentences = []
-    for text in sorted({example.text for example in material.examples}):
+    for text in sorted({example.text for example in data.examples}):
         tokens = featuriser.split(text)
         inputs = featuriser.inputs([text], [tokens], tokens.symbols + "\n", len(tokens.symbols), ())
         ids = inputs["ids"][0].reshape(len(tokens.symbols), -1)
         sentences.append(ids[:, 0].tolist())
-        if material.spec.jieba:
+        if data.spec.jieba:
             words = ids[:, 1]
             sentences.append(words[np.diff(words, prepend=-1) != 0].tolist())
     model = Word2Vec(

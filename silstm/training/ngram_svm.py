@@ -21,7 +21,7 @@ _BESIDE_TFIDF = 0.3  # a flag's value, where all of a turn's n-grams have length
 def fit_vote(network: Network, dataset: Dataset, seed: int) -> None:
     if (vote := network.ngrams) is None:
         return
-    config, batches = dataset.material.config, dataset.plain_epoch(random.Random(seed))
+    config, batches = dataset.data.config, dataset.plain_epoch(random.Random(seed))
     tables, features = (vote.grams, vote.columns, vote.cells), config.features
     sizes = [len(table) for table in tables]
     targets, counted = (

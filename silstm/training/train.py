@@ -102,15 +102,15 @@ def train(
     warn_of_unseen(functions.tools, written, start.spec)
     lexicons = _lexicons(lexicon.updated(add=functions.thesauri(spec, lexicon)), spec)
     number = partial(_numbered, spec=spec, config=settings, templates=templates, topics=topics)
-    material = TrainingSet(number(examples), spec, settings, lexicons[0])
-    material.topics = topics
-    if material.is_chinese and settings.augment.out_of_scope:
-        material.negatives = unrelated_phrases(material.examples)
-    material.from_templates = partial(templates.sample, spec=spec)
-    material.mixes = [mix for e in written if len(mix := intent_numbers(e, spec)) > 1]
-    material.pseudo_labelled = [
-        *start.pseudo_labelled(material, seed),
-        *distillation.pseudo_labelled(material, seed),
+    training_set = TrainingSet(number(examples), spec, settings, lexicons[0])
+    training_set.topics = topics
+    if training_set.is_chinese and settings.augment.out_of_scope:
+        training_set.negatives = unrelated_phrases(training_set.examples)
+    training_set.from_templates = partial(templates.sample, spec=spec)
+    training_set.mixes = [mix for e in written if len(mix := intent_numbers(e, spec)) > 1]
+    training_set.pseudo_labelled = [
+        *start.pseudo_labelled(training_set, seed),
+        *distillation.pseudo_labelled(training_set, seed),
     ]
     log.info(
         "Training on %d turns, with %d held out, on %s",
@@ -123,7 +123,7 @@ def train(
         # Initialise.
         torch.manual_seed(seed)
         network = build_network(settings, spec)
-        start.initialise(network, material, seed)
+        start.initialise(network, training_set, seed)
         if topics and network.follow_ups:
             topics.initialise(network.follow_ups)
 
@@ -131,10 +131,10 @@ def train(
         dataset_of = partial(
             build_dataset, lexicons=lexicons, pieces=network.pieces, older=start.seen
         )
-        first = whole = dataset_of(replace(material, examples=number(kept)))
+        first = whole = dataset_of(replace(training_set, examples=number(kept)))
         if held and settings.training.rejoin:
-            whole = dataset_of(material)
-        gate = start.gate(kept, material, seed)
+            whole = dataset_of(training_set)
+        gate = start.gate(kept, training_set, seed)
         validate = partial(_validate, dataset=first, gate=gate, dev=validation)
         trainer = Trainer(network, settings.training, processor, start.slow_layers)
         checkpoint = out.with_name(f"{out.name}.checkpoint")
@@ -143,7 +143,7 @@ def train(
             Datasets(first, whole),
             validate if validation.examples else None,
             checkpoint,
-            _identity(material, validation, seed),
+            _identity(training_set, validation, seed),
             seed,
         )
         start.fit_vote(network, whole, seed)
@@ -158,7 +158,7 @@ def train(
             network=network,
             spec=replace(spec, transitions=network.tag_loss.transitions(), confidence=confidence),
             dataset=whole,
-            gate=gate if whole is first else start.gate(examples, material, seed),
+            gate=gate if whole is first else start.gate(examples, training_set, seed),
             memorised=memorise(
                 with_parts([e for e in written if not templates.made(e)]),
                 spec,
@@ -224,19 +224,19 @@ def _lexicons(lexicon: Lexicon, spec: Spec) -> list[Lexicon]:
 
 def _validate(network: Network, dataset: Dataset, gate: Gate, dev: Corpus) -> dict[str, Any]:
     """Score the held-out turns through the very code that parses in production."""
-    nlu = torch_pipeline(network, dataset.featuriser, dataset.material.lexicon, gate)
+    nlu = torch_pipeline(network, dataset.featuriser, dataset.data.lexicon, gate)
     return evaluate(nlu, dev).metrics
 
 
-def _identity(material: TrainingSet, dev: Corpus, seed: int) -> str:
+def _identity(training_set: TrainingSet, dev: Corpus, seed: int) -> str:
     """A checksum of all that decides a run, so that a checkpoint resumes only its own."""
-    lexicon = material.lexicon
+    lexicon = training_set.lexicon
     facts = (
-        material.config,
-        material.spec,
-        material.examples,
-        material.pseudo_labelled,
-        material.mixes,
+        training_set.config,
+        training_set.spec,
+        training_set.examples,
+        training_set.pseudo_labelled,
+        training_set.mixes,
         [(example.text, example.intents, example.spans) for example in dev.examples],
         [list(lexicon.entries(slot)) for slot in sorted(lexicon.slots)],
         seed,

@@ -73,7 +73,7 @@ def labelled(write):
 
 
 @pytest.fixture(scope="session")
-def material_of():
+def training_set_of():
     """What training would make of a file, with no network."""
 
     def build(path, *overrides, config="default", thesauri=None):

@@ -15,13 +15,13 @@ LISTS = {"song": ["青花瓷", "消愁"], "destination": ["玄武湖", "苏州�
 
 
 @pytest.fixture
-def prepared(material_of, examples):
+def prepared(training_set_of, examples):
     def prepare(config, *changes, thesauri=LISTS):
         data = examples / "labelled.txt"
-        material = material_of(data, *changes, config=config, thesauri=thesauri)
+        training_set = training_set_of(data, *changes, config=config, thesauri=thesauri)
         torch.manual_seed(0)
-        network = build_network(material.config, material.spec).eval()
-        return network, build_dataset(material, [material.lexicon], None, None)
+        network = build_network(training_set.config, training_set.spec).eval()
+        return network, build_dataset(training_set, [training_set.lexicon], None, None)
 
     return prepare
 
@@ -43,7 +43,7 @@ def test_memory_and_thesauri(prepared, config, switch, read, on):
         parameter += torch.randn_like(parameter) * 0.02
     Start().fit_vote(network, dataset, 0)
     assert network.ngrams is None or network.ngrams.grams.any()
-    batch = dataset.batcher.batches(dataset.material.examples[:12], 12, random.Random(0))[0]
+    batch = dataset.batcher.batches(dataset.data.examples[:12], 12, random.Random(0))[0]
 
     def answers(batch):
         encoded = network.encode(batch, batch["mask"])
@@ -64,7 +64,7 @@ def test_memorised_labels_read_no_memory_either(train, examples):
 def test_seen_values(prepared, on):
     _, dataset = prepared("default", f"features.seen_values={on}", thesauri={})
     featurise, text = dataset.featuriser, "放周杰伦"
-    inputs = featurise([text], [featurise.split(text)], dataset.material.lexicon, None)
+    inputs = featurise([text], [featurise.split(text)], dataset.data.lexicon, None)
     assert inputs["matches"].any() == on
 
 
@@ -81,7 +81,7 @@ def test_word2vec(prepared, on):
     network, dataset = prepared("tiny", f"features.word2vec={on}")
     table = network.encoder.embedding.table.weight
     before = table.clone()
-    Start().initialise(network, dataset.material, 0)
+    Start().initialise(network, dataset.data, 0)
     assert torch.equal(table, before) != on
 
 
@@ -92,7 +92,7 @@ def test_word2vec(prepared, on):
 def test_jieba_and_tokens(prepared, change, shape):
     _, dataset = prepared("tiny", f"features.{change}")
     featurise, text = dataset.featuriser, "打开 空调"
-    inputs = featurise([text], [featurise.split(text)], dataset.material.lexicon, None)
+    inputs = featurise([text], [featurise.split(text)], dataset.data.lexicon, None)
     assert inputs.keys() == {"ids", "matches"}
     assert inputs["ids"].shape[: 2 if "words" in change else None] == shape
 
@@ -103,5 +103,5 @@ def test_letters(prepared, filters):
     network, dataset = prepared("dgm", "features.tokens=words", f"features.letters={filters}")
     embedding, featurise = network.encoder.embedding, dataset.featuriser
     embedding.table.weight.zero_()  # what remains is a word's letters
-    ids = featurise(["abba"], [featurise.split("abba")], dataset.material.lexicon, None)["ids"]
+    ids = featurise(["abba"], [featurise.split("abba")], dataset.data.lexicon, None)["ids"]
     assert embedding({"ids": torch.from_numpy(ids)}).any() == bool(filters)

@@ -25,7 +25,7 @@ class Answers(Generator):
     @cached_property
     def _mentions(self) -> dict[str, list[tuple[TrainingExample, Span]]]:
         mentions = defaultdict(list)
-        for intent, group in self.material.by_intent.items():
+        for intent, group in self.data.by_intent.items():
             for example in group if intent else ():
                 for span in example.spans:
                     mentions[span.name].append((example, span))
@@ -33,17 +33,17 @@ class Answers(Generator):
 
     @cached_property
     def _repeats(self) -> Counter[str]:
-        return Counter(example.text for example in self.material.examples)
+        return Counter(example.text for example in self.data.examples)
 
     @cached_property
     def _out_of_scope(self) -> set[str]:
-        return {example.text for example in self.material.by_intent.get(0, ())}
+        return {example.text for example in self.data.by_intent.get(0, ())}
 
     def __call__(self, rng: random.Random) -> TrainingExample | None:
         source, span = rng.choice(self._mentions[self._draw_slot(self._mentions, rng)])
         if rng.random() < _ANSWERED:
             return self._answer(source, span, rng)
-        if self.material.is_chinese and rng.random() < _UNANSWERED:
+        if self.data.is_chinese and rng.random() < _UNANSWERED:
             text, memory = rng.choice(phrases("non_answers")), cell_of(source.intents[0])
             if text not in self._repeats or text in self._out_of_scope:
                 return TrainingExample(text, OUT_OF_SCOPE, (), memory, expect=span.name)
@@ -53,23 +53,23 @@ class Answers(Generator):
         return draw({slot: len(self._mentions[slot]) ** 0.5 for slot in slots}, rng)
 
     def _answer(self, source: TrainingExample, span: Span, rng: random.Random) -> TrainingExample:
-        material = self.material
-        novelty = raised(_LEAST_NOVELTY, _MOST_NOVELTY, material.scarcity)
-        value = material.values.another(source, span, novelty, rng)
+        data = self.data
+        novelty = raised(_LEAST_NOVELTY, _MOST_NOVELTY, data.scarcity)
+        value = data.values.another(source, span, novelty, rng)
         spans, memory = (Span(span.name, 0, len(value), value),), cell_of(source.intents[0])
         answer = TrainingExample(value, source.intents, spans, memory, expect=span.name)
-        if material.is_chinese and rng.random() < _DRESSED:
+        if data.is_chinese and rng.random() < _DRESSED:
             return answer.surrounded(*rng.choice(speech().around_answers).split("{}"))
         return answer
 
     def _other_turn(
         self, source: TrainingExample, slot: str, rng: random.Random
     ) -> TrainingExample | None:
-        material = self.material
-        group = rng.choice([material.examples, rng.choice(list(material.by_intent.values()))])
+        data = self.data
+        group = rng.choice([data.examples, rng.choice(list(data.by_intent.values()))])
         other = rng.choice(group)
-        if material.negatives and rng.random() < _SIDE_TALK:
-            other = TrainingExample(rng.choice(material.negatives), OUT_OF_SCOPE)
+        if data.negatives and rng.random() < _SIDE_TALK:
+            other = TrainingExample(rng.choice(data.negatives), OUT_OF_SCOPE)
         is_short_and_rare = (
             len(other.text) <= _NAME_LENGTH and self._repeats[other.text] <= _NAME_REPEATS
         )
@@ -77,7 +77,7 @@ class Answers(Generator):
             return None
         # The question fits the turn's own history, which may decide its intent.
         topic = last_intent(other.memory or EMPTY)
-        if asked := [s for s in material.spec.allowed[topic] if s in self._mentions]:
+        if asked := [s for s in data.spec.allowed[topic] if s in self._mentions]:
             slot = self._draw_slot(asked, rng)
         elif other.memory:
             return None

@@ -117,8 +117,8 @@ class TrainingSet:
 class Augmenter:
     """`weight` is its number in the config. `applies` is false where the data gives it no work."""
 
-    def __init__(self, material: TrainingSet, weight: float) -> None:
-        self.material, self.weight = material, weight
+    def __init__(self, data: TrainingSet, weight: float) -> None:
+        self.data, self.weight = data, weight
 
     @property
     def applies(self) -> bool:
@@ -139,7 +139,7 @@ class Generator(Augmenter):
     """Makes new turns. Its weight is how many it tries to make for each real turn."""
 
     def count(self) -> int:
-        return int(self.weight * self.material.epoch_size)
+        return int(self.weight * self.data.epoch_size)
 
     def __call__(self, rng: random.Random) -> TrainingExample | None:
         raise NotImplementedError

@@ -29,19 +29,19 @@ _PRONOUNS = {"place": PLACE_PRONOUNS, "person": PERSON_PRONOUNS}
 class FollowUps(Generator):
     @property
     def applies(self) -> bool:
-        return self.material.topics is not None and bool(self._sources)
+        return self.data.topics is not None and bool(self._sources)
 
     def count(self) -> int:
-        return int(raised(self.weight, _MOST, self.material.scarcity) * self.material.epoch_size)
+        return int(raised(self.weight, _MOST, self.data.scarcity) * self.data.epoch_size)
 
     @property
     def _topics(self) -> Topics:
-        assert self.material.topics
-        return self.material.topics
+        assert self.data.topics
+        return self.data.topics
 
     @cached_property
     def _sources(self) -> list[list[TrainingExample]]:
-        return [group for n, group in self.material.commands.items() if n in self._topics.of]
+        return [group for n, group in self.data.commands.items() if n in self._topics.of]
 
     @cached_property
     def _mentions(self) -> dict[str, list[tuple[TrainingExample, Span]]]:
@@ -53,7 +53,7 @@ class FollowUps(Generator):
 
     @cached_property
     def _wordings(self) -> set[str]:
-        examples = self.material.examples
+        examples = self.data.examples
         return {_key(example) for example in examples if example.relation is Relation.WHOLE}
 
     def __call__(self, rng: random.Random) -> TrainingExample | None:
@@ -155,11 +155,11 @@ class FollowUps(Generator):
         """关上主驾车窗打开副驾的, 主驾二十度副驾二十六度: these teach where to cut."""
         make = self._with_number if topic.action == "set" else self._by_verb
         later = make(source, topic, rng)
-        if not (later and later.spans and self.material.config.network.boundaries):
+        if not (later and later.spans and self.data.config.network.boundaries):
             return None
         first = make(source, topic, rng) if topic.action == "set" else None
         if first is None or first.fragment:
-            first = core_of(self.material.draw_command(rng) if rng.random() < 0.5 else source)
+            first = core_of(self.data.draw_command(rng) if rng.random() < 0.5 else source)
         is_one_value = len(later.spans) == 1 and self._is_number(later.spans[0])
         return None if is_one_value else _joined(first, later)
 
@@ -172,7 +172,7 @@ class FollowUps(Generator):
             return None
         (span,), roll = value.spans, rng.random()
         if roll < 0.35:
-            old = self.material.values.another(value, span, _NOVELTY, rng)
+            old = self.data.values.another(value, span, _NOVELTY, rng)
             pattern = rng.choice(words.repairs).replace("{old}", old)
             return _framed(pattern, value, source, Relation.SAME_BOTH)._replace(repairs=True)
         if self._is_number(span) and topic.action:
@@ -268,23 +268,23 @@ class FollowUps(Generator):
         return core.surrounded("再" if roll < 0.5 else rng.choice(follow_up_speech().before))
 
     def _swapped(self, source: TrainingExample, rng: random.Random) -> TrainingExample:
-        values = self.material.values
+        values = self.data.values
         return source.with_values(lambda span, _: values.another(source, span, _NOVELTY, rng))
 
     def _is_number(self, span: Span) -> bool:
-        return self.material.spec.slot_types.get(span.name) == "number"
+        return self.data.spec.slot_types.get(span.name) == "number"
 
     def _value(
         self, source: TrainingExample, rng: random.Random, numbers: bool | None = None
     ) -> TrainingExample | None:
         """A bare value of one of the intent's slots; with `numbers`, a number or anything but."""
-        slots = [s for s in self.material.spec.allowed[source.intents[0]] if s in self._mentions]
+        slots = [s for s in self.data.spec.allowed[source.intents[0]] if s in self._mentions]
         drawn = [rng.choice(self._mentions[slot]) for slot in slots]
         drawn = [pair for pair in drawn if numbers in (None, self._is_number(pair[1]))]
         if not drawn:
             return None
         example, span = rng.choice(drawn)
-        text = self.material.values.another(example, span, _NOVELTY, rng)
+        text = self.data.values.another(example, span, _NOVELTY, rng)
         if self._is_number(span) and rng.random() < 0.4:
             text = text.rstrip("".join(_UNITS)) or text
         elif (kind := self._kind(source, span)) and rng.random() < _ANY_NAME:
@@ -295,7 +295,7 @@ class FollowUps(Generator):
         )
 
     def _kind(self, example: TrainingExample, span: Span) -> Kind | None:
-        spec = self.material.spec
+        spec = self.data.spec
         parameters = spec.parameters_of(spec.intents[example.intents[0]])
         return parameters.get(spec.argument_of(span.name), {}).get("kind")
 

@@ -32,19 +32,19 @@ class _Inaction(Generator):
 
     @property
     def applies(self) -> bool:
-        return self.material.is_chinese and bool(self.material.commands)
+        return self.data.is_chinese and bool(self.data.commands)
 
     def count(self) -> int:
-        share = raised(self.weight, self.most, self.material.scarcity)
-        return int(share * self.material.epoch_size)
+        share = raised(self.weight, self.most, self.data.scarcity)
+        return int(share * self.data.epoch_size)
 
     @cached_property
     def _wordings(self) -> set[str]:
-        return {match_key(example.wording) for example in self.material.examples}
+        return {match_key(example.wording) for example in self.data.examples}
 
     def __call__(self, rng: random.Random) -> TrainingExample | None:
-        source = self.material.draw_command(rng)
-        command = core_of(self.material.varied(source, rng))._replace(memory=None)
+        source = self.data.draw_command(rng)
+        command = core_of(self.data.varied(source, rng))._replace(memory=None)
         if _negation().search(command.wording) or _QUESTION.search(command.wording):
             return None
         made = self._rewritten(command, rng)
@@ -78,7 +78,7 @@ class Negated(_Inaction):
 
         别放了 is another matter. It says to stop, and no generated turn has that form.
         """
-        commands = (e.wording for e in self.material.examples if e.intents[0])
+        commands = (e.wording for e in self.data.examples if e.intents[0])
         wordings = (wording for wording in commands if "了" not in wording)
         return {verb for wording in wordings for verb in _negation().findall(wording)}
 
@@ -105,7 +105,7 @@ class Reported(_Inaction):
 
     def _rewritten(self, command: TrainingExample, rng: random.Random) -> TrainingExample:
         if rng.random() < 0.15:  # all that follows is reported too
-            command = command.surrounded("", core_of(self.material.draw_command(rng)).text)
+            command = command.surrounded("", core_of(self.data.draw_command(rng)).text)
         words = speech()
         who = rng.choice(common_words(("nr",)) if rng.random() < 0.15 else words.people)
         if rng.random() < 0.5:

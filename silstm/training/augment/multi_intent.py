@@ -37,48 +37,48 @@ def fillers() -> list[str]:
 class Compose(Generator):
     @property
     def applies(self) -> bool:
-        return bool(self.material.commands) and (self._cuts or self.material.spec.max_intents > 1)
+        return bool(self.data.commands) and (self._cuts or self.data.spec.max_intents > 1)
 
     @property
     def _cuts(self) -> bool:
         """Whether the model cuts a turn into requests, so that an intent may come twice."""
-        return self.material.config.network.boundaries
+        return self.data.config.network.boundaries
 
     def count(self) -> int:
-        material = self.material
-        most = _MOST[material.config.network.backend]
-        usual = int(raised(self.weight, most, material.scarcity) * material.epoch_size)
-        if material.config.network.backend != "dgm":
+        data = self.data
+        most = _MOST[data.config.network.backend]
+        usual = int(raised(self.weight, most, data.scarcity) * data.epoch_size)
+        if data.config.network.backend != "dgm":
             return usual
         # Taking the data's turns apart must not lose their mixes, nor its rare intents' share.
-        return max(usual, min(len(self._mixes), material.config.training.small_data))
+        return max(usual, min(len(self._mixes), data.config.training.small_data))
 
     @cached_property
     def _mixes(self) -> list[tuple[int, ...]]:
-        commands = self.material.commands
-        return [mix for mix in self.material.mixes if all(intent in commands for intent in mix)]
+        commands = self.data.commands
+        return [mix for mix in self.data.mixes if all(intent in commands for intent in mix)]
 
     def __call__(self, rng: random.Random) -> TrainingExample | None:
-        parts = [self.material.varied(part, rng) for part in self.choose(rng)]
+        parts = [self.data.varied(part, rng) for part in self.choose(rng)]
         if len({part.text for part in parts}) < max(len(parts), 2):
             return None
         if self._cuts and rng.random() < _ALONE:
             return parts[0].surrounded(self._connective(rng))._replace(memory=None)
         if self._cuts and rng.random() < _REPEATED:
             return self._repeated(parts[0], rng)
-        if self._cuts and self.material.negatives and rng.random() < _WITH_UNRELATED:
-            place, text = rng.randrange(len(parts)), rng.choice(self.material.negatives)
-            if self.material.config.augment.negated and rng.random() < _NEGATED:
+        if self._cuts and self.data.negatives and rng.random() < _WITH_UNRELATED:
+            place, text = rng.randrange(len(parts)), rng.choice(self.data.negatives)
+            if self.data.config.augment.negated and rng.random() < _NEGATED:
                 text = draw_negator(rng) + core_of(parts[place]).text
             parts[place] = TrainingExample(text, OUT_OF_SCOPE)
-        if self.material.is_chinese:
+        if self.data.is_chinese:
             parts = [core_of(part) if rng.random() < 0.4 else part for part in parts]
         return self._joined(parts, rng)
 
     def choose(self, rng: random.Random) -> list[TrainingExample]:
         """The more mixes of intents the data has, the more often one of those is filled afresh."""
-        commands, mixes = self.material.commands, self._mixes
-        if rng.random() < len(mixes) / (len(mixes) + len(self.material.examples) / 10):
+        commands, mixes = self.data.commands, self._mixes
+        if rng.random() < len(mixes) / (len(mixes) + len(self.data.examples) / 10):
             return [rng.choice(commands[intent]) for intent in rng.choice(mixes)]
         # Rare intents are drawn more often than their share.
         weights = {intent: len(group) ** 0.75 for intent, group in commands.items()}
@@ -97,7 +97,7 @@ class Compose(Generator):
         before_slots = example.spans[0].start if example.spans else len(example.text)
         end = rng.choice((before_slots, len(example.text)))
         first_try = example.text[:end]
-        return example.surrounded(first_try if self.material.is_chinese else f"{first_try} ")
+        return example.surrounded(first_try if self.data.is_chinese else f"{first_try} ")
 
     def _joined(self, parts: Sequence[TrainingExample], rng: random.Random) -> TrainingExample:
         """A connective belongs to the request that follows it."""
@@ -114,7 +114,7 @@ class Compose(Generator):
         return whole
 
     def _connective(self, rng: random.Random) -> str:
-        if not self.material.is_chinese:
+        if not self.data.is_chinese:
             return " " if rng.random() < _UNCONNECTED else rng.choice(speech().spaced_connectives)
         choices = {" ": 5.5, rng.choice(fillers()): 1, rng.choice(speech().connectives): 3.5}
         return draw(choices, rng)

@@ -26,18 +26,18 @@ class _FromCommands(Generator):
 
     @property
     def applies(self) -> bool:
-        return self.material.is_chinese and bool(self._sources)
+        return self.data.is_chinese and bool(self._sources)
 
     @cached_property
     def _sources(self) -> list[Command]:
-        return self.material.things.commands
+        return self.data.things.commands
 
     def count(self) -> int:
         """In proportion to the intents that have such commands."""
-        material = self.material
+        data = self.data
         intents = {command.example.intents[0] for command in self._sources}
-        share = sum(len(material.by_intent[n]) for n in intents) / len(material.examples)
-        return int(raised(self.weight, self.most, material.scarcity) * share * material.epoch_size)
+        share = sum(len(data.by_intent[n]) for n in intents) / len(data.examples)
+        return int(raised(self.weight, self.most, data.scarcity) * share * data.epoch_size)
 
 
 class NearMisses(_FromCommands):
@@ -47,11 +47,11 @@ class NearMisses(_FromCommands):
 
     def count(self) -> int:
         """Without a head of their own, whose threshold allows for their number, fewer do."""
-        return super().count() // (1 if self.material.config.network.refusal else 2)
+        return super().count() // (1 if self.data.config.network.refusal else 2)
 
     @cached_property
     def _wordings(self) -> set[str]:
-        return {example.wording for example in self.material.examples}
+        return {example.wording for example in self.data.examples}
 
     def __call__(self, rng: random.Random) -> TrainingExample | None:
         command = rng.choice(self._sources)
@@ -64,19 +64,19 @@ class NearMisses(_FromCommands):
         made = draw(kinds, rng)(command, rng) or self._other_thing(command, rng)
         if made is None or made.wording in self._wordings:  # the user's labels win
             return None
-        text = self.material.varied(made._replace(inaction=True), rng).text
+        text = self.data.varied(made._replace(inaction=True), rng).text
         return TrainingExample(text, OUT_OF_SCOPE, inaction=True)
 
     def _with_object(self, command: Command, name: str) -> TrainingExample | None:
         """None where a slot could take that name."""
         masked = command.example.spliced(*command.object, "*").wording
-        if command.action in self.material.things.open_actions or masked in self._wordings:
+        if command.action in self.data.things.open_actions or masked in self._wordings:
             return None
         return command.example.spliced(*command.object, name)
 
     def _other_thing(self, command: Command, rng: random.Random) -> TrainingExample | None:
         """Often one that shares a term or a character with the command's: those are hardest."""
-        lacking = self.material.things.lacking
+        lacking = self.data.things.lacking
         near = [p for term in (command.thing, command.property) if term for p in lacking[term]]
         alike = [
             p for p in lacking[""] if not {*"".join(p)}.isdisjoint(command.name + command.thing)
@@ -91,7 +91,7 @@ class NearMisses(_FromCommands):
 
     @cached_property
     def _chores(self) -> list[str]:
-        text = "".join(example.text for example in self.material.examples if example.intents[0])
+        text = "".join(example.text for example in self.data.examples if example.intents[0])
         return [chore for word, chore in thing_speech().chores.items() if word not in text]
 
     def _chore(self, command: Command, rng: random.Random) -> TrainingExample | None:
@@ -100,7 +100,7 @@ class NearMisses(_FromCommands):
         return TrainingExample(rng.choice(self._chores).format(command.name), OUT_OF_SCOPE)
 
     def _other_action(self, command: Command, rng: random.Random) -> TrainingExample | None:
-        things, name = self.material.things, rng.choice(_CONFUSED[command.action])
+        things, name = self.data.things, rng.choice(_CONFUSED[command.action])
         known = things.actions_on(command)
         if known is None or name in known or name in things.open_actions:
             return None
@@ -123,7 +123,7 @@ class Complaints(_FromCommands):
 
     @cached_property
     def _sources(self) -> list[Command]:
-        return [c for c in self.material.things.commands if c.action in ("up", "down")]
+        return [c for c in self.data.things.commands if c.action in ("up", "down")]
 
     def __call__(self, rng: random.Random) -> TrainingExample:
         command = rng.choice(self._sources)
@@ -135,7 +135,7 @@ class Complaints(_FromCommands):
         if spans and text.startswith(command.name):
             heard = example.heard(spans[0])
             owner = owner._replace(text=heard, spans=(spans[0]._replace(start=0, end=len(heard)),))
-        return self.material.varied(owner.surrounded("", text), rng)
+        return self.data.varied(owner.surrounded("", text), rng)
 
 
 def _spoken(pair: Pair, rng: random.Random) -> str:

@@ -31,12 +31,12 @@ class Opposites(Generator):
 
     @property
     def applies(self) -> bool:
-        return self.material.is_chinese and bool(self._pairs)
+        return self.data.is_chinese and bool(self._pairs)
 
     def count(self) -> int:
-        paired = sum(len(self.material.commands[pair.intent]) for pair in self._pairs)
-        share = raised(self.weight, _MOST, self.material.scarcity)
-        return int(share * self.material.epoch_size * paired / len(self.material.examples))
+        paired = sum(len(self.data.commands[pair.intent]) for pair in self._pairs)
+        share = raised(self.weight, _MOST, self.data.scarcity)
+        return int(share * self.data.epoch_size * paired / len(self.data.examples))
 
     @cached_property
     def _pairs(self) -> list[_Pair]:
@@ -58,7 +58,7 @@ class Opposites(Generator):
     def _topics(self, words: tuple[str, ...], both: tuple[str, ...]) -> dict[int, Counter[str]]:
         """The intents that lean to `words`, each with its turns' slots and other characters."""
         topics = {}
-        for intent, group in self.material.commands.items():
+        for intent, group in self.data.commands.items():
             said = [
                 [match[0] in words for match in whole_words(e, both)] for e in group[:_MOST_READ]
             ]
@@ -71,9 +71,9 @@ class Opposites(Generator):
 
     def __call__(self, rng: random.Random) -> TrainingExample | None:
         pair = rng.choice(self._pairs)
-        example = rng.choice(self.material.commands[pair.intent])
+        example = rng.choice(self.data.commands[pair.intent])
         found = list(whole_words(example, pair.words))
-        allowed = self.material.spec.allowed[pair.opposite]
+        allowed = self.data.spec.allowed[pair.opposite]
         if (
             len(found) > 1
             or example.implied
@@ -89,7 +89,7 @@ class Opposites(Generator):
             turned = thing.surrounded(*rng.choice(pair.hints).split("{}"))
         else:
             turned = turned.spliced(*found[0].span(), rng.choice(pair.opposite_words))
-        return self.material.varied(turned, rng)
+        return self.data.varied(turned, rng)
 
     def _with_antonym(self, example: TrainingExample, rng: random.Random) -> TrainingExample | None:
         """For a turn that names no action, but one quality."""
@@ -103,7 +103,7 @@ class Opposites(Generator):
         if len(found) != 1:
             return None
         turned = example.spliced(*found[0].span(), rng.choice(others[found[0][0]]))
-        return self.material.varied(turned, rng)
+        return self.data.varied(turned, rng)
 
 
 def _cosine(one: Counter[str], other: Counter[str]) -> float:

@@ -55,16 +55,16 @@ class OutOfScope(Generator):
         return self.count() > 0
 
     def count(self) -> int:
-        material = self.material
-        real = len(material.by_intent.get(0, ()))
+        data = self.data
+        real = len(data.by_intent.get(0, ()))
         if real >= PLENTY_OUT_OF_SCOPE:
-            return int(self.weight * _AMPLE * material.epoch_size) - real
+            return int(self.weight * _AMPLE * data.epoch_size) - real
         shortage = 1 / (1 + (real / _HALVING) ** 2)
-        return int(super().count() * shortage * (1 - material.scarcity / 2))
+        return int(super().count() * shortage * (1 - data.scarcity / 2))
 
     @cached_property
     def _commands(self) -> list[str]:
-        return [example.text for example in self.material.examples if example.intents[0]]
+        return [example.text for example in self.data.examples if example.intents[0]]
 
     @cached_property
     def _known(self) -> set[str]:
@@ -72,13 +72,13 @@ class OutOfScope(Generator):
 
     @cached_property
     def _telling(self) -> set[str]:
-        return telling_grams(self.material.examples, everyday_phrases())
+        return telling_grams(self.data.examples, everyday_phrases())
 
     @cached_property
     def _context_bound(self) -> list[str]:
         """Texts such as 取消, whose intent is always another and always comes from the history."""
         labels: dict[str, set[tuple[int, ...]]] = defaultdict(set)
-        for example in self.material.examples:
+        for example in self.data.examples:
             labels[example.text].add(example.intents if example.memory else ())
         return [text for text, seen in labels.items() if len(seen) > 2 and () not in seen]
 
@@ -89,16 +89,16 @@ class OutOfScope(Generator):
         text = self.text(rng)
         if not match_key(text) or match_key(text) in self._known:
             return None
-        return self.material.varied(TrainingExample(text, OUT_OF_SCOPE), rng)
+        return self.data.varied(TrainingExample(text, OUT_OF_SCOPE), rng)
 
     def text(self, rng: random.Random) -> str:
         """Empty where what was drawn may be a command after all."""
-        if not self.material.is_chinese:
+        if not self.data.is_chinese:
             return self._scrambled(rng)
         kinds = {self._scrambled: 4.0, self._touching: 3, self._babble: 12}
-        if self.material.negatives:
+        if self.data.negatives:
             kinds |= {self._phrase: 55, self._fragment: 10}
-        if len(self.material.by_intent.get(0, ())) < _ENOUGH_FOR_NAMES:
+        if len(self.data.by_intent.get(0, ())) < _ENOUGH_FOR_NAMES:
             kinds |= {self._word: 6, self._name: 8, self._characters: 2}
         return draw(kinds, rng)(rng)
 
@@ -107,7 +107,7 @@ class OutOfScope(Generator):
         return "" if grams(text) & self._telling else text
 
     def _phrase(self, rng: random.Random) -> str:
-        return rng.choice(self.material.negatives)
+        return rng.choice(self.data.negatives)
 
     def _fragment(self, rng: random.Random) -> str:
         """As when the microphone opens late."""
@@ -139,7 +139,7 @@ class OutOfScope(Generator):
     def _scrambled(self, rng: random.Random) -> str:
         """Tokens from several turns, in no order."""
         texts = rng.choices(self._commands, k=6)
-        if not self.material.is_chinese:
+        if not self.data.is_chinese:
             return " ".join(rng.choice(text.split()) for text in texts[: rng.randint(2, 6)])
         tokens = list("".join(texts))
         return "".join(rng.sample(tokens, min(len(tokens), rng.randint(2, 9))))

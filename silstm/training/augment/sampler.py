@@ -49,20 +49,20 @@ _INTERRUPTED = 0.3
 _MOST_REPEATS = 3
 
 
-def _repeated_for_arguments(material: TrainingSet) -> list[TrainingExample]:
+def _repeated_for_arguments(data: TrainingSet) -> list[TrainingExample]:
     """Where most turns label the intent alone, the others have all the arguments to teach."""
-    labelled = [example for example in material.examples if example.spans or example.implied]
-    names_only = sum(example.names_only for example in material.examples)
+    labelled = [example for example in data.examples if example.spans or example.implied]
+    names_only = sum(example.names_only for example in data.examples)
     return labelled * min(names_only // (len(labelled) or 1), _MOST_REPEATS)
 
 
 class Sampler:
-    def __init__(self, material: TrainingSet) -> None:
-        self._material = material
-        material.variations = list(self._listed(VARIATIONS).values())
+    def __init__(self, data: TrainingSet) -> None:
+        self._data = data
+        data.variations = list(self._listed(VARIATIONS).values())
         self._generators = self._listed(GENERATORS)
-        self._kept = {(n,): material.share_kept(n) for n in material.by_intent if n}
-        self._with_arguments = _repeated_for_arguments(material)
+        self._kept = {(n,): data.share_kept(n) for n in data.by_intent if n}
+        self._with_arguments = _repeated_for_arguments(data)
 
     def epoch(self, rng: random.Random, *, plain: bool = False) -> list[TrainingExample]:
         """With `plain`, each labelled turn is there as it was written, and no intent is boosted."""
@@ -75,35 +75,35 @@ class Sampler:
         return [self._with_history(example, rng) for example in examples]
 
     def _listed(self, kinds: Mapping[str, type[A]]) -> dict[str, A]:
-        weights = self._material.config.augment.model_dump()
-        made = {n: kind(self._material, weights[n]) for n, kind in kinds.items() if weights[n]}
+        weights = self._data.config.augment.model_dump()
+        made = {n: kind(self._data, weights[n]) for n, kind in kinds.items() if weights[n]}
         return {name: augmenter for name, augmenter in made.items() if augmenter.applies}
 
     def _draw(self, rng: random.Random, plain: bool) -> Iterator[TrainingExample]:
-        material, augment = self._material, self._material.config.augment
-        copies, rest = divmod(material.epoch_size, len(material.examples))
-        written = [e for e in material.examples if rng.random() < self._kept.get(e.intents, 1)]
+        data, augment = self._data, self._data.config.augment
+        copies, rest = divmod(data.epoch_size, len(data.examples))
+        written = [e for e in data.examples if rng.random() < self._kept.get(e.intents, 1)]
         examples = written * copies + rng.sample(written, min(rest, len(written)))
-        for group in () if plain else material.by_intent.values():
+        for group in () if plain else data.by_intent.values():
             examples += rng.choices(group, k=max(0, augment.balance - copies * len(group)))
         examples += [] if plain else self._with_arguments
         for number, example in enumerate(examples):
-            if example.sampled and material.from_templates:
-                example = material.from_templates(rng)
+            if example.sampled and data.from_templates:
+                example = data.from_templates(rng)
             is_as_written = plain and number < len(written)
-            yield example if is_as_written else material.varied(example, rng)
+            yield example if is_as_written else data.varied(example, rng)
         for generator in self._generators.values():
             yield from filter(None, (generator(rng) for _ in range(generator.count())))
-        pool = material.pseudo_labelled
-        yield from rng.sample(pool, min(len(pool), int(augment.distil * material.epoch_size)))
+        pool = data.pseudo_labelled
+        yield from rng.sample(pool, min(len(pool), int(augment.distil * data.epoch_size)))
 
     def _with_history(self, example: TrainingExample, rng: random.Random) -> TrainingExample:
         """A turn from outside any session goes under a history from the data, or a random one."""
-        material, memory = self._material, example.memory
+        data, memory = self._data, example.memory
         if memory is None and rng.random() < _WITH_HISTORY:
-            memory = rng.choice(material.examples).memory
+            memory = rng.choice(data.examples).memory
         if memory is None and rng.random() < _WITH_HISTORY:
-            memory = rng.randrange(cell_count(len(material.spec.intents)))
+            memory = rng.randrange(cell_count(len(data.spec.intents)))
         # Data with few out-of-scope turns seldom shows what follows one.
         if "out_of_scope" in self._generators and rng.random() < _INTERRUPTED:
             memory = cell_of(last_intent(memory or EMPTY), interrupted=True)

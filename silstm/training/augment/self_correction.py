@@ -15,14 +15,14 @@ _NOVELTY = 0.2
 class SelfCorrected(Generator):
     @property
     def applies(self) -> bool:
-        return self.material.is_chinese and bool(self.material.commands)
+        return self.data.is_chinese and bool(self.data.commands)
 
     def __call__(self, rng: random.Random) -> TrainingExample | None:
-        example = self.material.varied(self.material.draw_command(rng), rng)._replace(memory=None)
+        example = self.data.varied(self.data.draw_command(rng), rng)._replace(memory=None)
         if not example.spans:
             return self._other_command(example, rng) if rng.random() < 0.4 else None
         span = rng.choice(example.spans)
-        wrong = self.material.values.another(example, span, _NOVELTY, rng)
+        wrong = self.data.values.another(example, span, _NOVELTY, rng)
         if wrong == example.heard(span) or rng.random() < 0.15:
             return self._other_command(example, rng)
         kinds = {self._in_place: 4, self._said_again: 2, self._afterwards: 1, self._a_turn_later: 2}
@@ -30,7 +30,7 @@ class SelfCorrected(Generator):
 
     def _other_command(self, example: TrainingExample, rng: random.Random) -> TrainingExample:
         """打开车窗不对打开天窗."""
-        wrong = core_of(self.material.draw_command(rng)).text
+        wrong = core_of(self.data.draw_command(rng)).text
         return core_of(example).surrounded(wrong + rng.choice(speech().retractions))
 
     def _in_place(
@@ -65,7 +65,7 @@ class SelfCorrected(Generator):
         self, example: TrainingExample, span: Span, wrong: str, rng: random.Random
     ) -> TrainingExample:
         """不是西湖是西溪湿地, which takes its intent from the memory cell."""
-        if not self.material.config.features.memory:
+        if not self.data.config.features.memory:
             return example
         value = example.heard(span)
         bare = TrainingExample(value, example.intents, (Span(span.name, 0, len(value), value),))

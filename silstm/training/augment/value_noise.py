@@ -18,23 +18,21 @@ class SwapValues(Variation):
     """Other values: from the data, from the thesauri, or at `augment.novel_values`, invented."""
 
     def chance(self, example: TrainingExample) -> float:
-        share = raised(self.weight, _MOST_SWAPPED, self.material.scarcity) if example.spans else 0
+        share = raised(self.weight, _MOST_SWAPPED, self.data.scarcity) if example.spans else 0
         # Which bare names are commands is for the data to say, if there is enough of it.
-        return share * self.material.scarcity if example.bare else share
+        return share * self.data.scarcity if example.bare else share
 
     def __call__(self, example: TrainingExample, rng: random.Random) -> TrainingExample:
-        material = self.material
-        novelty = raised(material.config.augment.novel_values, _MOST_NOVEL, material.scarcity)
-        return example.with_values(
-            lambda span, _: material.values.another(example, span, novelty, rng)
-        )
+        data = self.data
+        novelty = raised(data.config.augment.novel_values, _MOST_NOVEL, data.scarcity)
+        return example.with_values(lambda span, _: data.values.another(example, span, novelty, rng))
 
 
 class Homophones(Variation):
     """Values as a recogniser mishears them."""
 
     def __call__(self, example: TrainingExample, rng: random.Random) -> TrainingExample:
-        spec = self.material.spec
+        spec = self.data.spec
         return example.with_values(
             lambda span, text: (
                 text if spec.without_role(span.name) in spec.slot_types else misheard(text, rng)
@@ -66,7 +64,7 @@ class Misheard(Variation):
 
     @property
     def applies(self) -> bool:
-        return self.material.is_chinese
+        return self.data.is_chinese
 
     def chance(self, example: TrainingExample) -> float:
         # Nothing would be left to tell a bare name by, nor a command for another thing.
@@ -75,7 +73,7 @@ class Misheard(Variation):
         return self.weight if example.spans else self.weight / 3  # spans are lost far sooner
 
     def __call__(self, example: TrainingExample, rng: random.Random) -> TrainingExample:
-        spec, rate = self.material.spec, rng.uniform(*_ERROR_RATES)
+        spec, rate = self.data.spec, rng.uniform(*_ERROR_RATES)
         typed = [s for s in example.spans if spec.without_role(s.name) in spec.slot_types]
         exact = {place for span in typed for place in range(span.start, span.end)}
         text = "".join(

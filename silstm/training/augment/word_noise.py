@@ -30,11 +30,11 @@ class StrayWords(Variation):
 
     @property
     def applies(self) -> bool:
-        return not self.material.is_chinese and bool(self._words)
+        return not self.data.is_chinese and bool(self._words)
 
     @cached_property
     def _words(self) -> list[str]:
-        outside = (e.with_values(lambda *_: " ").text for e in self.material.examples)
+        outside = (e.with_values(lambda *_: " ").text for e in self.data.examples)
         return sorted({word for text in outside for word in text.split()})
 
     def __call__(self, example: TrainingExample, rng: random.Random) -> TrainingExample:
@@ -51,10 +51,10 @@ class _ChineseVariation(Variation):
 
     @property
     def applies(self) -> bool:
-        return self.material.is_chinese
+        return self.data.is_chinese
 
     def chance(self, example: TrainingExample) -> float:
-        return raised(self.weight, self.most, self.material.scarcity_of(example))
+        return raised(self.weight, self.most, self.data.scarcity_of(example))
 
 
 @cache
@@ -92,14 +92,14 @@ class Synonyms(_ChineseVariation):
     def _users(self) -> dict[str, set[tuple[int, ...]]]:
         """For each word, the intents whose turns have it."""
         users = defaultdict(set)
-        for example in self.material.examples:
+        for example in self.data.examples:
             for match in _any_of(tuple(_synonyms())).finditer(example.text):
                 users[match[0]].add(example.intents)
         return users
 
     @cached_property
     def _labels(self) -> dict[str, tuple[int, ...]]:
-        return {example.wording: example.intents for example in self.material.examples}
+        return {example.wording: example.intents for example in self.data.examples}
 
     def __call__(self, example: TrainingExample, rng: random.Random) -> TrainingExample:
         found = list(whole_words(example, tuple(_synonyms())))

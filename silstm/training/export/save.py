@@ -71,7 +71,7 @@ def check_destination(out: Path) -> None:
 
 
 def save_model(out: Path, model: Model, seed: int) -> None:
-    spec, config, featuriser = model.spec, model.dataset.material.config, model.dataset.featuriser
+    spec, config, featuriser = model.spec, model.dataset.data.config, model.dataset.featuriser
     mode = _folder_mode(model.sources)
     with replacing(out) as draft:
         draft.mkdir(mode, exist_ok=True)
@@ -111,7 +111,7 @@ def _folder_mode(sources: Iterable[StrPath]) -> int:
 
 
 def _write_thesauri(model: Model, target: Path) -> None:
-    lexicon = model.dataset.material.lexicon
+    lexicon = model.dataset.data.lexicon
     lists = {
         slot: list(lexicon.entries(slot)) for slot in lexicon.slots if slot in model.spec.slots
     }
@@ -123,7 +123,7 @@ def _write_thesauri(model: Model, target: Path) -> None:
 
 def _samples(dataset: Dataset, rng: random.Random) -> list[dict[str, Array]]:
     """Encoder inputs of typical turns, some of them answers to a question."""
-    featurise, lexicon = dataset.featuriser, dataset.material.lexicon
+    featurise, lexicon = dataset.featuriser, dataset.data.lexicon
     examples = dataset.sampler.epoch(rng)
     samples = []
     for example in rng.sample(examples, min(len(examples), _SAMPLES)):

@@ -114,13 +114,13 @@ class Distillation:
         if logs and not self._teachers:
             raise UsageError("unlabelled turns need a model to label them; give a teacher too")
 
-    def pseudo_labelled(self, material: TrainingSet, seed: int) -> list[TrainingExample]:
+    def pseudo_labelled(self, data: TrainingSet, seed: int) -> list[TrainingExample]:
         if not self._teachers:
             return []
         models = [load(model, corrector="off", device="auto") for model in self._teachers]
-        teachers = Teachers(models, material.spec)
+        teachers = Teachers(models, data.spec)
         logs = [example for path in self._logs for example in read_turns(path)]
         questions = teachers.in_context(logs) or [
-            (e.text, e.memory or EMPTY) for e in material.examples
+            (e.text, e.memory or EMPTY) for e in data.examples
         ]
         return teachers.label(questions, "Asking the teachers")

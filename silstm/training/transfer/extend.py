@@ -86,7 +86,7 @@ class Extension(Start):
                 raise _other_shape(f"network.{key}", value)
         return config
 
-    def pseudo_labelled(self, material: TrainingSet, seed: int) -> list[TrainingExample]:
+    def pseudo_labelled(self, data: TrainingSet, seed: int) -> list[TrainingExample]:
         """What the base's network says alone, uncalibrated, which the new one has to stay like."""
         base = self._base
         with torch.random.fork_rng([]):
@@ -95,16 +95,16 @@ class Extension(Start):
         network.uncalibrate()
         lexicon = Lexicon.of(base.thesauri or {})
         nlu = torch_pipeline(network, base.featuriser, lexicon, None, "off")
-        return replayed(nlu, replace(material, lexicon=lexicon), seed)
+        return replayed(nlu, replace(data, lexicon=lexicon), seed)
 
-    def initialise(self, network: Network, material: TrainingSet, seed: int) -> None:
+    def initialise(self, network: Network, data: TrainingSet, seed: int) -> None:
         self._copy_weights(network)
         # Replay could only blur the vectors of the characters that the new data lacks.
         table = next(m for m in network.modules() if isinstance(m, CharacterTable)).table.weight
         if not table.requires_grad:
             return
         free = torch.zeros(len(table), 1)
-        for example in material.examples:
+        for example in data.examples:
             free[character_rows(split_characters(example.text).symbols).tolist()] = 1
         on_device = cache(free.to)  # copied once, which a CUDA graph could not do
         table.register_hook(lambda gradient: gradient * on_device(gradient.device))
@@ -112,7 +112,7 @@ class Extension(Start):
     def fit_vote(self, network: Network, dataset: Dataset, seed: int) -> None:
         extend_vote(network, self._weights, dataset, seed)
 
-    def gate(self, examples: Sequence[Example], material: TrainingSet, seed: int) -> Gate:
+    def gate(self, examples: Sequence[Example], data: TrainingSet, seed: int) -> Gate:
         return self._base.gate
 
     @torch.no_grad()

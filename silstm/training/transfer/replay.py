@@ -26,20 +26,20 @@ _MUTATIONS = 400  # for each intent, in each round
 _KEPT_AN_INTENT = 40
 
 
-def replayed(base: Pipeline, material: TrainingSet, seed: int) -> list[TrainingExample]:
+def replayed(base: Pipeline, data: TrainingSet, seed: int) -> list[TrainingExample]:
     """What the base says of many texts, less those on which the user's labels have a say."""
-    rng, teacher, examples = random.Random(seed), Teachers([base], material.spec), material.examples
+    rng, teacher, examples = random.Random(seed), Teachers([base], data.spec), data.examples
 
     def with_history(text: str) -> Question:
         if rng.random() < 0.7:
-            return text, rng.randrange(cell_count(len(material.spec.intents)))
+            return text, rng.randrange(cell_count(len(data.spec.intents)))
         return text, cell_of(0, interrupted=rng.random() < 0.5)
 
-    files = [PHRASES / name for name in material.config.training.replay]
+    files = [PHRASES / name for name in data.config.training.replay]
     listed = [example.text for example in read_corpus(files).examples] if files else []
     found = _commands(teacher, examples, len(base.spec.intents), rng)
     known = teacher.label(map(with_history, listed + found), None)
-    texts = _Texts(replace(material, examples=known, pseudo_labelled=()), examples, rng)
+    texts = _Texts(replace(data, examples=known, pseudo_labelled=()), examples, rng)
 
     theirs = {match_key(example.text) for example in examples}
     telling = partial(telling_grams, examples, [*listed, *everyday_phrases()], elsewhere=0.008)

@@ -34,9 +34,11 @@ TURNS = {
 
 
 @pytest.fixture(scope="module")
-def material(material_of, labelled):
+def training_set(training_set_of, labelled):
     """Turns outside any session. No variation applies until a `Sampler` lists them."""
-    made = material_of(labelled(TURNS), "slot_types.degrees=number", thesauri={"song": ["稻香"]})
+    made = training_set_of(
+        labelled(TURNS), "slot_types.degrees=number", thesauri={"song": ["稻香"]}
+    )
     made.negatives = ["晚饭吃什么", "这个月房租交了没有"]
     return made
 
@@ -45,10 +47,10 @@ def material(material_of, labelled):
 def outputs():
     """What one augmenter makes under many seeds. A variation is given each of `turns` in turn."""
 
-    def run(name, material, turns=None, count=300):
-        augmenter = (VARIATIONS | GENERATORS)[name](material, 1)
+    def run(name, training_set, turns=None, count=300):
+        augmenter = (VARIATIONS | GENERATORS)[name](training_set, 1)
         assert augmenter.applies
-        turns, rngs = turns or material.examples, map(random.Random, range(count))
+        turns, rngs = turns or training_set.examples, map(random.Random, range(count))
         if name in VARIATIONS:
             return [augmenter(turns[n % len(turns)], rng) for n, rng in enumerate(rngs)]
         made = list(filter(None, map(augmenter, rngs)))
@@ -60,4 +62,4 @@ def outputs():
 
 @pytest.fixture(scope="session")
 def turn_of():
-    return lambda material, text: next(e for e in material.examples if e.text == text)
+    return lambda training_set, text: next(e for e in training_set.examples if e.text == text)

@@ -15,8 +15,8 @@ CABIN = {
 
 
 @pytest.fixture(scope="module")
-def cabin(material_of, labelled):
-    return material_of(labelled(CABIN))
+def cabin(training_set_of, labelled):
+    return training_set_of(labelled(CABIN))
 
 
 @pytest.fixture(scope="module")
@@ -43,9 +43,9 @@ def test_other_words_for_what_the_data_has_are_not(refused, text):
     assert text not in refused
 
 
-def test_no_thing_is_refused_where_a_slot_could_take_it(material_of, labelled, outputs):
+def test_no_thing_is_refused_where_a_slot_could_take_it(training_set_of, labelled, outputs):
     turns = {"on": ["打开<device>台灯</device>", "开启<device>空调</device>"], "air": ["打开车窗"]}
-    made = outputs("near_misses", material_of(labelled(turns)))
+    made = outputs("near_misses", training_set_of(labelled(turns)))
     assert all("车窗" in turn.text for turn in made)
 
 
@@ -58,6 +58,6 @@ def test_a_complaint_asks_for_the_other_direction(cabin, outputs):
 
 
 @pytest.mark.parametrize("kind", [NearMisses, Complaints])
-def test_data_that_controls_nothing_gets_neither(material_of, labelled, kind):
+def test_data_that_controls_nothing_gets_neither(training_set_of, labelled, kind):
     turns = {"weather": ["今天天气怎么样"], "joke": ["讲个笑话"]}
-    assert not kind(material_of(labelled(turns)), 1).applies
+    assert not kind(training_set_of(labelled(turns)), 1).applies

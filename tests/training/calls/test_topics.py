@@ -15,8 +15,8 @@ TURNS = {
 
 
 @pytest.fixture(scope="module")
-def data(material_of, labelled):
-    return material_of(labelled(TURNS))
+def data(training_set_of, labelled):
+    return training_set_of(labelled(TURNS))
 
 
 def test_intents_are_kin_by_their_thing_or_by_their_action(data):

@@ -12,9 +12,9 @@ CPU = torch.device("cpu")
 
 
 @pytest.fixture(scope="module")
-def epochs(material_of, examples):
-    material = material_of(examples / "labelled.txt", config="tiny")
-    return Epochs([build_dataset(material, [material.lexicon], None, None)] * 4, seed=1)
+def epochs(training_set_of, examples):
+    training_set = training_set_of(examples / "labelled.txt", config="tiny")
+    return Epochs([build_dataset(training_set, [training_set.lexicon], None, None)] * 4, seed=1)
 
 
 def plain(built):
