@@ -19,8 +19,8 @@ from silstm.networks.pretrained import Pretrained
 
 _PENALTY = -2.0
 _BOUNDARY_FILTERS, _BOUNDARY_PRIOR = 64, -4.0
-# In log odds. Half of what that head learns from is near misses, far more than of what users say.
-_NEAR_MISS_MARGIN = 3.0
+# In log odds. Half of what that head learns from only resembles a command; users say far less.
+_INACTION_MARGIN = 3.0
 _GAIN = 5  # tables that start at zero and are read one row at a time learn slowly without it
 
 
@@ -37,7 +37,7 @@ class IntentScores(NamedTuple):
     logits: Tensor  # [turns, intents]; where the network `refuses`, the first is the odds of that
     counts: Tensor | None = None  # [turns, most intents]: logits of one intent, two, ...
     positions: Tensor | None = None  # [turns, intents]: where each is spoken
-    inaction: Tensor | None = None  # [turns]: the log odds that it is negated or reported
+    inaction: Tensor | None = None  # [turns]: the log odds that it only resembles a command
 
 
 class TagScores(NamedTuple):
@@ -168,7 +168,7 @@ class Network(nn.Module):
         logits = scores.logits
         if scores.inaction is not None:
             refusal = torch.maximum(
-                logits[:, :1] - self.refusal_threshold, scores.inaction[:, None] - _NEAR_MISS_MARGIN
+                logits[:, :1] - self.refusal_threshold, scores.inaction[:, None] - _INACTION_MARGIN
             )
             # Set against the best intent, refusal wins just where it is positive.
             choices = logits[:, 1:]

@@ -37,7 +37,7 @@ def batch_loss(network: Network, batch: Batch, settings: TrainingConfig, half: b
     logits, emissions = logits.float(), emissions.float()
 
     intents = intent_loss(network, logits, batch["targets"])
-    if inaction is not None:  # a negated command is the domain's own wording, and no unrelated turn
+    if inaction is not None:  # a near miss is the domain's own wording, and no unrelated turn
         is_inaction, is_command = batch["inaction"].float(), batch["targets"][:, 1:].sum(1)
         intents = intents * (1 - is_inaction) + functional.binary_cross_entropy_with_logits(
             inaction.float(), is_inaction, is_inaction + is_command, reduction="none"

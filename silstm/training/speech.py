@@ -16,7 +16,6 @@ class Speech:
     spaced_connectives: list[str]
     openers: list[str]
     closers: list[str]
-    fillers: list[str]
     wake_words: list[str]
     nicknames: list[str]
     polite_questions: list[str]

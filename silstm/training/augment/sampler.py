@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from silstm.model.memory import EMPTY, cell_count, cell_of, last_intent
 from silstm.training.augment.answers import Answers
-from silstm.training.augment.base import Augmenter, Generator, TrainingSet, Variation
+from silstm.training.augment.base import Augmenter, Generator, Mix, TrainingSet, Variation
 from silstm.training.augment.follow_ups import FollowUps
 from silstm.training.augment.inaction import Negated, Reported
 from silstm.training.augment.multi_intent import Compose
@@ -61,7 +61,7 @@ class Sampler:
         self._data = data
         data.variations = list(self._listed(VARIATIONS).values())
         self._generators = self._listed(GENERATORS)
-        self._kept = {(n,): data.share_kept(n) for n in data.by_intent if n}
+        self._kept: dict[Mix, float] = {(n,): data.share_kept(n) for n in data.by_intent if n}
         self._with_arguments = _repeated_for_arguments(data)
 
     def epoch(self, rng: random.Random, *, plain: bool = False) -> list[TrainingExample]:

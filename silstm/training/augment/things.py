@@ -43,13 +43,10 @@ class Command(NamedTuple):
     example: TrainingExample
     action: str  # a key of `follow_ups.toml`'s actions
     verb: tuple[int, int]
-    object: tuple[int, int]  # such as 座椅的温度
+    object: tuple[int, int]
+    name: str  # the object as it is said, such as 座椅的温度
     thing: str
     property: str
-
-    @property
-    def name(self) -> str:
-        return self.example.text[slice(*self.object)]
 
 
 def _any_of(words: Iterable[str]) -> str:
@@ -132,7 +129,8 @@ class Things:
         words = thing_speech()
         properties = [t for t in terms if t in words.names and t not in words.properties]
         thing = next((term for term in terms if term not in properties), "")
-        return Command(example, action, verbs[0].span(), (start, end), thing, [*properties, ""][0])
+        places = verbs[0].span(), (start, end)
+        return Command(example, action, *places, objects[0][0], thing, [*properties, ""][0])
 
     def _lacking(self) -> list[Pair]:
         """Things that the data never names, and properties that it has for other things only."""

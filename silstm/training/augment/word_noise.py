@@ -8,6 +8,7 @@ from functools import cache, cached_property
 
 from silstm.model.features.word_features import word_features
 from silstm.model.spec import Spec, name_words
+from silstm.text.function_words import HESITATIONS
 from silstm.training.augment.base import Variation, draw, raised
 from silstm.training.augment.slot_values import common_words
 from silstm.training.data.examples import TrainingExample
@@ -169,7 +170,7 @@ class Courtesy(_ChineseVariation):
 
     def _filler(self, example: TrainingExample, rng: random.Random) -> TrainingExample:
         place = rng.choice([0, *(span.start for span in example.spans)])
-        return example.spliced(place, place, rng.choice(speech().fillers))
+        return example.spliced(place, place, rng.choice(HESITATIONS))
 
     def _wake_word(self, example: TrainingExample, rng: random.Random) -> TrainingExample:
         pattern = rng.choice(speech().wake_words)

@@ -21,7 +21,7 @@ class TrainingExample(NamedTuple):
     expect: str | None = None
     parts: tuple[tuple[int, int], ...] = ()  # where each request is spoken, if that is known
     soft: Sequence[float] | None = None  # a teacher's probability for each intent
-    inaction: bool = False  # a command that is negated, reported or the like
+    inaction: bool = False  # worded like a command, but negated, reported or a near miss
     garbled: bool = False  # misheard outside its slots
     weight: float = 1.0  # in the n-gram vote's fit
     sampled: bool = False  # from a template, so that each epoch draws another in its place
