@@ -49,6 +49,15 @@ class Role(IntEnum):
     THING_GOES_ON = 5
 
 
+# The forms that ask for nothing, whatever the domain.
+INACTION = frozenset(Form) - {Form.ORDER, Form.INQUIRY, Form.TALK}
+# Of a token's probabilities, those that can change a parse, and the least sum of them that does.
+_MATTERS = np.array(
+    [*(f in INACTION for f in Form), *(r > Role.ASIDE for r in Role), 1], np.float32
+)
+_NOTABLE = 0.05
+
+
 class Reading(NamedTuple):
     """Probabilities, with a row for each token."""
 
@@ -118,11 +127,11 @@ class FormReader:
         self._run = onnxruntime.InferenceSession(SHIPPED, options, ["CPUExecutionProvider"]).run
 
     def __call__(
-        self, texts: Sequence[str], tokens: Sequence[Tokens], *, asides: Sequence[bool] = ()
+        self, texts: Sequence[str], tokens: Sequence[Tokens], in_full: Sequence[bool]
     ) -> list[Reading | None]:
         """Each turn's reading, or None where it is surely one plain order, as most turns are.
 
-        An order with an aside counts as plain, but in the turns that `asides` marks.
+        An aside, talk or an inquiry counts as plain too, unless the turn is read `in_full`.
         """
         by_length: defaultdict[int, dict[tuple[str, str], list[int]]] = defaultdict(dict)
         for place, turn in enumerate(tokens):
@@ -136,15 +145,17 @@ class FormReader:
                 inputs = form_inputs([texts[n[0]] for n in call], [tokens[n[0]] for n in call])
                 chances, is_plain = self._run(["chances", "is_plain"], inputs)
                 for row, (is_bare, is_order) in enumerate(is_plain.tolist()):
-                    for place in () if is_bare else call[row]:
-                        if not is_order or (asides and asides[place]):
-                            readings[place] = _reading(chances[row])
+                    if not is_bare:
+                        matters = not is_order and (chances[row] @ _MATTERS).max() > _NOTABLE
+                        for place in call[row]:
+                            if matters or in_full[place]:
+                                readings[place] = _reading(chances[row])
         return readings
 
     def forms_of(self, text: str, tokens: Tokens, start: int, end: int) -> list[float]:
         """Each form's probability in a stretch of the text. One with no tokens is an order."""
         places = range(*tokens.covering(start, end))
-        (reading,) = self([text], [tokens]) if places else (None,)
+        (reading,) = self([text], [tokens], [True]) if places else (None,)
         return reading.forms_of(places) if reading else [float(f is Form.ORDER) for f in Form]
 
 

@@ -13,8 +13,8 @@ import numpy as np
 
 from silstm.model.graphs import Array
 
-# The log odds under which a place is no cut: by the boundary head alone, and with more evidence.
-CUT_THRESHOLD, JUDGED_THRESHOLD = -3.0, -4.5
+CUT_THRESHOLD = -3.0  # log odds: a place that each network puts below is surely no cut
+HOPELESS = -1.5  # the two networks' log odds, below which the sides are not worth reading
 _LIKELY, _SURE = 0.5, 0.97
 _SHORTEST_REQUEST = 2  # tokens
 
@@ -35,7 +35,7 @@ class Guess(NamedTuple):
     chance: float
 
 
-def chance_of(log_odds: float) -> float:
+def _chance_of(log_odds: float) -> float:
     return 1 / (1 + exp(-log_odds))
 
 
@@ -49,11 +49,10 @@ def cut(chances: Array, judge: Judge | None = None) -> tuple[list[int], float]:
 
     `judge` gives each possible cut a better probability.
     """
-    possible = chance_of(JUDGED_THRESHOLD if judge else CUT_THRESHOLD)
     edges, certainty = [0, len(chances)], 1.0
     refused: list[int] = []
     for place in np.argsort(-chances).tolist():
-        if chances[place] < possible:
+        if chances[place] < _chance_of(CUT_THRESHOLD):
             break
         first, last = edges[(after := bisect(edges, place)) - 1 : after + 1]
         if min(place - first, last - place) < _SHORTEST_REQUEST:
@@ -72,18 +71,24 @@ def cut(chances: Array, judge: Judge | None = None) -> tuple[list[int], float]:
     return edges, certainty
 
 
+def by_networks(shared: float, own: float | None) -> float:
+    """A cut's log odds, from the form network's probability and any boundary head's."""
+    if own is None:
+        return _log_odds(shared)
+    return _SHARED_WEIGHT * _log_odds(shared) + (1 - _SHARED_WEIGHT) * _log_odds(own) + _BIAS
+
+
 def weighed(
     shared: float, own: float | None, sides: Sequence[Guess], whole: Guess, clause_share: float
 ) -> float:
-    """A cut's probability, from the form network's, the boundary head's and the model's guesses."""
-    odds = _log_odds(shared)
+    """A cut's probability, once the model has read its two sides and the whole turn."""
+    odds = by_networks(shared, own)
     if own is not None:
-        odds = _SHARED_WEIGHT * odds + (1 - _SHARED_WEIGHT) * _log_odds(own) + _BIAS
         odds += _SIDE_WEIGHT * _log_odds(min(side.chance for side in sides))
         odds -= _WHOLE_WEIGHT * _log_odds(whole.chance)
     odds -= log(max(clause_share / _USUAL_CLAUSE_SHARE, 1))
     before, after = (side.intent for side in sides)
-    return chance_of(
+    return _chance_of(
         odds + (_SAME_INTENT * (before == after) if before and after else _REFUSED_SIDE)
     )
 

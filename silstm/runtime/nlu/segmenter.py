@@ -62,13 +62,14 @@ class Segmenter:
         }
         batch = [texts[turn] for turn in spoken], list(spoken.values())
         encodings = encode(*batch, lexicon, expect)
-        is_open = [bool(self._rules) or _may_be_cut(encoding) for encoding in encodings]
-        readings = self._read(*batch, asides=is_open) if self._read else [None] * len(spoken)
-        for turn, text, tokens, encoding, reading in zip(
-            spoken, *batch, encodings, readings, strict=True
+        may_be_cut = list(map(_may_be_cut, encodings))
+        in_full = [True] * len(spoken) if self._rules else may_be_cut
+        readings = self._read(*batch, in_full) if self._read else [None] * len(spoken)
+        for turn, text, tokens, encoding, reading, is_doubtful in zip(
+            spoken, *batch, encodings, readings, may_be_cut, strict=True
         ):
             may_have_ruled_clauses = self._rules and len(text) > len(tokens.symbols)
-            if reading or may_have_ruled_clauses or _may_be_cut(encoding):
+            if reading or may_have_ruled_clauses or is_doubtful:
                 whole = _Whole(text, tokens, encoding, reading, lexicon, bool(expect))
                 found[turn] = self._requests(whole)
             else:
@@ -142,9 +143,11 @@ class Segmenter:
             before, after = (np.argmax(reading.forms_of(each)) for each in stretches)
             if before != after:  # such as an order and a question, which few models learn apart
                 return shared
+        chance = None if own is None else cuts.around(own, place)
+        if cuts.by_networks(shared, chance) < cuts.HOPELESS:
+            return min(shared, chance or 0)
         sides = Part(stretches[0][-_LONGEST_SIDE:]), Part(stretches[1][:_LONGEST_SIDE])
         *guesses, whole = self._guesses(turn, sides)
-        chance = None if own is None else cuts.around(own, place)
         if chance is not None and self._keeps(whole.intent, CLAUSES):
             return chance
         return cuts.weighed(shared, chance, guesses, whole, self._spec.clause_share)
@@ -200,7 +203,7 @@ class Segmenter:
 
 def _may_be_cut(encoding: Encoding) -> bool:
     boundaries = encoding.get("boundaries")
-    return boundaries is not None and max(boundaries.tolist()) > cuts.JUDGED_THRESHOLD
+    return boundaries is not None and max(boundaries.tolist()) > cuts.CUT_THRESHOLD
 
 
 def _spare_roles(reading: Reading, chances: Array, roles: list[int]) -> None:

@@ -2,13 +2,10 @@
 
 from collections.abc import Set
 
-from silstm.model.forms import Form, form_reader, without_spans
+from silstm.model.forms import INACTION, Form, form_reader, without_spans
 from silstm.model.spec import Spec
 from silstm.runtime.nlu.request import Request
 
-# Any other question or statement is left to the model, which knows whether its intents have such
-# wordings. A wildcard knows nothing, so a rule has only the forms of its own sentence.
-_INACTION = frozenset(Form) - {Form.ORDER, Form.INQUIRY, Form.TALK}
 _NO_ORDERS = frozenset({Form.REPORTED, Form.STATE, Form.INQUIRY, Form.TALK})  # easily confused
 _NEGLIGIBLE = 0.05  # not worth a second reading
 _IN_SENTENCE, _AN_ORDER = 0.1, 0.8  # from here on, a rule's sentence has a form; is a plain order
@@ -18,15 +15,19 @@ _VOUCHED = 4.0
 
 
 def chance_unasked(request: Request, spec: Spec) -> float:
-    """The probability that a parsed request has a form that its intent or its rule lacks."""
+    """The probability that a parsed request has a form that its intent or its rule lacks.
+
+    Talk and inquiries are left to the model, which knows whether its intents have such wordings.
+    A wildcard knows nothing, so a rule has only the forms of its own sentence.
+    """
     phrasing, parse, matched = request.phrasing, request.parse, request.matched
     if phrasing is None or not parse.intents[0].in_scope:
         return 0.0
-    if phrasing.is_aside and not (parse.slots or matched):
+    rule = matched.rule if matched else None
+    if phrasing.is_aside and not (parse.slots or rule):
         return 1.0  # the reason for another request: 太热了 in 太热了把窗户打开
     if phrasing.forms[Form.ORDER] > 1 - _NEGLIGIBLE:
         return 0.0
-    rule = matched.rule if matched else None
     if matched and not (request.is_part or (rule and rule.wildcards)):
         return 0.0  # the user spelled out the whole turn
     start, end = request.tokens.starts[0], request.tokens.ends[-1]
@@ -40,7 +41,7 @@ def chance_unasked(request: Request, spec: Spec) -> float:
         return 0.0
     else:
         kept = {name for intent in parse.intents for name in spec.forms.get(intent.name or "", ())}
-        lacking = {form for form in _INACTION if form.name.lower() not in kept}
+        lacking = {form for form in INACTION if form.name.lower() not in kept}
     if request.is_part:  # 打给妈妈不对打给爸爸 asks for one call, and no cancelling
         lacking.add(Form.WITHDRAWN)
     is_vouched = not rule and not spec.refuses_unfamiliar
@@ -60,7 +61,7 @@ def _lacked_by_rule(sentence: list[float]) -> set[Form]:
 
 def _chance(forms: list[float], lacking: Set[Form], is_vouched: bool) -> float:
     against = sum(
-        forms[form] / (_VOUCHED if is_vouched or form not in _INACTION else 1) for form in lacking
+        forms[form] / (_VOUCHED if is_vouched or form not in INACTION else 1) for form in lacking
     )
     chance = against / (against + sum(forms[form] for form in Form if form not in lacking))
     return chance if chance > _NEGLIGIBLE else 0.0

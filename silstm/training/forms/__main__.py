@@ -64,7 +64,7 @@ def fit(grammar: Grammar, steps: int) -> FormNetwork:
     for step, batch in enumerate(islice(batches(grammar), steps), 1):
         loss = loss_of(network, batch)
         optimiser.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimiser.step()
         schedule.step()

@@ -74,7 +74,8 @@ def _read(
         if len(example.intents or ()) == 1 and example.intents != (spec.intents[0],)
     }
     spoken = [(e, t) for e in distinct.values() if (t := split_characters(e.text)).symbols]
-    readings = form_reader()([e.text for e, _ in spoken], [tokens for _, tokens in spoken])
+    texts, turns = [e.text for e, _ in spoken], [tokens for _, tokens in spoken]
+    readings = form_reader()(texts, turns, [True] * len(spoken))
     return ((e, tokens, reading) for (e, tokens), reading in zip(spoken, readings, strict=True))
 
 
