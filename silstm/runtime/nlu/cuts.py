@@ -23,6 +23,7 @@ _SHARED_WEIGHT = 0.35  # the form network's share of the two networks' mean
 _BIAS = 2.5  # each network is slow to cut what only the other can see
 _SIDE_WEIGHT, _WHOLE_WEIGHT = 0.5, 0.4  # sure sides speak for a cut, and a sure whole against it
 _SAME_INTENT, _REFUSED_SIDE = -3.0, -1.0
+_RIVALS = 1.0
 _USUAL_CLAUSE_SHARE = 0.02  # in a domain of wordier requests, a cut means less
 
 Judge = Callable[[int, int, int], float]  # from the edge before a cut, its place and the next edge
@@ -33,6 +34,7 @@ class Guess(NamedTuple):
 
     intent: str | None
     chance: float
+    rivals: bool = False  # whether it gives another value than its neighbour for one argument
 
 
 def _chance_of(log_odds: float) -> float:
@@ -83,6 +85,8 @@ def weighed(
 ) -> float:
     """A cut's probability, once the model has read its two sides and the whole turn."""
     odds = by_networks(shared, own)
+    if all(side.rivals for side in sides):  # 打开空调打开天窗 cannot be one call
+        return _chance_of(odds + _RIVALS)
     if own is not None:
         odds += _SIDE_WEIGHT * _log_odds(min(side.chance for side in sides))
         odds -= _WHOLE_WEIGHT * _log_odds(whole.chance)

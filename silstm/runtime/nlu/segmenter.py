@@ -183,10 +183,30 @@ class Segmenter:
             cuts.Guess(self._spec.intents[best] if best else None, max(own[1:]))
             for best, own in zip(scores.argmax(1).tolist(), scores.tolist(), strict=True)
         ]
+        if len(parts) == 2 and guesses[0].intent and guesses[0].intent == guesses[1].intent:
+            rivals = self._are_rivals(guesses[0].intent, encodings[:2], tokens)
+            guesses[:2] = [guess._replace(rivals=rivals) for guess in guesses[:2]]
         for place, words in enumerate(zip(texts, tokens, strict=True)):
             if match := self._rule_for(*words, turn.lexicon):
                 guesses[place] = cuts.Guess(match.intent, 1.0)
         return guesses
+
+    def _are_rivals(
+        self, intent: str, encodings: Sequence[Encoding], sides: Sequence[Tokens]
+    ) -> bool:
+        """Whether two sides have different values for an argument that takes only one."""
+        spec, parameters = self._spec, self._spec.parameters_of(intent)
+        found = self._predictor.tag(encodings, [(spec.numbers[intent],)] * 2)
+        before, after = (
+            {spec.argument_of(spec.slots[n]): side.symbols[a:b] for n, a, b in tags.spans}
+            if tags
+            else {}
+            for tags, side in zip(found, sides, strict=True)
+        )
+        return any(
+            parameters.get(name, {}).get("count") == "one" and after.get(name, value) != value
+            for name, value in before.items()
+        )
 
     def _keeps(self, intent: str | None, feature: str) -> bool:
         """Whether single requests in the intent's examples have this."""

@@ -12,12 +12,14 @@ _IN_SENTENCE, _AN_ORDER = 0.1, 0.8  # from here on, a rule's sentence has a form
 # The odds that a turn is a request, once a model has taken it for one in spite of real turns that
 # it learnt to refuse, or a rule's words fit a turn whose only fault is to sound like talk.
 _VOUCHED = 4.0
+_TALKATIVE = 0.03  # how often a request sounds like talk, against how often overheard speech does
 
 
 def chance_unasked(request: Request, spec: Spec) -> float:
     """The probability that a parsed request has a form that its intent or its rule lacks.
 
-    Talk and inquiries are left to the model, which knows whether its intents have such wordings.
+    Inquiries are left to the model, which knows whether its intents have such wordings, and talk
+    only adds to its own doubt.
     A wildcard knows nothing, so a rule has only the forms of its own sentence.
     """
     phrasing, parse, matched = request.phrasing, request.parse, request.matched
@@ -33,6 +35,7 @@ def chance_unasked(request: Request, spec: Spec) -> float:
     start, end = request.tokens.starts[0], request.tokens.ends[-1]
     if any(slot.start <= start and end <= slot.end for slot in parse.slots):
         return 0.0  # a bare name, or a rule that takes anything
+    overheard = 0.0
     if rule:
         wildcards = [(slot.start, slot.end) for slot in rule.slots if slot.is_wild]
         sentence = without_spans(request.tokens, wildcards)
@@ -42,6 +45,8 @@ def chance_unasked(request: Request, spec: Spec) -> float:
     else:
         kept = {name for intent in parse.intents for name in spec.forms.get(intent.name or "", ())}
         lacking = {form for form in INACTION if form.name.lower() not in kept}
+        if not (matched or spec.refuses_unfamiliar or "talk" in kept):
+            overheard = _chance_overheard(phrasing.forms[Form.TALK], request.probabilities[0])
     if request.is_part:  # 打给妈妈不对打给爸爸 asks for one call, and no cancelling
         lacking.add(Form.WITHDRAWN)
     is_vouched = not rule and not spec.refuses_unfamiliar
@@ -51,7 +56,13 @@ def chance_unasked(request: Request, spec: Spec) -> float:
         frame = without_spans(phrasing.tokens, names)
         forms = form_reader().forms_of(phrasing.text, frame, start, end)
         chance = min(chance, _chance(forms, lacking, is_vouched))
-    return chance
+    return max(chance, overheard)
+
+
+def _chance_overheard(talk: float, out_of_scope: float) -> float:
+    """The model's own doubt, which counts for more the more the turn sounds like talk."""
+    against = out_of_scope / (1 - talk + _TALKATIVE * talk)
+    return against / (against + 1 - out_of_scope + 1e-9) if talk > _NEGLIGIBLE else 0.0
 
 
 def _lacked_by_rule(sentence: list[float]) -> set[Form]:

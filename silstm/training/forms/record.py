@@ -57,6 +57,7 @@ def with_forms(spec: Spec, examples: Sequence[Example], base: Spec | None) -> Sp
         shares = {name: count / len(texts[intent]) for name, count in seen.items()}
         kept = {name for name in shares if shares[name] >= _LEAST_SHARE}.difference(_IMPLIED)
         kept.update(form for name, form in _IMPLIED.items() if shares.get(name, 0) >= _TYPICAL)
+        kept.update({"talk"} if shares.get("talk", 0) >= _TYPICAL else ())
         forms[intent] = sorted(kept.union(forms.get(intent, ())) - {"order"})
     slots = {name for name in values if excluded[name] >= _TYPICAL * values[name]}
     slots.update({EXCLUDE}.intersection(spec.slots), base.excluding_slots if base else ())
