@@ -18,6 +18,13 @@ FOLLOW_UP_KINDS = ("ellipsis", "substitution", "pronoun", "repair")
 Arguments = dict[str, Any]  # JSON values, by the arguments' names
 
 
+class MatchedRule(NamedTuple):
+    """What the template that answered a request says beside its slots."""
+
+    response: str | None
+    requires: Mapping[str, Sequence[Any]]  # its `requires_context`; with no values, any will do
+
+
 @dataclass(slots=True)
 class Intent:
     """One request of a turn, with its stretch of the text and its own slots.
@@ -40,6 +47,7 @@ class Intent:
     excluded: tuple["Slot", ...] = ()  # the slots that were ruled out
     missing: tuple[str, ...] = ()  # required arguments that it lacks
     invalid: tuple[str, ...] = ()  # arguments that break their schema
+    rule: MatchedRule | None = field(default=None, compare=False, repr=False)
 
     @property
     def is_complete(self) -> bool:

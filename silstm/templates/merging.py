@@ -15,6 +15,7 @@ from silstm.templates.document import (
     placed,
     read_document,
 )
+from silstm.types import MatchedRule
 
 
 class Definitions(NamedTuple):
@@ -53,9 +54,10 @@ class Block:
         self.intent, self.fields, self.own = intent, fields, Definitions.of(fields)
         self.sentences = _texts(fields.field("sentences"), "a sentence")
         self.keywords = _texts(fields.field("required_keywords"), "a keyword")
-        self.response = str(as_text(fields.field("response"), "`response`")) or None
         self.requires = _context(fields, "requires_context")
         self.excludes = _context(fields, "excludes_context")
+        response = str(as_text(fields.field("response"), "`response`")) or None
+        self.summary = MatchedRule(response, {k: tuple(r.values) for k, r in self.requires.items()})
         # A model of format 2 stores each fixed value as a list of one.
         self.slots: dict[str, Any] = {
             name: value[0] if isinstance(value, list) and len(value) == 1 else value

@@ -140,6 +140,7 @@ class TurnBuilder:
             intent.arguments = deepcopy(match.arguments)
             intent.carried, intent.replaces = match.carried, match.replaces
             intent.defaulted, intent.missing = match.defaulted, match.missing
+            intent.rule = match.template.block.summary
         ranking = [Ranked(name, match.confidence)]
         return Turn(text, (intent,), slots, options.partial, ranking=ranking, source="rule")
 
