@@ -5,7 +5,6 @@ import logging
 import multiprocessing
 import os
 import signal
-import socket
 import sys
 import threading
 import time
@@ -17,8 +16,9 @@ import uvicorn
 from starlette.types import ASGIApp
 from uvicorn.supervisors import Multiprocess
 
-from silstm.errors import SilstmError, UsageError
+from silstm.errors import SilstmError
 from silstm.serving.app import create_app
+from silstm.serving.listening import listen
 from silstm.serving.metrics import SHARED_FOLDER
 from silstm.serving.settings import MAX_BODY_BYTES, Settings
 
@@ -32,7 +32,7 @@ log = logging.getLogger("silstm")
 def serve(settings: Settings, factory: Factory = create_app) -> None:
     """Serve until SIGINT or SIGTERM. A bad setting or model is refused before any worker starts."""
     app = factory(settings)
-    with _listen(settings) as listener:
+    with listen(settings.host, settings.port) as listener:
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
         log.info("Serving on http://%s:%d", host, listener.getsockname()[1])
         if settings.workers == 1:
@@ -48,20 +48,6 @@ def serve(settings: Settings, factory: Factory = create_app) -> None:
         with TemporaryDirectory(prefix="silstm-metrics-") as folder:
             os.environ[SHARED_FOLDER] = folder
             Multiprocess(_config(partial(_worker, factory, settings), settings), [listener]).run()
-
-
-def _listen(settings: Settings) -> socket.socket:
-    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
-    try:
-        listener = socket.create_server((settings.host, settings.port), family=family, backlog=2048)
-    except OSError as error:
-        cause = str(error.strerror).partition(" (")[0]
-        raise UsageError(
-            f"cannot listen on {settings.host}, port {settings.port} ({cause}); "
-            "choose another --host or --port"
-        ) from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
 
 
 def _config(app: ASGIApp | Callable[[], ASGIApp], settings: Settings) -> uvicorn.Config:
