@@ -7,8 +7,8 @@ from typing import Annotated
 from typer import Option
 
 from silstm.cli import options
-from silstm.errors import needs_extra
-from silstm.serving.settings import ChatSettings, Settings
+from silstm.errors import UsageError, needs_extra
+from silstm.serving.settings import ChatSettings, Settings, WyomingSettings
 
 
 def serve(
@@ -20,7 +20,7 @@ def serve(
     context_seconds: options.ContextSeconds = None,
     device: options.ParseDevice = "cpu",
     host: Annotated[
-        str, Option(metavar="H", help="Any address but loopback needs a token.")
+        str, Option(metavar="H", help="For HTTP, any but loopback needs a token.")
     ] = Settings.host,
     port: Annotated[
         int, Option(metavar="P", min=0, max=65535, help="0 takes any free port.")
@@ -64,23 +64,52 @@ def serve(
         int, Option(metavar="N", min=1, help="The most that wait for it at once, in each worker.")
     ] = ChatSettings.open_requests,
     threshold: Annotated[
-        float, Option(metavar="P", min=0, max=1, help="How sure a chat's local answer must be.")
-    ] = ChatSettings.threshold,
+        float | None,
+        Option(
+            metavar="P",
+            min=0,
+            max=1,
+            help=f"How sure a call must be.  [default: {ChatSettings.threshold} in a chat, "
+            f"{WyomingSettings.threshold} with --wyoming]",
+        ),
+    ] = None,
     fallback_threshold: Annotated[
         float, Option(metavar="P", min=0, max=1, help="Below it, Rasa's route gives nlu_fallback.")
     ] = Settings.fallback_threshold,
+    wyoming: Annotated[
+        int | None,
+        Option(metavar="PORT", min=0, max=65535, help="Serve Home Assistant, in place of HTTP."),
+    ] = None,
+    home_assistant: Annotated[
+        str | None, Option(metavar="URL", help="Where its names come from. Needs HASS_TOKEN.")
+    ] = None,
 ) -> None:
-    """Parse turns over HTTP and WebSocket, with a playground at /."""
+    """Parse turns over HTTP and WebSocket, with a playground at /, or for Home Assistant."""
+    loading = options.loading(model, thesauri, rules, wake_word, corrector, device, context_seconds)
+    if wyoming is not None:
+        if llm or workers > 1:
+            raise UsageError("--llm and --workers are for HTTP; start a second server for those")
+        _serve_wyoming(
+            WyomingSettings(
+                loading=loading,
+                host=host,
+                port=wyoming,
+                threshold=WyomingSettings.threshold if threshold is None else threshold,
+                home_assistant=home_assistant or "",
+                token=os.environ.get("HASS_TOKEN", "").strip(),
+            )
+        )
+        return
+    if home_assistant:
+        raise UsageError("--home-assistant needs --wyoming PORT")
     settings = Settings(
-        loading=options.loading(
-            model, thesauri, rules, wake_word, corrector, device, context_seconds
-        ),
+        loading=loading,
         chat=ChatSettings(
             llm=llm,
             model=llm_model,
             api_key=os.environ.get("LLM_API_KEY", "").strip(),
             log=llm_log,
-            threshold=threshold,
+            threshold=ChatSettings.threshold if threshold is None else threshold,
             timeout=llm_timeout,
             open_requests=llm_requests,
         ),
@@ -96,5 +125,12 @@ def serve(
     )
     with needs_extra("serve"):
         from silstm.serving import server
+
+    server.serve(settings)
+
+
+def _serve_wyoming(settings: WyomingSettings) -> None:
+    with needs_extra("home-assistant"):
+        from silstm.serving.home_assistant import server
 
     server.serve(settings)

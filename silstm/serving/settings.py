@@ -90,3 +90,28 @@ class Settings:
                 f"--host {self.host!r} is open to other machines and needs a token; "
                 "set SILSTM_TOKEN to a long random string, or listen on 127.0.0.1"
             )
+
+
+@dataclass(frozen=True, kw_only=True)
+class WyomingSettings:
+    """Of the intent service for Home Assistant."""
+
+    port: int
+    host: str = Settings.host
+    loading: LoadOptions = field(default_factory=LoadOptions)
+    # A short template with one homophone has about 0.8, and no LLM takes what is refused.
+    threshold: float = 0.75
+    home_assistant: str = ""  # its URL
+    token: str = field(default="", repr=False)
+
+    def __post_init__(self) -> None:
+        if self.home_assistant and not _is_base_url(self.home_assistant):
+            raise UsageError(
+                "--home-assistant takes an address such as http://127.0.0.1:8123, without a "
+                "password; put an access token in HASS_TOKEN"
+            )
+        if self.home_assistant and not self.token:
+            raise UsageError(
+                "--home-assistant needs a token; set HASS_TOKEN to a long-lived access token from "
+                "an administrator's profile"
+            )

@@ -1,0 +1,127 @@
+"""A request as the intent and slots that Home Assistant takes, with the devices that it reaches."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import home_assistant_intents
+
+from silstm.serving.home_assistant.home import Area, Device, Home
+from silstm.serving.home_assistant.languages import Language, Message
+from silstm.types import Intent
+
+TARGET_SLOTS = {"name", "area", "floor", "domain", "device_class"}
+# Their meaning depends on the device's kind: HassTurnOff unlocks a lock.
+_OF_ANY_KIND = {"HassTurnOn", "HassTurnOff", "HassSetPosition", "HassGetState"}
+# Responses read these slots aloud, and their values are English.
+_SPOKEN_AS_SAID = {"device_class", "state", "color"}
+
+
+_intent_info = cache(lambda: home_assistant_intents.get_intent_info() or {})
+
+
+class RefusalError(Exception):
+    """A turn that is not to be acted on."""
+
+    def __init__(self, message: Message) -> None:
+        self.message = message
+
+
+@dataclass(frozen=True)
+class Call:
+    intent: str
+    slots: dict[str, Any]
+    speech: str = ""
+    kinds: tuple[str, ...] = ()  # of the devices that it is for; none for a timer or the time
+    targets: frozenset[Device] = frozenset()
+
+    @property
+    def is_timer(self) -> bool:
+        return "Timer" in self.intent
+
+    @property
+    def is_question(self) -> bool:
+        return "Get" in self.intent or self.intent == "HassTimerStatus"
+
+    @property
+    def settings(self) -> set[str]:
+        return self.slots.keys() - TARGET_SLOTS
+
+    def overlaps(self, other: "Call") -> bool:
+        return not self.targets.isdisjoint(other.targets) or (
+            bool(self.kinds) and self._address == other._address
+        )
+
+    @property
+    def _address(self) -> list[Any]:
+        return [self.kinds, *map(self.slots.get, sorted(TARGET_SLOTS - {"domain"}))]
+
+
+def call_of(request: Intent, language: Language, home: Home, room: Area | None) -> Call:
+    """`room` is the speaker's. It raises `RefusalError` unless the devices are beyond doubt."""
+    intent, rule = request.name, request.rule
+    assert intent and rule
+    slots = {k: value for k, value in request.arguments.items() if k not in request.defaulted}
+    speech = _speech(request, language.response(intent, rule.response))
+    if (call := Call(intent, slots, speech)).is_timer:
+        return call  # its `name` is no device's
+
+    kinds = _listed(slots.get("domain") or rule.requires.get("domain") or kind_of(intent))
+    found = home.find(slots.get("name"), kinds, slots.get("device_class"))
+    if intent == "HassVacuumCleanArea":  # its area is where to go
+        targets = found
+        slots = {"area": room.names[0]} | slots if room else slots
+    elif "name" in slots:
+        targets = _named(found, slots, room)
+    else:
+        # Some templates for 所有灯 ask for the speaker's area too, and then answer for the home.
+        is_here = "area" in rule.requires and not (rule.response or "").endswith("_all")
+        if is_here and not slots.keys() & {"area", "floor"}:
+            slots |= _here(found, slots, home, room)
+        targets = [d for d in found if d.may_be_in(slots.get("area"), slots.get("floor"))]
+    if "name" in slots and intent in _OF_ANY_KIND and (own := targets[0].kind or list(kinds)):
+        slots["domain"] = own  # so no device of another kind can answer to the name
+    return Call(intent, slots, speech, kinds, frozenset(targets))
+
+
+def _named(found: list[Device], slots: dict[str, Any], room: Area | None) -> list[Device]:
+    """The one device that is meant. Of several with a name, that is the one in the room."""
+    found = [d for d in found if d.may_be_in(slots.get("area"), slots.get("floor"))]
+    here = [device for device in found if device.area == room]
+    if len(found) > 1 and room and here:
+        found, slots["area"] = here, room.names[0]
+    if len(found) > 1 and slots.keys() & {"area", "floor"}:
+        found = [device for device in found if device.area]
+    if len(found) != 1:
+        raise RefusalError(Message.WHICH_ROOM if found else Message.NO_DEVICE)
+    return found
+
+
+def _here(
+    found: list[Device], slots: dict[str, Any], home: Home, room: Area | None
+) -> dict[str, str]:
+    """With no area, 开灯 reaches every light. That is right only if they are all in one place."""
+    if room:
+        return {"area": room.names[0]}
+    is_unlisted = home.rooms is None and "domain" in slots
+    if is_unlisted or len({device.area or device.id for device in found}) > 1:
+        raise RefusalError(Message.WHICH_ROOM)
+    return {}
+
+
+def _speech(request: Intent, response: str) -> str:
+    said = {s.name: s.text for s in request.slots if s.name in _SPOKEN_AS_SAID and s.text}
+    if not (said and response):
+        return response
+    return f"{{% set slots = dict(slots, **{json.dumps(said, ensure_ascii=False)}) %}}{response}"
+
+
+def _listed(kinds: Any) -> tuple[str, ...]:
+    return (kinds,) if isinstance(kinds, str) else tuple(kinds or ())
+
+
+def kind_of(intent: str | None) -> str | None:
+    """The kind of device that an intent is for, if it has one."""
+    kind = _intent_info().get(intent or "", {}).get("domain")
+    return None if kind in ("homeassistant", "intent") else kind
