@@ -110,7 +110,7 @@ def _cut_between(example: Example, start: int, end: int) -> int | None:
 def _cut_chances(example: Example) -> dict[int, float]:
     """For each place outside the slots, the probability that a request starts there."""
     tokens = split_characters(example.text)
-    (reading,) = form_reader()([example.text], [tokens])
+    (reading,) = form_reader()([example.text], [tokens], [True])
     return {
         place: chance
         for place, chance in zip(
