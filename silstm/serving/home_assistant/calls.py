@@ -45,6 +45,10 @@ class Call:
         return "Get" in self.intent or self.intent == "HassTimerStatus"
 
     @property
+    def classes(self) -> tuple[str, ...]:
+        return _listed(self.slots.get("device_class"))
+
+    @property
     def settings(self) -> set[str]:
         return self.slots.keys() - TARGET_SLOTS
 
@@ -68,7 +72,9 @@ def call_of(request: Intent, language: Language, home: Home, room: Area | None) 
         return call  # its `name` is no device's
 
     kinds = _listed(slots.get("domain") or rule.requires.get("domain") or kind_of(intent))
-    found = home.find(slots.get("name"), kinds, slots.get("device_class"))
+    if len(alike := language.classes_like(slots.get("device_class"))) > 1:
+        slots["device_class"] = alike
+    found = home.find(slots.get("name"), kinds, _listed(slots.get("device_class")))
     if intent == "HassVacuumCleanArea":  # its area is where to go
         targets = found
         slots = {"area": room.names[0]} | slots if room else slots
@@ -117,8 +123,8 @@ def _speech(request: Intent, response: str) -> str:
     return f"{{% set slots = dict(slots, **{json.dumps(said, ensure_ascii=False)}) %}}{response}"
 
 
-def _listed(kinds: Any) -> tuple[str, ...]:
-    return (kinds,) if isinstance(kinds, str) else tuple(kinds or ())
+def _listed(value: Any) -> tuple[str, ...]:
+    return (value,) if isinstance(value, str) else tuple(value or ())
 
 
 def kind_of(intent: str | None) -> str | None:

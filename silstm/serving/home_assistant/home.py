@@ -68,13 +68,13 @@ class Home:
         return rooms.get(satellite_id or "") or rooms.get(device_id or "")
 
     def find(
-        self, name: str | None, kinds: Collection[str], device_class: str | None
+        self, name: str | None, kinds: Collection[str], classes: Collection[str]
     ) -> list[Device]:
         """The devices that Home Assistant may take this for. What is not given rules none out."""
         return [
             device
             for device in self.devices
             if (not kinds or device.kind is None or device.kind in kinds)
-            and device_class in (None, device.device_class)
+            and (not classes or device.device_class in classes)
             and (name is None or name.casefold() in map(str.casefold, device.names))
         ]

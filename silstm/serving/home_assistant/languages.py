@@ -46,6 +46,7 @@ class Language:
         self._responses: dict[str, dict[str, str]] = document["responses"]["intents"]
         # The model's own intents, such as music.play, mean nothing to Home Assistant.
         self.intents = frozenset(self.nlu.intents).difference(self.nlu.spec.intents)
+        self._cover_classes = document["lists"].get("cover_classes", {}).get("values", [])
         self._kinds = sorted(_kinds(document))
         # In the user's own thesauri, a list of one kind of device adds to the names.
         lexicon = self.nlu.catalogue.lexicon
@@ -59,6 +60,11 @@ class Language:
     def response(self, intent: str, key: str | None) -> str:
         """A template that Home Assistant fills in once it has acted."""
         return self._responses.get(intent, {}).get(key or "default", "")
+
+    def classes_like(self, device_class: object) -> list[str]:
+        """The classes that have the same words: 窗簾 is a blind, a curtain or a shutter."""
+        words = [value["in"] for value in self._cover_classes if value["out"] == device_class]
+        return [value["out"] for value in self._cover_classes if value["in"] in words]
 
     def say(self, message: Message) -> str:
         return message.value[self._is_traditional]

@@ -34,7 +34,7 @@ def opens_guarded(call: Call) -> bool:
         return False
     # The call itself may say so, of a device that is not known here yet.
     kinds = call.kinds if "name" not in call.slots else ()
-    unknown = [Device("", (), kind, call.slots.get("device_class")) for kind in kinds]
+    unknown = [Device("", (), kind, each) for kind in kinds for each in call.classes or [None]]
     return any(_opens(call, device) for device in (*call.targets, *unknown))
 
 

@@ -209,6 +209,11 @@ def test_traditional_turns_use_their_own_templates(agent, language):
     assert last_answer(agent, "桌藍七呀跑", None, language).reason == "抱歉，我沒有聽懂"
 
 
+def test_a_word_for_several_classes_of_cover_reaches_them_all(agent):
+    ((_, slots),) = calls(agent, "打開客廳的窗簾", None, "zh-TW")
+    assert slots["device_class"] == ["blind", "curtain", "shutter"]
+
+
 def test_another_language_is_not_recognised(agent):
     assert calls(agent, "打开台灯", None, "ja") == []
 

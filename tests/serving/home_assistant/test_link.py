@@ -47,7 +47,7 @@ def test_a_new_state_reads_the_home_again(hass, homes):
     homes()
     hass.exposed.append("switch.private")
     hass.announce("state_changed", old_state=None, new_state={"attributes": {}})
-    assert homes().find("保险柜", (), None)
+    assert homes().find("保险柜", (), ())
 
 
 def test_a_lost_connection_is_reported_and_made_again(hass, homes, caplog):
@@ -56,7 +56,7 @@ def test_a_lost_connection_is_reported_and_made_again(hass, homes, caplog):
     hass.exposed.remove("light.desk")
     assert homes() is None
     assert "Cannot reach Home Assistant" in caplog.text
-    assert not homes().find("台灯", (), None)
+    assert not homes().find("台灯", (), ())
 
 
 @pytest.mark.parametrize("fault", [{"token": "another"}, {"is_admin": False}])
