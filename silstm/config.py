@@ -123,6 +123,7 @@ class AugmentConfig(_Section):
     answers: Amount = 0.0
     follow_ups: Amount = 0.0
     out_of_scope: Amount = 0.0
+    overheard: Amount = 0.0
     negated: Amount = 0.0
     reported: Amount = 0.0
     self_corrected: Amount = 0.0

@@ -53,7 +53,8 @@ class Role(IntEnum):
 INACTION = frozenset(Form) - {Form.ORDER, Form.INQUIRY, Form.TALK}
 # Of a token's probabilities, those that can change a parse, and the least sum of them that does.
 _MATTERS = np.array(
-    [*(f in INACTION for f in Form), *(r > Role.ASIDE for r in Role), 1], np.float32
+    [*(f not in (Form.ORDER, Form.INQUIRY) for f in Form), *(r > Role.ASIDE for r in Role), 1],
+    np.float32,
 )
 _NOTABLE = 0.05
 
@@ -83,8 +84,11 @@ class Reading(NamedTuple):
         return roles
 
     def certainty_of_roles(self) -> float:
-        """That of the least sure token. An aside changes no request, so it counts as plain."""
-        plain, others = self.role_chances[:, : Role.LINK], self.role_chances[:, Role.LINK :]
+        """That of the least sure token. One token taken for a link or a thing changes nothing."""
+        chances = self.role_chances
+        if chances.argmax(1).max() < Role.EXCLUDED:
+            return 1 - float(chances[:, Role.EXCLUDED].max())
+        plain, others = chances[:, : Role.LINK], chances[:, Role.LINK :]
         return float(np.maximum(plain.sum(1), others.max(1)).min())
 
 
@@ -131,7 +135,7 @@ class FormReader:
     ) -> list[Reading | None]:
         """Each turn's reading, or None where it is surely one plain order, as most turns are.
 
-        An aside, talk or an inquiry counts as plain too, unless the turn is read `in_full`.
+        An aside or an inquiry counts as plain too, unless the turn is read `in_full`.
         """
         by_length: defaultdict[int, dict[tuple[str, str], list[int]]] = defaultdict(dict)
         for place, turn in enumerate(tokens):

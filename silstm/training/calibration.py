@@ -27,6 +27,7 @@ _TEMPERATURE_PRIOR = 4.0  # how strongly a handful of held-out turns is pulled t
 # any one author's data.
 _USUAL_THRESHOLD, _AGAINST_HIGHER, _AGAINST_LOWER = 6.6, 30, 300
 _WRONGLY_CUT = 0.002  # the share of single requests that may be cut in two
+_FOR_EACH_RIGHT_CUT = 0.15  # so many may be, where turns with several requests are common
 # Fitted on the dev sets of the domain benchmark. Held-out turns move it as they grow in number.
 _USUAL_CONFIDENCE = Calibration(-0.4, 0.68, 0.05)
 _CONFIDENCE_PRIOR = np.array([10.0, 150.0, 1500.0])
@@ -86,7 +87,9 @@ def _fit_thresholds(network: Network, dataset: Dataset, examples: Sequence[Examp
         share, usual = data.config.training.refused, float(network.refusal_threshold)
         network.refusal_threshold.fill_(_refusal_threshold(valid, share, usual))
     if boundaries and len(singles := torch.cat(boundaries)) * _WRONGLY_CUT >= 1:
-        network.boundary_threshold.clamp_(min=singles.quantile(1 - _WRONGLY_CUT))
+        several = sum(len(example.intents or ()) > 1 for example in examples) / len(examples)
+        share = max(_WRONGLY_CUT, _FOR_EACH_RIGHT_CUT * several)
+        network.boundary_threshold.clamp_(min=singles.quantile(1 - share))
 
 
 def _temperature(network: Network, logits: Tensor, targets: Tensor) -> Tensor:

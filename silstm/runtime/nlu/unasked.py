@@ -46,7 +46,7 @@ def chance_unasked(request: Request, spec: Spec) -> float:
         kept = {name for intent in parse.intents for name in spec.forms.get(intent.name or "", ())}
         lacking = {form for form in INACTION if form.name.lower() not in kept}
         if not (matched or spec.refuses_unfamiliar or "talk" in kept):
-            overheard = _chance_overheard(phrasing.forms[Form.TALK], request.probabilities[0])
+            overheard = _chance_overheard(phrasing.forms[Form.TALK], 1 - parse.confidence)
     if request.is_part:  # 打给妈妈不对打给爸爸 asks for one call, and no cancelling
         lacking.add(Form.WITHDRAWN)
     is_vouched = not rule and not spec.refuses_unfamiliar
@@ -59,10 +59,10 @@ def chance_unasked(request: Request, spec: Spec) -> float:
     return max(chance, overheard)
 
 
-def _chance_overheard(talk: float, out_of_scope: float) -> float:
+def _chance_overheard(talk: float, doubt: float) -> float:
     """The model's own doubt, which counts for more the more the turn sounds like talk."""
-    against = out_of_scope / (1 - talk + _TALKATIVE * talk)
-    return against / (against + 1 - out_of_scope + 1e-9) if talk > _NEGLIGIBLE else 0.0
+    against = doubt / (1 - talk + _TALKATIVE * talk)
+    return against / (against + 1 - doubt + 1e-9) if talk > _NEGLIGIBLE else 0.0
 
 
 def _lacked_by_rule(sentence: list[float]) -> set[Form]:

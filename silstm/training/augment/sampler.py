@@ -13,6 +13,7 @@ from silstm.training.augment.multi_intent import Compose
 from silstm.training.augment.near_misses import Complaints, NearMisses
 from silstm.training.augment.opposites import Opposites
 from silstm.training.augment.out_of_scope import OutOfScope
+from silstm.training.augment.overheard import Overheard
 from silstm.training.augment.self_correction import SelfCorrected
 from silstm.training.augment.value_noise import Homophones, Misheard, SwapValues
 from silstm.training.augment.word_noise import Courtesy, Reorder, Shorten, StrayWords, Synonyms
@@ -38,6 +39,7 @@ GENERATORS: dict[str, type[Generator]] = {
     "near_misses": NearMisses,
     "compose": Compose,
     "out_of_scope": OutOfScope,
+    "overheard": Overheard,
     "answers": Answers,
     "follow_ups": FollowUps,
     "negated": Negated,
