@@ -22,6 +22,8 @@ intents:
     data:
       - sentences:
           - "[<please>]<close>{target}[<end>]"
+          - "[<please>](让|使|保持){target}[功能](处于|进入)(关闭|停用)状态"
+          - "[把]{target}(模式|功能|开关)<closed>"
           - "[<please>]<close>{position}[的]{placed:target}[<end>]"
           - "[<please>][把]{target}<closed>[<end>]"
           - "[<please>][把]{position}[的]{placed:target}<closed>[<end>]"
