@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import cache
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from silstm.runtime.nlu.spans import (
     has_pronoun,
     is_closed_by_next,
     listed_inside,
+    whole_names,
     whole_numbers,
     without_possessives,
 )
@@ -103,6 +105,8 @@ class SlotFiller:
         plain = symbols == text
         if find_number(symbols, max(spans[0][1] - 1, 0)):
             spans = whole_numbers(spans, text, tokens, self._kinds)
+        if any(other[1] - one[2] <= 1 for one, other in pairwise(spans)):
+            spans = whole_names(spans, symbols, self._spec.slots, corrector.lexicon)
         # A stuck recogniser repeats one name all through a turn, and a fuzzy search is dear.
         look_up = cache(corrector.look_up) if len(spans) > _FEW_SLOTS else corrector.look_up
         # The rest of a name that touches the end of a partial transcript may be on its way.

@@ -13,6 +13,7 @@ from silstm.values.finding import NUMERAL_RUN, find_numbers
 
 _WRITTEN_NUMBER = re.compile("-?[0-9][0-9.:]+|-[0-9]")
 _JOINED_DIGITS = re.compile(r"\d+(?:[-~～–—－、/／]\d+)+")
+_SHORTEST_JOINED = 4  # tokens; fewer sound like some entry of a large thesaurus by chance
 _OPENERS = {")": "(", "）": "（", "]": "[", "】": "【", "》": "《", "”": "“"}
 _is_possessive = re.compile(POSSESSIVE).fullmatch
 
@@ -53,6 +54,23 @@ def _number_phrases(text: str, tokens: Tokens) -> list[tuple[int, int]]:
     """The tokens of 二十二度半 and 三成, and of 2-3, of which no part is the number meant."""
     found = find_numbers(text) + [match.span() for match in _JOINED_DIGITS.finditer(text)]
     return [tokens.covering(start, end) for start, end in found]
+
+
+def whole_names(
+    spans: list[TokenSpan], symbols: str, slots: Sequence[str], lexicon: Lexicon
+) -> list[TokenSpan]:
+    """Join spans that together sound like one entry: 书房抬灯 is the listed 书房台灯, and no room."""
+    found = lexicon.matches(symbols)
+    listed = {(name, first, last) for name, exact, first, last in found if exact}
+    for name, _, start, end in sorted(found, key=lambda match: match[2] - match[3]):
+        inside = [span for span in spans if span[1] < end and start < span[2]]
+        if end - start < _SHORTEST_JOINED or len(inside) < 2:
+            continue
+        own = [span for span in inside if slots[span[0]] == name]
+        is_unlisted = any((name, *span[1:]) not in listed for span in own)
+        if is_unlisted and (inside[0][1], inside[-1][2]) == (start, end):
+            spans = sorted({*spans, (own[0][0], start, end)} - {*inside}, key=lambda span: span[1])
+    return spans
 
 
 def is_closed_by_next(text: str, start: int, end: int) -> bool:
