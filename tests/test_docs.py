@@ -1,9 +1,9 @@
 """The docs' own commands and programs, run as a reader would run them."""
 
+import ast
 import re
 import runpy
 import shlex
-from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -16,6 +16,7 @@ from silstm.config import Config
 ROOT = Path(__file__).parents[1]
 READMES = ["README.md", "README.zh.md"]
 DOCS = [f"docs/{page.name}" for page in sorted(ROOT.glob("docs/*.md"))]
+TWINS = [page for page in READMES + DOCS if page.endswith(".zh.md")]
 
 
 def read(page):
@@ -39,9 +40,19 @@ def run_commands(page):
         assert result.exit_code == 0, result.output
 
 
+def printed_by(page, capsys):
+    """What each of a page's programs prints, when they are run in order."""
+    names, printed = {}, []
+    capsys.readouterr()
+    for program in blocks(page, "python"):
+        exec(program, names)
+        printed.append(capsys.readouterr().out)
+    return printed
+
+
 def dialog(page):
     first_section = read(page).partition("\n## ")[0]
-    return re.findall(r"^\| ([\u4e00-\u9fff]+) \| (\S+) \|", first_section.split("---|\n")[1], re.M)
+    return re.findall(r"^\| ([\u4e00-\u9fff]+) \| (.+?) \|", first_section.split("---|\n")[1], re.M)
 
 
 def without_code(text):
@@ -60,7 +71,7 @@ def checkout(tmp_path, monkeypatch, examples):
     return tmp_path
 
 
-@pytest.mark.parametrize("name", ["README", "docs/tutorial", "docs/assistant"])
+@pytest.mark.parametrize("name", [page.removesuffix(".zh.md") for page in TWINS])
 def test_a_chinese_page_has_the_code_of_its_english_one(name):
     """So running one page's code tests both."""
     assert blocks(f"{name}.zh.md") == blocks(f"{name}.md") != []
@@ -71,9 +82,7 @@ def test_the_chinese_assistant_page_has_the_same_dialog():
 
 
 def test_the_readme_prints_what_it_says(capsys):
-    (program,) = blocks("README.md", "python")
-    exec(program, {})
-    assert capsys.readouterr().out.splitlines() == re.findall(r"  # (.*)", program)
+    assert printed_by("README.md", capsys) == blocks("README.md", "text") != []
 
 
 def test_the_readme_trains_as_the_tutorial_does():
@@ -90,31 +99,39 @@ def test_the_tutorial_quotes_its_example_files(examples):
 def test_the_tutorial_runs_and_prints_what_it_says(checkout, capsys):
     run_commands("docs/tutorial.md")
     assert "temperature.set" in (checkout / "reports/cabin/report.html").read_text("utf-8")
-    capsys.readouterr()
-    names, printed = {}, []
-    for program in blocks("docs/tutorial.md", "python"):
-        exec(program, names)
-        printed.append(capsys.readouterr().out)
-    assert printed == blocks("docs/tutorial.md", "text")
+    assert printed_by("docs/tutorial.md", capsys) == blocks("docs/tutorial.md", "text")
 
 
-@pytest.mark.slow
-def test_the_assistant_holds_the_dialog_of_its_page(checkout):
-    run_commands("docs/assistant.md")
-    assistant = runpy.run_path("examples/assistant.py")["Assistant"](
-        silstm.load("models/assistant")
-    )
-    turns, now = dialog("docs/assistant.md"), datetime(2027, 1, 1, 10)
+def test_the_assistant_holds_the_dialog_of_its_page(examples):
+    program = runpy.run_path(str(examples / "assistant.py"))
+    assistant, turns = program["Assistant"](silstm.load("assistant")), dialog("docs/assistant.md")
     assert len(turns) == 7
-    assert [(said, assistant.reply(said, now)) for said, _ in turns] == turns
+    assert [(said, assistant.reply(said)) for said, _ in turns] == turns
 
 
-def test_the_snippets_of_the_assistant_page_run():
-    nlu = silstm.load()
-    names = {"silstm": silstm, "nlu": nlu, "session": nlu.session()}
-    for program in blocks("docs/assistant.md", "python"):
-        exec(program, names)
-    assert names["decide"](names["nlu"].parse("小迪小迪")) == "ignore"
+def test_the_snippets_of_the_assistant_page_run(capsys):
+    acted, _, prefetched, _ = printed_by("docs/assistant.md", capsys)
+    assert [line.split()[0] for line in acted.splitlines()] == ["turn_on", "play"]
+    assert prefetched == "prefetch 青花瓷\n"
+
+
+def test_the_assistant_page_reads_its_replies_as_it_says(nlu):
+    rows = re.findall(r"^\| (True|False|None) \| .+ \| (.+) \|$", read("docs/assistant.md"), re.M)
+    stated = {reply: value for value, replies in rows for reply in replies.split("; ")}
+    assert {r: str(nlu.parse(r, confirm=True).confirmed) for r in stated} == stated != {}
+
+
+@pytest.mark.parametrize("page", ["docs/calls.md", "docs/conversations.md", "docs/python.md"])
+def test_each_expression_has_the_value_in_its_comment(page):
+    program, names, found, stated = "".join(blocks(page, "python")), {}, [], []
+    for statement in ast.parse(program).body:
+        comment = program.splitlines()[statement.end_lineno - 1].partition("  # ")[2]
+        if isinstance(statement, ast.Expr) and comment:
+            found.append(eval(ast.unparse(statement), names))
+            stated.append(ast.literal_eval(comment))
+        else:
+            exec(ast.unparse(statement), names)
+    assert found == stated != []
 
 
 def test_the_configs_page_gives_every_key():
@@ -133,7 +150,7 @@ def test_the_readme_lists_every_page(readme):
     assert [page for page in DOCS if f"]({page})" not in table] == []
 
 
-@pytest.mark.parametrize("page", READMES + DOCS)
+@pytest.mark.parametrize("page", [*READMES, *DOCS, "CHANGELOG.md"])
 def test_links_lead_somewhere(page):
     prose = re.sub(r"`[^`\n]*`", "", without_code(read(page)))
     broken = []
