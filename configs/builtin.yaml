@@ -1,6 +1,8 @@
 # The built-in model: `default`, stored without the thesauri and the values that it was trained on.
 extends: default
 bundled_thesauri: true
+classifier:
+  ngrams: 1.1
 training:
   epochs: 14
   batch_size: 64

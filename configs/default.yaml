@@ -6,7 +6,7 @@ network:
   refusal: true
   garbling: true
   head: 256
-  dropout: 0.2
+  dropout: 0.15
 classifier:
   filters: 128
   hidden: 64

@@ -15,8 +15,6 @@ augment:
   answers: 0.05
   follow_ups: 0.06
   out_of_scope: 0.5
-  negated: 0.02
-  reported: 0.02
   self_corrected: 0.02
   distil: 1
   balance: 60

@@ -12,7 +12,7 @@ from silstm.networks.ngrams import NGrams
 
 # Of `classifier.ngrams`, for a TF-IDF vote. It knows unfamiliar wording better than the network.
 _REFUSAL_GAIN, _CHOICE_GAIN = 5.3, 4.0
-_JOINT_GAIN = 1.5  # where out of scope is one more intent
+_JOINT_GAIN = 2.0  # where out of scope is one more intent
 
 
 class SILSTM(Network):

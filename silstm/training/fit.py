@@ -68,7 +68,8 @@ def fit(
         trained = time.perf_counter()
         taken = EpochTime(len(batches), trained - built, trained - started)
         report = f"{name}: loss {loss:.3f}, {taken.whole:.1f} s"
-        if validate and epoch < joining:
+        # Where the last epoch is kept in any case, one validation is enough.
+        if validate and (epoch == joining - 1 or not rejoins):
             metrics = validate(trainer.result)
             report += "; held out: " + ", ".join(
                 f"{key} {metrics[key]:.2%}" for key in _REPORTED if key in metrics

@@ -30,7 +30,7 @@ from silstm.training.ngram_svm import fit_vote
 from silstm.types import Example
 
 _EPOCHS, _PLENTY = 16, 18_000  # from scratch
-_FINE_TUNING_EPOCHS, _MIDDLING = 8, 5000
+_FINE_TUNING_EPOCHS, _LONG_EPOCHS, _MIDDLING = 8, 10, 5000
 _VECTOR_DEVIATION = 0.3
 _RARELY = 0.02  # of the turns
 _FEW_WORDINGS, _LONG_TAIL = 30, 1 / 3  # the second is a share of the intents
@@ -107,9 +107,11 @@ def scheduled(config: Config, turns: int) -> Config:
     if config.training.epochs:
         return config
     if config.network.encoder == "pretrained":
+        if turns < _MIDDLING:
+            return changed(config, training={"epochs": _FINE_TUNING_EPOCHS})
         # A long run can afford larger batches, which are quicker for each turn.
-        size = config.training.batch_size * (1 if turns < _MIDDLING else 2)
-        return changed(config, training={"epochs": _FINE_TUNING_EPOCHS, "batch_size": size})
+        size = 2 * config.training.batch_size
+        return changed(config, training={"epochs": _LONG_EPOCHS, "batch_size": size})
     # Middling data needs up to twice the epochs and dropout. Small data is repeated instead.
     stretch = max(1, min(2 * turns, _PLENTY) / max(turns, config.training.small_data))
     dropout = min(config.network.dropout * stretch, max(config.network.dropout, 0.5))

@@ -32,7 +32,9 @@ class _Inaction(Generator):
 
     @property
     def applies(self) -> bool:
-        return self.data.is_chinese and bool(self.data.commands)
+        """Only with a head of their own: as out of scope, they blur the line to real commands."""
+        data = self.data
+        return data.config.network.refusal and data.is_chinese and bool(data.commands)
 
     def count(self) -> int:
         share = raised(self.weight, self.most, self.data.scarcity)
