@@ -1,6 +1,7 @@
 """Commands that are worded like the data's own, but for a thing or an action that it lacks."""
 
 import random
+from collections import defaultdict
 from functools import cached_property
 
 from silstm.training.augment.base import Generator, draw, raised
@@ -19,6 +20,7 @@ _CONFUSED = {
     "down": ["up", "set"],
     "set": ["up", "down"],
 }
+_UNNAMED = 0.35  # of the complaints
 
 
 class _FromCommands(Generator):
@@ -59,7 +61,9 @@ class NearMisses(_FromCommands):
             self._other_thing: 10.0,
             self._any_noun: 1,
             self._other_action: 4,
-            self._chore: 0.5,
+            self._chore: 2,
+            self._any_verb: 0.7,
+            self._mention: 1.5,
         }
         made = draw(kinds, rng)(command, rng) or self._other_thing(command, rng)
         if made is None or made.wording in self._wordings:  # the user's labels win
@@ -90,14 +94,31 @@ class NearMisses(_FromCommands):
         return self._with_object(command, noun) if {*noun}.isdisjoint(command.name) else None
 
     @cached_property
+    def _characters(self) -> set[str]:
+        """Those of the data's commands, and of any verb that may stand in for theirs."""
+        verbs = (v for own in follow_up_speech().actions.values() for v in own.verbs + own.also)
+        return set().union(*verbs, *(e.text for e in self.data.examples if e.intents[0]))
+
+    @cached_property
     def _chores(self) -> list[str]:
-        text = "".join(example.text for example in self.data.examples if example.intents[0])
-        return [chore for word, chore in thing_speech().chores.items() if word not in text]
+        said = set().union(*(example.text for example in self.data.examples if example.intents[0]))
+        return [chore for word, chore in thing_speech().chores.items() if not said >= {*word}]
 
     def _chore(self, command: Command, rng: random.Random) -> TrainingExample | None:
         if not self._chores:
             return None
         return TrainingExample(rng.choice(self._chores).format(command.name), OUT_OF_SCOPE)
+
+    def _any_verb(self, command: Command, rng: random.Random) -> TrainingExample | None:
+        verb = rng.choice(common_words(("v",)))
+        if len(verb) != 2 or not self._characters.isdisjoint(verb):
+            return None
+        return command.example.spliced(*command.verb, verb)
+
+    def _mention(self, command: Command, rng: random.Random) -> TrainingExample:
+        return TrainingExample(
+            rng.choice(thing_speech().mentions).format(command.name), OUT_OF_SCOPE
+        )
 
     def _other_action(self, command: Command, rng: random.Random) -> TrainingExample | None:
         things, name = self.data.things, rng.choice(_CONFUSED[command.action])
@@ -125,9 +146,24 @@ class Complaints(_FromCommands):
     def _sources(self) -> list[Command]:
         return [c for c in self.data.things.commands if c.action in ("up", "down")]
 
+    @cached_property
+    def _feelings(self) -> dict[tuple[int, ...], list[str]]:
+        """太冷了 goes to the one intent that raises the temperature of no named thing."""
+        owners, said = defaultdict(set), {example.text for example in self.data.examples}
+        for command in self._sources:
+            if not command.thing and command.property in thing_speech().feelings:
+                owners[command.property, command.action].add(command.example.intents)
+        return {
+            intents.pop(): sorted({*thing_speech().feelings[name][action == "down"].split()} - said)
+            for (name, action), intents in owners.items()
+            if len(intents) == 1
+        }
+
     def __call__(self, rng: random.Random) -> TrainingExample:
         command = rng.choice(self._sources)
         text, example = _complaint(command, command.action, rng), command.example
+        if (feelings := self._feelings.get(example.intents)) and rng.random() < _UNNAMED:
+            text = rng.choice(feelings)
         # The slots before the object say whose it is, as 副驾 does.
         start = command.object[0]
         spans = tuple(span for span in example.spans if span.end in (start, start - 1))[-1:]

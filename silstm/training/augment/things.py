@@ -22,6 +22,8 @@ class ThingSpeech:
 
     chores: dict[str, str]
     complaints: list[str]
+    mentions: list[str]
+    feelings: dict[str, list[str]]
     qualities: dict[str, list[str]]
     properties: dict[str, list[str]]  # of each thing
     names: dict[str, list[str]]  # of each thing and each property
@@ -34,7 +36,8 @@ def thing_speech() -> ThingSpeech:
     names = {name: [name] for own in properties.values() for name in own}
     names |= {name: [name, *others.split()] for name, others in lists["properties"].items()}
     names |= {own.split()[0]: own.split() for own in lists["things"]}
-    return ThingSpeech(lists["chores"], lists["complaints"], lists["qualities"], properties, names)
+    del lists["things"]
+    return ThingSpeech(**lists | {"properties": properties, "names": names})
 
 
 class Command(NamedTuple):

@@ -50,8 +50,10 @@ def test_no_thing_is_refused_where_a_slot_could_take_it(training_set_of, labelle
 
 
 def test_a_complaint_asks_for_the_other_direction(cabin, outputs):
-    labels = {t.text: cabin.spec.intents[t.intents[0]] for t in outputs("complaints", cabin)}
-    assert labels["空调温度太高了"] == "cooler"
+    labels = {
+        t.text: cabin.spec.intents[t.intents[0]] for t in outputs("complaints", cabin, count=2000)
+    }
+    assert (labels["空调温度太高了"], labels["冻死我了"]) == ("cooler", "warmer")
     assert {label for text, label in labels.items() if "太低" in text or "不够高" in text} == {
         "warmer"
     }
