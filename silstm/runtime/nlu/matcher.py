@@ -60,8 +60,12 @@ class Matcher:
         """Whether any speaks of the whole turn, which then is not to be cut into requests."""
         if self._memorised and self._memorised.get(marked_symbols(text, tokens)):
             return True
-        if self.own_rules and self.own_rules.match(text, tokens, lexicon):
-            return True
+        if self.own_rules:
+            if self.own_rules.match(text, tokens, lexicon):
+                return True
+            near = self.own_rules.match_near(text, tokens, lexicon, None)
+            if near and not near.wildcards:  # a homophone looks like a cut to the networks
+                return True
         # A template's wildcard would swallow a second request whole.
         match = self._trained.match(text, tokens, lexicon) if self._trained else None
         return match is not None and not match.wildcards

@@ -70,6 +70,7 @@ def calls(agent, turns, *options):
         ("打开台灯 吊灯也打开", [("HassTurnOn", PENDANT)]),
         ("夏一首", [("HassMediaNext", {"area": "卧室"})]),  # not the built-in model's music.next
         ("停止", [("HassMediaPause", {"area": "卧室"})]),  # the home has no mower to stop
+        ("在客听切到下一首", [("HassMediaNext", {"area": "客厅"})]),
         ("台灯关了吗", [("HassGetState", DESK | {"state": "off"})]),
         ("十分钟后关灯", [("HassStartTimer", {"minutes": 10, "conversation_command": "关灯"})]),
     ],
