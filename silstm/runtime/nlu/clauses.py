@@ -1,6 +1,7 @@
 """Fitting the requests of a turn to rules, whose sentences the networks may never have seen."""
 
 import re
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from silstm.lexicon import Lexicon
@@ -43,3 +44,23 @@ def along_rules(
         if inside or len(ruled) == len(clauses):
             edges = edges - inside | {first, last}
     return sorted(edges)
+
+
+def rules_confirm(
+    text: str, tokens: Tokens, edges: list[int], rules: "Rules", lexicon: Lexicon
+) -> bool:
+    """Whether each cut is between two rules' sentences, or at the mark that ends one."""
+
+    def is_sentence(part: Tokens) -> bool:
+        found = (
+            rules.match(text, each, lexicon) or rules.match_near(text, each, lexicon, None)
+            for each in wordings(part)
+        )
+        return any(match and not match.wildcards for match in found)
+
+    ruled = [is_sentence(tokens.part(*span)) for span in pairwise(edges)]
+    marks = {last for _, last in clause_spans(text, tokens)}
+    return all(
+        before and (after or cut in marks)
+        for cut, (before, after) in zip(edges[1:-1], pairwise(ruled), strict=True)
+    )

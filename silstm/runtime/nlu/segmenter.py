@@ -15,7 +15,7 @@ from silstm.model.graphs import Array
 from silstm.model.memory import EMPTY
 from silstm.model.predictor import Encoding, Predictor
 from silstm.runtime.nlu import cuts
-from silstm.runtime.nlu.clauses import along_rules, wordings
+from silstm.runtime.nlu.clauses import along_rules, rules_confirm, wordings
 from silstm.runtime.nlu.matcher import Matcher
 from silstm.runtime.nlu.parts import Part, exclusions_in, one_for_each
 from silstm.runtime.nlu.request import Phrasing, Request
@@ -125,6 +125,8 @@ class Segmenter:
         edges, certainty = cuts.cut(chances, judge)
         if self._rules:
             edges = along_rules(text, tokens, edges, self._rules, lexicon)
+            if len(edges) > 2 and rules_confirm(text, tokens, edges, self._rules, lexicon):
+                certainty = 1.0
 
         parts = [Part(range(*each)) for each in pairwise(edges)]
         if reading:
@@ -172,7 +174,7 @@ class Segmenter:
         for own in each or [part]:
             # A reason helps the network, but a rule would miss the request or take the reason in.
             bare = own.without(roles, Role.ASIDE) if self._rules and Role.ASIDE in roles else None
-            yield bare if bare and self._is_ruled(turn, bare) else own
+            yield bare if bare and self._is_whole_rule(turn, bare) else own
 
     def _guesses(self, turn: _Whole, parts: Sequence[Part]) -> list[cuts.Guess]:
         """What each part asks for, with no memory, and then what the whole turn does."""
@@ -214,6 +216,16 @@ class Segmenter:
 
     def _is_ruled(self, turn: _Whole, part: Part) -> bool:
         return bool(self._rules and self._rule_for(*part.of(turn.text, turn.tokens), turn.lexicon))
+
+    def _is_whole_rule(self, turn: _Whole, part: Part) -> bool:
+        """Whether a rule matches it, and no wildcard spans words that it leaves out."""
+        text, tokens = part.of(turn.text, turn.tokens)
+        match = self._rule_for(text, tokens, turn.lexicon)
+        return match is not None and all(
+            text[slot.start : slot.end] == turn.text[slot.start : slot.end]
+            for slot in match.slots
+            if slot.is_wild
+        )
 
     def _rule_for(self, text: str, tokens: Tokens, lexicon: Lexicon) -> "RuleMatch | None":
         rules = self._rules

@@ -71,6 +71,7 @@ def calls(agent, turns, *options):
         ("夏一首", [("HassMediaNext", {"area": "卧室"})]),  # not the built-in model's music.next
         ("停止", [("HassMediaPause", {"area": "卧室"})]),  # the home has no mower to stop
         ("在客听切到下一首", [("HassMediaNext", {"area": "客厅"})]),
+        ("向所有设备广播开饭了", [("HassBroadcast", {"message": "开饭了"})]),
         ("台灯关了吗", [("HassGetState", DESK | {"state": "off"})]),
         ("十分钟后关灯", [("HassStartTimer", {"minutes": 10, "conversation_command": "关灯"})]),
     ],
@@ -178,7 +179,8 @@ def test_nothing_else_unlocks_or_opens(agent, turns):
         ("打开台灯，然后关掉台灯", 0),
         ("关掉所有灯，打开台灯", 0),
         ("打开前门，然后锁上前门", 0),
-        ("打开台灯，把台灯的亮度调到百分之三十", 2),
+        ("打开台灯，把亮度调到50", 2),
+        ("打开客厅的灯，关掉卧室的灯，再打开加时器", 3),
     ],
 )
 def test_requests_are_sent_together_only_if_their_order_does_not_matter(agent, text, count):
