@@ -9,6 +9,7 @@ import home_assistant_intents
 
 from silstm.serving.home_assistant.home import Area, Device, Home
 from silstm.serving.home_assistant.languages import Language, Message
+from silstm.text.function_words import PARTICLES
 from silstm.types import Intent
 
 TARGET_SLOTS = {"name", "area", "floor", "domain", "device_class"}
@@ -42,7 +43,7 @@ class Call:
 
     @property
     def is_question(self) -> bool:
-        return "Get" in self.intent or self.intent == "HassTimerStatus"
+        return self.intent.startswith(("HassGet", "HassClimateGet", "HassTimerStatus"))
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -68,10 +69,19 @@ def call_of(request: Intent, language: Language, home: Home, room: Area | None) 
     assert intent and rule
     slots = {k: value for k, value in request.arguments.items() if k not in request.defaulted}
     speech = _speech(request, language.response(intent, rule.response))
-    if (call := Call(intent, slots, speech)).is_timer:
-        return call  # its `name` is no device's
-
+    if isinstance(command := slots.get("conversation_command"), str):
+        slots["conversation_command"] = command.rstrip("".join(PARTICLES))
     kinds = _listed(slots.get("domain") or rule.requires.get("domain") or kind_of(intent))
+    if not kinds and intent not in _OF_ANY_KIND:  # a timer, the time, or the user's own intent
+        if "area" in rule.requires and "area" not in slots:
+            if not room:
+                raise RefusalError(Message.WHICH_ROOM)
+            slots["area"] = room.names[0]
+        is_device = any(slot.name == "name" and slot.listed for slot in request.slots)
+        is_device = (is_device or "name" in request.carried) and "Timer" not in intent
+        named = home.find(slots["name"], (), ()) if is_device else ()
+        return Call(intent, slots, speech, targets=frozenset(named))
+
     if len(alike := language.classes_like(slots.get("device_class"))) > 1:
         slots["device_class"] = alike
     found = home.find(slots.get("name"), kinds, _listed(slots.get("device_class")))

@@ -1,6 +1,7 @@
 """What must not be done on a guess, and what must not be done at the same time."""
 
 import re
+from dataclasses import replace
 
 from silstm.serving.home_assistant.calls import Call
 from silstm.serving.home_assistant.home import Device
@@ -30,6 +31,8 @@ def is_exact(request: Intent, turn: Turn) -> bool:
 
 def opens_guarded(call: Call) -> bool:
     """Whether it may unlock or open a lock, door, garage or valve."""
+    if not call.intent.startswith("Hass"):  # the user's own intent may do either
+        return any(opens_guarded(replace(call, intent=i)) for i in ("HassTurnOn", "HassTurnOff"))
     if call.intent not in ("HassTurnOn", "HassTurnOff", "HassSetPosition"):
         return False
     # The call itself may say so, of a device that is not known here yet.
@@ -54,6 +57,8 @@ def _opens(call: Call, device: Device) -> bool:
 
 def clash(first: Call, second: Call) -> bool:
     """Whether the outcome depends on their order. Home Assistant runs them at the same time."""
+    if "HassNevermind" in (first.intent, second.intent):  # it may take the other back
+        return True
     if first.is_question and second.is_question:
         return False
     if first.is_timer and second.is_timer:

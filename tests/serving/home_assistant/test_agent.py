@@ -73,7 +73,7 @@ def calls(agent, turns, *options):
         ("在客听切到下一首", [("HassMediaNext", {"area": "客厅"})]),
         ("向所有设备广播开饭了", [("HassBroadcast", {"message": "开饭了"})]),
         ("台灯关了吗", [("HassGetState", DESK | {"state": "off"})]),
-        ("十分钟后关灯", [("HassStartTimer", {"minutes": 10, "conversation_command": "关灯"})]),
+        ("十分钟后关灯吧", [("HassStartTimer", {"minutes": 10, "conversation_command": "关灯"})]),
     ],
 )
 def test_a_turn_gives_home_assistants_intents(agent, turns, expected):
@@ -152,6 +152,7 @@ def test_an_exact_name_opens_and_any_wording_shuts(agent, turns, intent, name):
         "关掉前门",
         "能不能打开前门",
         "有人敲门，打开前门",
+        "打开前门，没事儿",
         "打开钱门",
         "姐锁前门",
         "打开车裤门",
@@ -180,6 +181,7 @@ def test_nothing_else_unlocks_or_opens(agent, turns):
         ("关掉所有灯，打开台灯", 0),
         ("打开前门，然后锁上前门", 0),
         ("打开台灯，把亮度调到50", 2),
+        ("打开台灯，现在几点", 2),
         ("打开客厅的灯，关掉卧室的灯，再打开加时器", 3),
     ],
 )
@@ -236,3 +238,21 @@ def test_thesauri_stand_in_for_home_assistant_and_no_unlisted_kind_unlocks():
     ((intent, slots),) = calls(agent, "关掉侧屋")
     assert (intent, "lock" in slots["domain"]) == ("HassTurnOff", False)
     assert calls(agent, "开灯") == []
+
+
+def test_the_users_own_sentences_are_answered_and_guarded_too(tmp_path):
+    path = tmp_path / "custom.yaml"
+    path.write_text(
+        """
+intents:
+  Operate: {data: [{sentences: ["操作一下{name}"]}]}
+  Dim: {data: [{sentences: [营造气氛], requires_context: {area: {slot: true}}}]}
+""",
+        "utf-8",
+    )
+    agent = Agent(LoadOptions(rules=path), WyomingSettings.threshold)
+    agent.move_to(HOME)
+    assert calls(agent, "营造气氛") == [("Dim", {"area": "卧室"})]
+    assert calls(agent, "操作一下加时器") == [("Operate", {"name": "加湿器"})]
+    assert calls(agent, "操作一下前门") == [("Operate", {"name": "前门"})]
+    assert calls(agent, "操作一下钱门") == calls(agent, "营造气氛", None) == []
