@@ -11,15 +11,21 @@ from cachetools import TTLCache
 
 from silstm.load_options import LoadOptions
 from silstm.runtime.dialog.state import CONTEXT_SECONDS
-from silstm.serving.home_assistant.calls import TARGET_SLOTS, Call, RefusalError, call_of, kind_of
+from silstm.serving.home_assistant.calls import (
+    TARGET_SLOTS,
+    Call,
+    RefusalError,
+    call_of,
+    kind_of,
+)
 from silstm.serving.home_assistant.home import Area, Home
 from silstm.serving.home_assistant.languages import LANGUAGES, Language, Message, variant_of
 from silstm.serving.home_assistant.safety import clash, is_exact, opens_guarded, undoes
 from silstm.types import MAX_TURN_CHARACTERS, Turn
 
 MAX_CONVERSATIONS = 1000
-# Templates such as 开灯 are complete only with an area. `call_of` puts in the real one, or refuses.
-_ANY_ROOM = "here"
+# Templates such as 开灯 are complete only with an area, so a session always has one.
+_NO_ROOM = "(no room)"
 _PLURAL = re.compile("[们們哋都些]")
 
 _State = dict[str, Any] | None  # a session's
@@ -69,7 +75,7 @@ class Agent:
         if len(text) > MAX_TURN_CHARACTERS:
             return Answer([], tongue.say(Message.NOT_UNDERSTOOD))
         before = self._conversations.get(conversation_id or "", _Conversation())
-        turn, state = self._parse(text, before.state, tongue)
+        turn, state = self._parse(text, before.state, tongue, room)
         try:
             calls, reason = self._calls(turn, before.done, tongue, room), ""
             after = _Conversation(state, tuple(calls))
@@ -88,9 +94,13 @@ class Agent:
             calls[-1] = replace(calls[-1], speech="。".join(filter(None, [calls[-1].speech, note])))
         return Answer(calls, reason)
 
-    def _parse(self, text: str, state: _State, tongue: Language) -> tuple[Turn, _State]:
+    def _parse(
+        self, text: str, state: _State, tongue: Language, room: Area | None
+    ) -> tuple[Turn, _State]:
         def parse(intents: Iterable[str]) -> tuple[Turn, _State]:
-            session = tongue.nlu.session(state=state, defaults={"area": _ANY_ROOM})
+            session = tongue.nlu.session(
+                state=state, defaults={"area": room.names[0] if room else _NO_ROOM}
+            )
             turn = session.parse(text, intents=[*intents, tongue.nlu.out_of_scope])
             return turn, session.state
 
@@ -116,15 +126,17 @@ class Agent:
             raise RefusalError(Message.ONE_AT_A_TIME)
         # A request that the same turn repairs is never sent.
         kept = [request for request, later in pairwise(turn.intents) if not later.replaces]
-        calls = []
+        calls: list[Call] = []
         for request in (*kept, turn.intents[-1]):
-            calls.append(call := call_of(request, tongue, self._home, room))
+            last = next(reversed([*done, *calls]), None)
+            calls.append(call := call_of(request, tongue, self._home, room, last))
             if opens_guarded(call) and not ("name" in call.slots and is_exact(request, turn)):
                 raise RefusalError(Message.SAY_ITS_NAME)
             if command := call.slots.get("conversation_command"):
                 self._check_delayed(command, tongue, room)
             # One that fails in Home Assistant would cancel the others halfway.
-            if kept and "domain" in call.slots and not call.targets:
+            is_in_vain = "domain" in call.slots and not call.targets
+            if kept and is_in_vain and any(device.area for device in self._home.devices):
                 raise RefusalError(Message.NO_DEVICE)
         if any(clash(*pair) for pair in combinations(calls, 2)):
             raise RefusalError(Message.ONE_AT_A_TIME)
@@ -132,8 +144,8 @@ class Agent:
 
     def _check_delayed(self, command: str, tongue: Language, room: Area | None) -> None:
         """A timer gives its command to Home Assistant's own agent, which forgives nothing."""
-        turn, _ = self._parse(command, None, tongue)
-        self._calls(turn, (), tongue, room or Area((_ANY_ROOM,)))
+        turn, _ = self._parse(command, None, tongue, room)
+        self._calls(turn, (), tongue, room or Area((_NO_ROOM,)))
         if len(turn.intents) > 1 or not is_exact(turn.intents[0], turn):
             raise RefusalError(Message.NOT_UNDERSTOOD)
 

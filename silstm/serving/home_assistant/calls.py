@@ -18,7 +18,6 @@ _OF_ANY_KIND = {"HassTurnOn", "HassTurnOff", "HassSetPosition", "HassGetState"}
 # Responses read these slots aloud, and their values are English.
 _SPOKEN_AS_SAID = {"device_class", "state", "color"}
 
-
 _intent_info = cache(lambda: home_assistant_intents.get_intent_info() or {})
 
 
@@ -63,55 +62,60 @@ class Call:
         return [self.kinds, *map(self.slots.get, sorted(TARGET_SLOTS - {"domain"}))]
 
 
-def call_of(request: Intent, language: Language, home: Home, room: Area | None) -> Call:
-    """`room` is the speaker's. It raises `RefusalError` unless the devices are beyond doubt."""
+def call_of(
+    request: Intent, language: Language, home: Home, room: Area | None, last: Call | None
+) -> Call:
+    """It raises `RefusalError` unless the devices are beyond doubt.
+
+    `room` is the speaker's, and `last` the call that a follow-up goes on from.
+    """
     intent, rule = request.name, request.rule
     assert intent and rule
     slots = {k: value for k, value in request.arguments.items() if k not in request.defaulted}
-    speech = _speech(request, language.response(intent, rule.response))
+    kinds = _listed(slots.get("domain") or rule.requires.get("domain") or kind_of(intent))
+    # Some templates for 所有灯 ask for the speaker's area too, and then answer for the whole home.
+    is_here = "area" in rule.requires and not (rule.response or "").endswith("_all")
+    if last and "area" in request.carried and "area" not in last.slots:
+        del slots["area"]  # the session's default, which that call did without
+        is_here = kinds != last.kinds
+    if "name" in slots and "name" not in request.carried and "area" in request.carried:
+        slots.pop("area", None)  # another device may be anywhere
+    if last and "name" in slots and {"name", "area"}.intersection(request.carried):
+        # Of several with the name, the one where the last call was is meant.
+        room = next((device.area for device in last.targets), room)
     if isinstance(command := slots.get("conversation_command"), str):
         slots["conversation_command"] = command.rstrip("".join(PARTICLES))
-    kinds = _listed(slots.get("domain") or rule.requires.get("domain") or kind_of(intent))
-    if not kinds and intent not in _OF_ANY_KIND:  # a timer, the time, or the user's own intent
-        if "area" in rule.requires and "area" not in slots:
-            if not room:
-                raise RefusalError(Message.WHICH_ROOM)
-            slots["area"] = room.names[0]
-        is_device = any(slot.name == "name" and slot.listed for slot in request.slots)
-        is_device = (is_device or "name" in request.carried) and "Timer" not in intent
-        named = home.find(slots["name"], (), ()) if is_device else ()
-        return Call(intent, slots, speech, targets=frozenset(named))
-
     if len(alike := language.classes_like(slots.get("device_class"))) > 1:
         slots["device_class"] = alike
+
     found = home.find(slots.get("name"), kinds, _listed(slots.get("device_class")))
-    if intent == "HassVacuumCleanArea":  # its area is where to go
+    if is_here and not slots.keys() & {"area", "floor"}:
+        slots |= _here(found, slots, home, room)
+    if not kinds and intent not in _OF_ANY_KIND:  # a timer, the time, or the user's own intent
+        targets = found if "name" in slots and "Timer" not in intent else []
+    elif intent == "HassVacuumCleanArea":  # its area is where to go
         targets = found
-        slots = {"area": room.names[0]} | slots if room else slots
     elif "name" in slots:
-        targets = _named(found, slots, room)
+        targets = [device := _named(found, slots, room)]
+        if intent in _OF_ANY_KIND and (own := device.kind or list(kinds)):
+            slots["domain"] = own  # so no device of another kind can answer to the name
     else:
-        # Some templates for 所有灯 ask for the speaker's area too, and then answer for the home.
-        is_here = "area" in rule.requires and not (rule.response or "").endswith("_all")
-        if is_here and not slots.keys() & {"area", "floor"}:
-            slots |= _here(found, slots, home, room)
-        targets = [d for d in found if d.may_be_in(slots.get("area"), slots.get("floor"))]
-    if "name" in slots and intent in _OF_ANY_KIND and (own := targets[0].kind or list(kinds)):
-        slots["domain"] = own  # so no device of another kind can answer to the name
+        targets = [each for each in found if each.is_in(slots.get("area"), slots.get("floor"))]
+    speech = _speech(request, language.response(intent, rule.response))
     return Call(intent, slots, speech, kinds, frozenset(targets))
 
 
-def _named(found: list[Device], slots: dict[str, Any], room: Area | None) -> list[Device]:
+def _named(found: list[Device], slots: dict[str, Any], room: Area | None) -> Device:
     """The one device that is meant. Of several with a name, that is the one in the room."""
-    found = [d for d in found if d.may_be_in(slots.get("area"), slots.get("floor"))]
-    here = [device for device in found if device.area == room]
+    placed = [each for each in found if each.is_in(slots.get("area"), slots.get("floor"))]
+    # Home Assistant has the last word on a device whose area is not known here.
+    found = placed or [each for each in found if not each.area]
+    here = [each for each in found if each.area == room]
     if len(found) > 1 and room and here:
         found, slots["area"] = here, room.names[0]
-    if len(found) > 1 and slots.keys() & {"area", "floor"}:
-        found = [device for device in found if device.area]
     if len(found) != 1:
         raise RefusalError(Message.WHICH_ROOM if found else Message.NO_DEVICE)
-    return found
+    return found[0]
 
 
 def _here(
@@ -121,7 +125,7 @@ def _here(
     if room:
         return {"area": room.names[0]}
     is_unlisted = home.rooms is None and "domain" in slots
-    if is_unlisted or len({device.area or device.id for device in found}) > 1:
+    if is_unlisted or len({each.area or each.id for each in found}) > 1:
         raise RefusalError(Message.WHICH_ROOM)
     return {}
 

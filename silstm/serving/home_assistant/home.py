@@ -23,10 +23,9 @@ class Device(NamedTuple):
     device_class: str | None = None
     area: Area | None = None
 
-    def may_be_in(self, area: str | None, floor: str | None) -> bool:
-        return self.area is None or (
-            area in (None, *self.area.names) and floor in (None, *self.area.floors)
-        )
+    def is_in(self, area: str | None, floor: str | None) -> bool:
+        areas, floors = self.area or ((), ())
+        return area in (None, *areas) and floor in (None, *floors)
 
 
 @dataclass(frozen=True)
