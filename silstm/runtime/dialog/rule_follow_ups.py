@@ -319,7 +319,7 @@ def follow_up(
         return None
     if not candidates:
         return None
-    best, match = _choose(candidates, last.intent)
+    best, match = _choose(candidates, last)
     reading = best.reading
     is_new = match.slots or match.intent != last.intent or match.arguments != last.arguments
     if not (is_new or (reading.said and (_AGAIN.search(key) or _PRONOUN.search(key)))):
@@ -377,13 +377,13 @@ def _may_invent(reading: _Reading, key: str) -> bool:
     return sets_a_value and part_of_speech(invented) == "n"
 
 
-def _choose(candidates: list[_Candidate], last_intent: str) -> tuple[_Candidate, RuleMatch]:
+def _choose(candidates: list[_Candidate], last: PastRequest) -> tuple[_Candidate, RuleMatch]:
     """The likeliest, as a match whose confidence is its share among those that tie with it."""
 
     def fit(candidate: _Candidate) -> tuple[int, ...]:
         reading, parse, _, lost = candidate
         # Words that are left out are the last action's, unless the turn has the whole of another.
-        changes = reading.gaps > 0 and parse.template.intent != last_intent
+        changes = reading.gaps > 0 and parse.template.intent != last.intent
         named = sum(slot.end - slot.start for slot in parse.slots if slot.thesaurus)
         doubts = reading.gaps, changes, len(reading.invented) > 0 and not reading.recalled
         return (
@@ -399,6 +399,10 @@ def _choose(candidates: list[_Candidate], last_intent: str) -> tuple[_Candidate,
     if len({each.parse.template.intent for each in tied}) > 1:  # 关闭[大灯] before 关[灯]
         tied = least(tied, lambda each: -each.reading.recalled)
     tied = least(tied, lambda each: len(each.reading.invented))
+    if (
+        len({each.parse.template.intent for each in tied}) == 1
+    ):  # the 台灯, not all of its room's 灯
+        tied = least(tied, lambda c: len(c.parse.template.block.slots.keys() - last.arguments))
     parses = [each.parse._replace(literal_length=0) for each in tied]
     chosen = best_parses(parses, ())[0]
     best = tied[next(n for n, parse in enumerate(parses) if parse is chosen)]

@@ -122,7 +122,11 @@ def test_a_turn_that_is_not_wholly_understood_is_not_recognised(agent, turns):
         ("开灯 亮度调到50", "bedroom", {"domain": "light", "area": "卧室", "brightness": 50}),
         ("打开所有灯 关掉吧", "bedroom", {"domain": "light"}),
         ("打开书房的台灯 吊灯也打开", "bedroom", PENDANT),
-        ("打开客厅的吊灯 壁灯也打开", "bedroom", {"name": "壁灯", "domain": "light", "area": "客厅"}),
+        (
+            "打开客厅的吊灯 壁灯也打开",
+            "bedroom",
+            {"name": "壁灯", "domain": "light", "area": "客厅"},
+        ),
         ("打开书房的台灯 亮度调到50", "bedroom", {"name": "台灯", "brightness": 50}),
         ("开灯", None, None),
         ("下一首", None, {}),  # the home has one player
