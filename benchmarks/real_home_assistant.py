@@ -44,6 +44,7 @@ CONVERSATIONS: list[list[tuple[str, dict[str, str]]]] = [
     [("解锁前门", {"lock.front": "unlocked"}), ("把它锁上", {"lock.front": "locked"})],
     [("打开车库门", {"cover.garage": "open"}), ("把它关掉", {"cover.garage": "closed"})],
     [("开灯", {"light.bedside": "on"}), ("现在几点", {})],
+    [("哪些灯是开着的", {}), ("客厅有几个窗帘是关着的", {}), ("今天几号", {}), ("算了", {})],
 ]
 
 
@@ -119,6 +120,7 @@ def main(python: str) -> int:
         client = Client(connection, started["token"], **added)
         wrong = sum(map(client.check, CONVERSATIONS))
         wrong += client.check([("關掉床頭燈", {"light.bedside": "off"})], "zh-TW")
+        wrong += client.check([("打開客廳的窗簾", {"cover.curtain": "open"})], "zh-TW")
 
         client.ask(
             "config/entity_registry/update", entity_id="light.desk", aliases=[None, "阅读灯"]
