@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 from silstm.lexicon import Lexicon
+from silstm.types import Entry
 
 
 class Area(NamedTuple):
@@ -52,15 +53,21 @@ class Home:
         devices += [Device(name, (name,)) for name in values("name") if name not in known]
         return cls(tuple(devices), values("area"), values("floor"))
 
-    def thesauri(self, kinds: Iterable[str]) -> dict[str, list[str]]:
+    def thesauri(self, kinds: Iterable[str]) -> dict[str, list[Entry]]:
         """Each alias is a value of its own, since it may tell apart two devices of one name."""
-        lists: dict[str, Iterable[str]] = {"area": self.areas, "floor": self.floors}
+        lists: dict[str, Iterable[str]] = {"area": self.areas}
         lists["name"] = [name for device in self.devices for name in device.names]
         for kind in kinds:
             lists[kind] = [
                 n for device in self.devices if device.kind == kind for n in device.names
             ]
-        return {key: list(dict.fromkeys(names)) for key, names in lists.items()}
+        entries = {key: list(map(Entry, dict.fromkeys(names))) for key, names in lists.items()}
+        # One syllable is too little to know by its sound, but the floor 二 is said as 二楼.
+        entries["floor"] = [
+            Entry(name, (f"{name}楼", f"{name}层") if len(name) == 1 else ())
+            for name in dict.fromkeys(self.floors)
+        ]
+        return entries
 
     def room_of(self, satellite_id: str | None, device_id: str | None) -> Area | None:
         rooms = self.rooms or {}

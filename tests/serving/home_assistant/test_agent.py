@@ -31,7 +31,7 @@ HOME = Home(
         Device("lock.back", ("后门",), "lock", area=BEDROOM),
     ),
     ("书房", "客厅", "卧室", "车库"),
-    ("一楼", "二楼"),
+    ("一楼", "二楼", "三"),
     {"bedroom": BEDROOM, "garage": GARAGE, "study": STUDY},
 )
 DESK = {"name": "台灯", "domain": "light"}
@@ -73,6 +73,7 @@ def calls(agent, turns, *options):
         ("停止", [("HassMediaPause", {"area": "卧室"})]),  # the home has no mower to stop
         ("在客听切到下一首", [("HassMediaNext", {"area": "客厅"})]),
         ("向所有设备广播开饭了", [("HassBroadcast", {"message": "开饭了"})]),
+        ("关掉伞楼的灯", [("HassTurnOff", {"floor": "三", "domain": "light"})]),
         ("台灯关了吗", [("HassGetState", DESK | {"state": "off"})]),
         ("十分钟后关灯吧", [("HassStartTimer", {"minutes": 10, "conversation_command": "关灯"})]),
     ],
