@@ -17,9 +17,11 @@ from benchmarks.speech import acted, overheard_lines
 NOW = datetime(2027, 3, 1, 10)
 HISTORIES = (None, "打开车窗", "放首歌", "导航去机场", "给妈妈打电话")
 # Model-written. A name is an owner or a look, and a kind of device.
-OWNERS = """小熊 蘑菇 云朵 奶奶的 团团 北欧 橘子 竹影 海螺 星球 胖虎 樱桃 木纹 一号 麦穗 月牙 青瓷 企鹅 藤编
-彩虹 松果 灯塔 棉花糖 琥珀 大白""".split()  # noqa: SIM905
-DEVICES = "夜灯 插排 壁炉 暖脚器 香薰机 喂食器 烘鞋器 投影 水泵 卷帘 补光灯 驱蚊器".split()  # noqa: SIM905
+OWNERS = """
+    小熊 蘑菇 云朵 奶奶的 团团 北欧 橘子 竹影 海螺 星球 胖虎 樱桃 木纹 一号 麦穗 月牙 青瓷 企鹅
+    藤编 彩虹 松果 灯塔 棉花糖 琥珀 大白
+"""
+DEVICES = "夜灯 插排 壁炉 暖脚器 香薰机 喂食器 烘鞋器 投影 水泵 卷帘 补光灯 驱蚊器"
 COMMANDS = {
     "打开{}": "turn_on",
     "把{}开一下": "turn_on",
@@ -48,7 +50,7 @@ def overheard() -> None:
 
 
 def names() -> None:
-    rng, own = random.Random(0), list(map("".join, product(OWNERS, DEVICES)))
+    rng, own = random.Random(0), list(map("".join, product(OWNERS.split(), DEVICES.split())))
     session = silstm.load("assistant").session(thesauri={"target": own})
     for kind in ("plain", "homophone"):
         right = 0

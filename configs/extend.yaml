@@ -2,6 +2,7 @@
 # the base's answers are replayed beside your examples.
 bundled_thesauri: false
 training:
+  confidence_bias: 0  # the base's confidence has it already
   epochs: 6
   learning_rate: 0.001
   pretrained_learning_rate: 0.0001  # for the layers that all the labels share

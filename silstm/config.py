@@ -97,6 +97,7 @@ class TrainingConfig(_Section):
     warm_start: Count = 10_000
     rejection: Amount = 1.8
     out_of_scope_bias: float = 0.0
+    confidence_bias: float = 0.0
     refused: Rate = 0.03
     memorise: Count = 0
     keep_templates: bool = True

@@ -27,7 +27,7 @@ _TEMPERATURE_PRIOR = 4.0  # how strongly a handful of held-out turns is pulled t
 # any one author's data.
 _USUAL_THRESHOLD, _AGAINST_HIGHER, _AGAINST_LOWER = 6.6, 30, 300
 _WRONGLY_CUT = 0.002  # the share of single requests that may be cut in two
-_FOR_EACH_RIGHT_CUT = 0.15  # so many may be, where turns with several requests are common
+_FOR_EACH_RIGHT_CUT = 0.06  # so many may be, where turns with several requests are common
 # Fitted on the dev sets of the domain benchmark. Held-out turns move it as they grow in number.
 _USUAL_CONFIDENCE = Calibration(-0.4, 0.68, 0.05)
 _CONFIDENCE_PRIOR = np.array([10.0, 150.0, 1500.0])
@@ -58,9 +58,9 @@ def calibrate(
         network.refusal_threshold.copy_(validated.refusal_threshold)
         network.boundary_threshold.copy_(validated.boundary_threshold)
     _shift_rejection({network, validated or network}, dataset)
-    if validated is None:
-        return usual
-    return _fit_confidence(validated, dataset, gate, held_out, np.array(usual))
+    if validated is not None:
+        usual = _fit_confidence(validated, dataset, gate, held_out, np.array(usual))
+    return [usual[0] + dataset.data.config.training.confidence_bias, *usual[1:]]
 
 
 def _fit_thresholds(network: Network, dataset: Dataset, examples: Sequence[Example]) -> None:

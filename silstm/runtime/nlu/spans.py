@@ -59,7 +59,7 @@ def _number_phrases(text: str, tokens: Tokens) -> list[tuple[int, int]]:
 def whole_names(
     spans: list[TokenSpan], symbols: str, slots: Sequence[str], lexicon: Lexicon
 ) -> list[TokenSpan]:
-    """Join spans that together sound like one entry: 书房抬灯 is the listed 书房台灯, and no room."""
+    """Join spans that together sound like one entry: 书房抬灯 is the listed 书房台灯."""
     found = lexicon.matches(symbols)
     listed = {(name, first, last) for name, exact, first, last in found if exact}
     for name, _, start, end in sorted(found, key=lambda match: match[2] - match[3]):

@@ -68,7 +68,10 @@ class TurnBuilder:
             if each.in_scope and not each.is_complete:
                 confidence = min(confidence, _INCOMPLETE)
         for slot in parse.slots:
-            confidence = min(confidence, slot.confidence)
+            if slot.candidates or request.matched:
+                confidence = min(confidence, slot.confidence)
+        for slot in parse.slots:  # its tags' probabilities are not calibrated, and the whole is
+            slot.confidence = max(slot.confidence, confidence)
         parse.parse_confidence = confidence
 
     def _predicted(self, request: Request, corrector: Corrector, options: Options) -> Turn:
