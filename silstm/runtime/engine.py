@@ -169,7 +169,7 @@ class Engine:
     def _heed_phrasing(self, request: Request, catalogue: Catalogue, options: Options) -> None:
         """Refuse a request that asks for nothing now, and set aside what one rules out."""
         assert request.phrasing
-        unasked = chance_unasked(request, self.spec)
+        unasked = chance_unasked(request, self.spec, bool(options.expect))
         if unasked > 0.5:
             request.parse = self._build.refused(request, options)
             request.certainty = request.parse.intents[0].confidence = unasked

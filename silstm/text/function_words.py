@@ -41,6 +41,15 @@ NEGATIONS = _words("不 别 没 勿 甭 莫")
 # Before a verb, these tell the listener not to do it.
 NEGATORS = _words("不 别 甭 勿 莫 不要 不用 不想 不需要 不必 不许 不准 无需")
 
+# After a thing's name, these begin or mark something that is said of it, as adverbs do.
+AUXILIARIES = _words("是 就是 还是 会 能 了 没 没有 对")
+# The object of these verbs is a thing or a place, and never free text.
+OPERATING_VERBS = _words(
+    "打开 开启 启动 开一下 开开 关闭 关掉 关上 关了 关一下 "
+    "调到 调成 调高 调低 调大 调小 调亮 调暗 升高 降低 加大 减小 设为 设成 "
+    "锁上 解锁 打扫 清扫"
+)
+
 SPEAKER_PRONOUNS = _words("我 我们 咱 咱们 俺")
 LISTENER_PRONOUNS = _words("你 您")
 # These refer to something said before.

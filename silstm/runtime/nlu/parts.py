@@ -21,9 +21,9 @@ class Part:
         places = [place for place in self.places if roles[place] not in dropped]
         return replace(self, places=places) if 0 < len(places) < len(self.places) else self
 
-    def without_links_at_ends(self, roles: Sequence[int]) -> "Part":
-        """Less an unusual connective, which the model might take for a part of a name."""
-        own = [n for n, place in enumerate(self.places) if roles[place] != Role.LINK]
+    def trimmed(self, roles: Sequence[int], dropped: Role) -> "Part":
+        """Less such tokens at its ends. Itself, if nothing else would be left."""
+        own = [n for n, place in enumerate(self.places) if roles[place] != dropped]
         return replace(self, places=self.places[own[0] : own[-1] + 1]) if own else self
 
     def of(self, text: str, tokens: Tokens) -> tuple[str, Tokens]:

@@ -165,7 +165,7 @@ class Segmenter:
                 )
         elif len(part.places) < len(roles):
             part.is_aside = all(roles[place] == Role.ASIDE for place in part.places)
-            part = part.without_links_at_ends(roles)
+            part = part.trimmed(roles, Role.LINK)  # the model might take one for a part of a name
         each = one_for_each(part, roles)
         if each:
             *guesses, _ = self._guesses(turn, each)
@@ -173,8 +173,8 @@ class Segmenter:
             each = each if others or not self._keeps(intent, THINGS) else []
         for own in each or [part]:
             # A reason helps the network, but a rule would miss the request or take the reason in.
-            bare = own.without(roles, Role.ASIDE) if self._rules and Role.ASIDE in roles else None
-            yield bare if bare and self._is_whole_rule(turn, bare) else own
+            bare = own.trimmed(roles, Role.ASIDE) if self._rules and Role.ASIDE in roles else None
+            yield bare if bare and self._is_ruled(turn, bare) else own
 
     def _guesses(self, turn: _Whole, parts: Sequence[Part]) -> list[cuts.Guess]:
         """What each part asks for, with no memory, and then what the whole turn does."""
@@ -216,16 +216,6 @@ class Segmenter:
 
     def _is_ruled(self, turn: _Whole, part: Part) -> bool:
         return bool(self._rules and self._rule_for(*part.of(turn.text, turn.tokens), turn.lexicon))
-
-    def _is_whole_rule(self, turn: _Whole, part: Part) -> bool:
-        """Whether a rule matches it, and no wildcard spans words that it leaves out."""
-        text, tokens = part.of(turn.text, turn.tokens)
-        match = self._rule_for(text, tokens, turn.lexicon)
-        return match is not None and all(
-            text[slot.start : slot.end] == turn.text[slot.start : slot.end]
-            for slot in match.slots
-            if slot.is_wild
-        )
 
     def _rule_for(self, text: str, tokens: Tokens, lexicon: Lexicon) -> "RuleMatch | None":
         rules = self._rules

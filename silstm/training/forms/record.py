@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -11,7 +11,7 @@ from silstm.model.spec import Spec
 from silstm.runtime.nlu.cuts import cut
 from silstm.runtime.nlu.exclusions import EXCLUDE
 from silstm.runtime.nlu.parts import exclusions_in, things_in
-from silstm.text.function_words import NEGATORS, any_of
+from silstm.text.function_words import NEGATORS, OPERATING_VERBS, any_of
 from silstm.text.tokens import Tokens, split_characters
 from silstm.types import Example
 
@@ -21,6 +21,7 @@ _LEAST_SHARE = 0.03
 # What is only inferred from other wordings needs many of them.
 _TYPICAL = 0.2
 _STOPPING = re.compile("关|停|取消|退出|结束|挂|断|熄|灭|静音")
+_OPERATING = re.compile(any_of(OPERATING_VERBS))
 _FORBIDDING = re.compile(
     f"{any_of(NEGATORS)}[^了啦]+"
 )  # 别走高速, which may be read as a plain wish
@@ -57,12 +58,23 @@ def with_forms(spec: Spec, examples: Sequence[Example], base: Spec | None) -> Sp
         shares = {name: count / len(texts[intent]) for name, count in seen.items()}
         kept = {name for name in shares if shares[name] >= _LEAST_SHARE}.difference(_IMPLIED)
         kept.update(form for name, form in _IMPLIED.items() if shares.get(name, 0) >= _TYPICAL)
-        kept.update({"talk"} if shares.get("talk", 0) >= _TYPICAL else ())
-        forms[intent] = sorted(kept.union(forms.get(intent, ())) - {"order"})
+        if _takes_talk(shares, spec):
+            kept.add("talk")
+        forms[intent] = sorted(kept.union(forms.get(intent, ())) - {"order", "operating"})
     slots = {name for name in values if excluded[name] >= _TYPICAL * values[name]}
     slots.update({EXCLUDE}.intersection(spec.slots), base.excluding_slots if base else ())
     share = sum(seen[CLAUSES] for seen in counts.values()) / (sum(map(len, texts.values())) or 1)
     return replace(spec, forms=forms, clause_share=round(share, 3), excluding_slots=sorted(slots))
+
+
+def _takes_talk(shares: Mapping[str, float], spec: Spec) -> bool:
+    """A model of few examples refuses talk outright, but only for an intent that operates things.
+
+    People ask for anything else in too many ways: 春节晚会的小品精选.
+    """
+    if spec.refuses_unfamiliar and shares.get("operating", 0) < _TYPICAL:
+        return True
+    return shares.get("talk", 0) >= _TYPICAL
 
 
 def _read(
@@ -85,6 +97,8 @@ def _features(example: Example, tokens: Tokens, reading: Reading | None, spec: S
     frame = without_spans(tokens, [(span.start, span.end) for span in example.spans])
     if _STOPPING.search(frame.symbols):
         found.add("stopping")
+    if _OPERATING.search(frame.symbols):
+        found.add("operating")
     if _FORBIDDING.fullmatch(tokens.symbols):
         found.add("forbidding")
     if any(spec.slot_types.get(span.name) in ("time", "duration") for span in example.spans):

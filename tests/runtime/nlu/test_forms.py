@@ -105,6 +105,23 @@ def test_a_wildcard_stops_where_its_request_does(ruled, text, expected):
     assert turn.text == text and all(text[s.start : s.end] == s.text for s in turn.slots)
 
 
+@pytest.mark.parametrize("text", ["打开电脑就想玩游戏", "关掉电视对眼睛好", "打开手机全是广告"])
+def test_a_wildcard_for_a_thing_takes_no_clause(ruled, text):
+    assert requests(ruled.parse(text)) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("打开卧室最里面的灯", "卧室最里面的灯"),
+        ("打开太阳能热水器", "太阳能热水器"),
+        ("采购单加上孩子也能吃的菜", "孩子也能吃的菜"),
+    ],
+)
+def test_a_wildcard_takes_a_long_name(ruled, text, value):
+    assert [slot.value for slot in ruled.parse(text).slots] == [value]
+
+
 def test_a_wildcard_never_takes_what_is_excluded(ruled):
     turn = ruled.parse("除了台灯都关掉")
     assert [(slot.name, slot.text) for slot in turn.intents[0].excluded] == [("exclude", "台灯")]

@@ -47,3 +47,9 @@ def test_a_slot_for_what_is_ruled_out_is_recorded():
 def test_a_bases_intents_keep_their_forms():
     base = replace(SPEC, forms={"a": ["state"]})
     assert forms_of(example("打开车窗"), base=base) == {"a": ["state"]}
+
+
+def test_a_small_models_intent_takes_talk_unless_it_operates_a_thing():
+    examples = [example("讲个笑话"), example("打开车窗", "b")]
+    spec = with_forms(replace(SPEC, refuses_unfamiliar=True), examples, None)
+    assert spec.forms == {"a": ["talk"], "b": []}
