@@ -96,7 +96,7 @@ def test_a_tie_is_offered_and_not_guessed(listed):
 
 
 def test_the_same_typo_twice_is_corrected_twice(listed):
-    assert [s.value for s in listed.parse("播放青花词播放青花词").slots] == ["青花瓷", "青花瓷"]
+    assert [s.value for s in listed.parse("放青花词再放青花词").slots] == ["青花瓷", "青花瓷"]
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,8 @@ ODD = ["", "。。。", "放" * 512, "🚗去西湖", "播放 Let It Go"]
 
 
 def meaning(turn):
-    return turn.intent, [slot.to_dict() for slot in turn.slots]
+    """A probability's last bits depend on the shape of its batch."""
+    return turn.intent, [s.to_dict() | {"confidence": round(s.confidence, 3)} for s in turn.slots]
 
 
 @pytest.fixture(scope="module")

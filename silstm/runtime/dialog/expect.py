@@ -88,7 +88,8 @@ class _Evidence:
         intent, slots = self._parse.intents[0], self._parse.slots
         if not intent.in_scope:
             # A model of few examples refuses a short answer just for being new to it.
-            return 0.0 if self._spec.refuses_unfamiliar else _SURE_PARSE
+            lead = 2 * intent.confidence - 1  # over all the intents together
+            return 0.0 if self._spec.refuses_unfamiliar else min(max(lead, 0), _SURE_PARSE)
         if not slots:
             return intent.confidence
         return _SURE_PARSE * (1 if self._asked else intent.confidence)
