@@ -21,6 +21,7 @@ _CONFUSED = {
     "set": ["up", "down"],
 }
 _UNNAMED = 0.35  # of the complaints
+_STEPS, _SWITCHES = ("up", "down"), ("open", "close")
 
 
 class _FromCommands(Generator):
@@ -45,7 +46,7 @@ class _FromCommands(Generator):
 class NearMisses(_FromCommands):
     """打开车门 beside 打开车窗, and 关掉座椅加热 where heating can only be switched on."""
 
-    most = 0.6
+    most = 0.75
 
     def count(self) -> int:
         """Without a head of their own, whose threshold allows for their number, fewer do."""
@@ -58,12 +59,13 @@ class NearMisses(_FromCommands):
     def __call__(self, rng: random.Random) -> TrainingExample | None:
         command = rng.choice(self._sources)
         kinds = {
-            self._other_thing: 10.0,
+            self._other_thing: 12.0,
             self._any_noun: 1,
-            self._other_action: 4,
-            self._chore: 2,
-            self._any_verb: 0.7,
-            self._mention: 1.5,
+            self._other_action: 6,
+            self._grievance: 5,
+            self._chore: 5,
+            self._any_verb: 1,
+            self._mention: 2,
         }
         made = draw(kinds, rng)(command, rng) or self._other_thing(command, rng)
         if made is None or made.wording in self._wordings:  # the user's labels win
@@ -101,13 +103,17 @@ class NearMisses(_FromCommands):
 
     @cached_property
     def _chores(self) -> list[str]:
-        said = set().union(*(example.text for example in self.data.examples if example.intents[0]))
-        return [chore for word, chore in thing_speech().chores.items() if not said >= {*word}]
+        text = "".join(example.text for example in self.data.examples if example.intents[0])
+        groups = thing_speech().chores.items()
+        lacking = (own for words, own in groups if not any(w in text for w in words.split()))
+        return [chore for own in lacking for chore in own]
 
     def _chore(self, command: Command, rng: random.Random) -> TrainingExample | None:
-        if not self._chores:
+        """Done to the thing itself: to the seat, where the command is for its heating."""
+        if not (self._chores and command.thing):
             return None
-        return TrainingExample(rng.choice(self._chores).format(command.name), OUT_OF_SCOPE)
+        name = _owner(command).text + _thing_of(command, rng)
+        return TrainingExample(rng.choice(self._chores).format(name), OUT_OF_SCOPE)
 
     def _any_verb(self, command: Command, rng: random.Random) -> TrainingExample | None:
         verb = rng.choice(common_words(("v",)))
@@ -120,38 +126,61 @@ class NearMisses(_FromCommands):
             rng.choice(thing_speech().mentions).format(command.name), OUT_OF_SCOPE
         )
 
-    def _other_action(self, command: Command, rng: random.Random) -> TrainingExample | None:
-        things, name = self.data.things, rng.choice(_CONFUSED[command.action])
+    def _lacked_action(self, command: Command, rng: random.Random) -> str | None:
+        # To lower a window is to open it, but to lower the heating is not to switch it on.
+        steps = ["down"] if command.action == "open" and command.property else []
+        things, name = self.data.things, rng.choice(_CONFUSED[command.action] * 2 + steps)
         known = things.actions_on(command)
-        if known is None or name in known or name in things.open_actions:
+        return None if known is None or name in known or name in things.open_actions else name
+
+    def _grievance(self, command: Command, rng: random.Random) -> TrainingExample | None:
+        """座椅太烫了, where heating can only be switched on."""
+        name = self._lacked_action(command, rng)
+        if name is None or name not in (*_STEPS, *_SWITCHES):
+            return None
+        return TrainingExample(_complaint(command, name, rng), OUT_OF_SCOPE)
+
+    def _other_action(self, command: Command, rng: random.Random) -> TrainingExample | None:
+        if not (name := self._lacked_action(command, rng)):
             return None
         action = follow_up_speech().actions[name]
         if name == "set":
             text = f"{command.name}{rng.choice(action.verbs)}{rng.randrange(1, 31)}"
-        elif rng.random() < 0.6:
-            return command.example.spliced(*command.verb, rng.choice(action.verbs))
-        elif action.is_step and rng.random() < 0.5:
-            text = _complaint(command, name, rng)
+        elif rng.random() < 0.7:
+            short = [word for word in action.also if len(word) == 1]  # 降 in 温度降三度
+            return command.example.spliced(*command.verb, rng.choice(action.verbs + short * 2))
         else:
             text = command.name + rng.choice(action.also + action.complaints)
         return TrainingExample(text, OUT_OF_SCOPE)
 
 
 class Complaints(_FromCommands):
-    """温度太高了 asks for less, though its 高 is the word of the intent that gives more."""
+    """温度太高了 asks for less, and 窗户开着好冷 for closing, in the words of the opposite."""
 
     most = 0.3
 
     @cached_property
     def _sources(self) -> list[Command]:
-        return [c for c in self.data.things.commands if c.action in ("up", "down")]
+        """Of a thing that can be turned down, a complaint does not ask to switch it off."""
+        commands = self.data.things.commands
+        stepped = {command.thing for command in commands if command.action in _STEPS}
+        return [
+            command
+            for command in commands
+            if command.action in _STEPS
+            or (command.action in _SWITCHES and command.thing not in stepped)
+        ]
 
     @cached_property
     def _feelings(self) -> dict[tuple[int, ...], list[str]]:
         """太冷了 goes to the one intent that raises the temperature of no named thing."""
         owners, said = defaultdict(set), {example.text for example in self.data.examples}
         for command in self._sources:
-            if not command.thing and command.property in thing_speech().feelings:
+            if (
+                command.action in _STEPS
+                and not command.thing
+                and command.property in thing_speech().feelings
+            ):
                 owners[command.property, command.action].add(command.example.intents)
         return {
             intents.pop(): sorted({*thing_speech().feelings[name][action == "down"].split()} - said)
@@ -161,17 +190,28 @@ class Complaints(_FromCommands):
 
     def __call__(self, rng: random.Random) -> TrainingExample:
         command = rng.choice(self._sources)
-        text, example = _complaint(command, command.action, rng), command.example
-        if (feelings := self._feelings.get(example.intents)) and rng.random() < _UNNAMED:
+        text, owner = _complaint(command, command.action, rng), _owner(command)
+        if (feelings := self._feelings.get(owner.intents)) and rng.random() < _UNNAMED:
             text = rng.choice(feelings)
-        # The slots before the object say whose it is, as 副驾 does.
-        start = command.object[0]
-        spans = tuple(span for span in example.spans if span.end in (start, start - 1))[-1:]
-        owner = TrainingExample("", example.intents, names_only=example.names_only)
-        if spans and text.startswith(command.name):
-            heard = example.heard(spans[0])
-            owner = owner._replace(text=heard, spans=(spans[0]._replace(start=0, end=len(heard)),))
+        if not text.startswith(command.name):
+            owner = owner._replace(text="", spans=())
         return self.data.varied(owner.surrounded("", text), rng)
+
+
+def _owner(command: Command) -> TrainingExample:
+    """The slot before the object, if any, which says whose it is, as 副驾 does."""
+    example, start = command.example, command.object[0]
+    owner = TrainingExample("", example.intents, names_only=example.names_only)
+    for span in example.spans:
+        if span.end in (start, start - 1):
+            heard = example.heard(span)
+            owner = owner._replace(text=heard, spans=(span._replace(start=0, end=len(heard)),))
+    return owner
+
+
+def _thing_of(command: Command, rng: random.Random) -> str:
+    is_listed = command.thing in thing_speech().names
+    return _spoken((command.thing, ""), rng) if is_listed else command.name
 
 
 def _spoken(pair: Pair, rng: random.Random) -> str:
@@ -182,9 +222,19 @@ def _spoken(pair: Pair, rng: random.Random) -> str:
 
 
 def _complaint(command: Command, action: str, rng: random.Random) -> str:
-    """One that asks for the action, which is up or down."""
-    words = thing_speech()
-    much, little = map(str.split, words.qualities.get(command.property, words.qualities[""]))
-    quality, wanted = (little, much) if action == "up" else (much, little)
-    pattern = rng.choice(words.complaints)
-    return pattern.format(command.name, quality=rng.choice(quality), wanted=rng.choice(wanted[:3]))
+    """One that asks for the action, which is a step or a switch."""
+    words, name = thing_speech(), command.name
+    qualities = words.qualities.get(command.property)
+    if action in _SWITCHES:
+        if not (qualities and command.thing and command.property) or rng.random() < 0.3:
+            pattern = rng.choice(words.left_off if action == "open" else words.left_on)
+            return pattern.format(name, trouble=rng.choice(words.troubles))
+        name = _thing_of(command, rng)  # 座椅太烫了
+    much, little = map(str.split, qualities or words.qualities[""])
+    quality, wanted = (little, much) if action in ("up", "open") else (much, little)
+    return rng.choice(words.complaints).format(
+        name,
+        quality=rng.choice(quality),
+        wanted=rng.choice(wanted[:3]),
+        result=rng.choice(words.results),
+    )

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
+from silstm.text.function_words import COURTESIES
 from silstm.training.calls.topics import Topics
 from silstm.training.data.examples import OUT_OF_SCOPE, TrainingExample
 from silstm.training.speech import PHRASES, follow_up_speech
@@ -20,11 +21,15 @@ _BY_CHANCE = 0.02  # of an intent's turns
 class ThingSpeech:
     """`phrases/things.toml` describes these. Things and properties go by their first names."""
 
-    chores: dict[str, str]
+    chores: dict[str, list[str]]
     complaints: list[str]
     mentions: list[str]
-    feelings: dict[str, list[str]]
+    results: list[str]
+    left_on: list[str]
+    left_off: list[str]
+    troubles: list[str]
     qualities: dict[str, list[str]]
+    feelings: dict[str, list[str]]
     properties: dict[str, list[str]]  # of each thing
     names: dict[str, list[str]]  # of each thing and each property
 
@@ -32,12 +37,12 @@ class ThingSpeech:
 @cache
 def thing_speech() -> ThingSpeech:
     lists = tomllib.loads((PHRASES / "things.toml").read_text("utf-8"))
-    properties = {names.split()[0]: own.split() for names, own in lists["things"].items()}
+    things, synonyms = lists.pop("things"), lists.pop("properties")
+    properties = {names.split()[0]: own.split() for names, own in things.items()}
     names = {name: [name] for own in properties.values() for name in own}
-    names |= {name: [name, *others.split()] for name, others in lists["properties"].items()}
-    names |= {own.split()[0]: own.split() for own in lists["things"]}
-    del lists["things"]
-    return ThingSpeech(**lists | {"properties": properties, "names": names})
+    names |= {name: [name, *others.split()] for name, others in synonyms.items()}
+    names |= {own.split()[0]: own.split() for own in things}
+    return ThingSpeech(**lists, properties=properties, names=names)
 
 
 class Command(NamedTuple):
@@ -78,7 +83,7 @@ class Things:
         self._topics, words = topics, thing_speech()
         self._verbs = {v: name for name, a in follow_up_speech().actions.items() for v in a.verbs}
         own = {word for topic in topics.of.values() if topic.action for word in topic.words}
-        self._terms = {word: word for word in sorted(own - set(self._verbs))}
+        self._terms = {word: word for word in sorted(own - {*self._verbs, *COURTESIES})}
         self._terms |= {name: term for term, names in words.names.items() for name in names}
         self._term = re.compile(_any_of(self._terms))
         self._object = re.compile(f"(?:{self._term.pattern})(?:的?(?:{self._term.pattern}))*")

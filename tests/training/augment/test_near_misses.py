@@ -46,7 +46,7 @@ def test_other_words_for_what_the_data_has_are_not(refused, text):
 def test_no_thing_is_refused_where_a_slot_could_take_it(training_set_of, labelled, outputs):
     turns = {"on": ["打开<device>台灯</device>", "开启<device>空调</device>"], "air": ["打开车窗"]}
     made = outputs("near_misses", training_set_of(labelled(turns)))
-    assert all("车窗" in turn.text for turn in made)
+    assert all(re.search("窗|玻璃", turn.text) for turn in made)
 
 
 def test_a_complaint_asks_for_the_other_direction(cabin, outputs):
@@ -63,3 +63,20 @@ def test_a_complaint_asks_for_the_other_direction(cabin, outputs):
 def test_data_that_controls_nothing_gets_neither(training_set_of, labelled, kind):
     turns = {"weather": ["今天天气怎么样"], "joke": ["讲个笑话"]}
     assert not kind(training_set_of(labelled(turns)), 1).applies
+
+
+def test_a_complaint_of_a_switched_thing_asks_for_its_other_state(cabin, outputs):
+    made = outputs("complaints", cabin, count=3000)
+
+    def labels(pattern):
+        return {cabin.spec.intents[t.intents[0]] for t in made if re.search(pattern, t.text)}
+
+    assert labels("^(车窗|窗户)开着") == {"close"}
+    assert labels("^(车窗|窗户)关着") == {"open"}
+    assert labels("^座椅太[凉冷]") == {"heat"}
+    assert labels("^座椅太烫") == set()
+
+
+@pytest.mark.parametrize("pattern", ["^座椅太烫", "座椅往[前后]"])
+def test_what_only_a_missing_action_would_mend_is_out_of_scope(refused, pattern):
+    assert any(re.search(pattern, text) for text in refused)
