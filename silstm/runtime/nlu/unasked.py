@@ -27,7 +27,6 @@ _FOR_ANY_TEXT = {form: 1.0 if form in INACTION else 0.25 for form in Form}
 _FOR_NAMES = dict.fromkeys(Form, 2.0)
 _TALKATIVE = 0.03  # how often a request sounds like talk, against how often overheard speech does
 _OPERATING = re.compile(any_of(OPERATING_VERBS))
-_DECLINING = re.compile("我?不(?:想要|需要|要)(.+)")
 _GRAMMATICAL = frozenset("cdpruy")  # jieba's tags of words that name nothing
 
 
@@ -79,8 +78,6 @@ def _against_model(request: Request, phrasing: Phrasing, spec: Spec, is_reply: b
         return 0.0
     parse = request.parse
     kept = {name for intent in parse.intents for name in spec.forms.get(intent.name or "", ())}
-    if "stop" in kept and _declines_a_thing(request.tokens.symbols):
-        kept.add("negated")
     if is_reply and spec.refuses_unfamiliar:  # 我觉得二十四度差不多 answers a question
         kept.add("talk")
     lacking = {form for form in (*INACTION, Form.TALK) if form.name.lower() not in kept}
@@ -126,14 +123,6 @@ def _is_clause(text: str) -> bool:
     predicate = dropwhile(lambda word: word[1] != "d" and word[0] not in AUXILIARIES, words)
     next(predicate, None)  # 都 in 把[灯都]关了 has nothing after it
     return any(tag not in _GRAMMATICAL for _, tag in predicate)
-
-
-def _declines_a_thing(symbols: str) -> bool:
-    """我不要座椅加热 asks to stop it, where 不要开座椅加热 only forbids."""
-    found = _DECLINING.fullmatch(symbols)
-    if not found or "开" in symbols or "关" in symbols or _OPERATING.search(symbols):
-        return False
-    return next(_tagged(found[1]))[1].startswith("n")
 
 
 def _tagged(text: str) -> Iterator[tuple[str, str]]:

@@ -1,7 +1,5 @@
 """The odds against a parsed request, from forms that are given and not read."""
 
-import pytest
-
 from silstm.model.forms import Form
 from silstm.model.spec import Spec
 from silstm.runtime.nlu.request import Phrasing, Request
@@ -40,17 +38,3 @@ def test_a_question_only_adds_to_a_small_models_doubt():
     assert is_refused(*question, confidence=0.7)
     assert not is_refused(*question)
     assert not is_refused(*question, confidence=0.7, kept=["state"])
-
-
-@pytest.mark.parametrize(
-    ("text", "kept", "expected"),
-    [
-        ("我不要座椅加热", ["stop"], False),
-        ("我不要座椅加热", [], True),
-        ("不要关座椅加热", ["stop"], True),
-        ("我不要车窗开着", ["stop"], True),
-        ("不要加热座椅", ["stop"], True),
-    ],
-)
-def test_declining_a_thing_asks_only_to_stop_it(text, kept, expected):
-    assert is_refused(text, {Form.NEGATED: 0.95}, kept=kept) is expected
