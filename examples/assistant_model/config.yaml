@@ -3,7 +3,7 @@ training:
   epochs: 11
   held_out: 0.05
   rejoin: 0.2
-  out_of_scope_bias: 1.5  # a microphone overhears more talk than the data holds
+  out_of_scope_bias: 2.0  # a microphone overhears more talk than the data holds
   confidence_bias: 0.8  # real turns are easier than these, most of which name an unlisted thing
   memorise: 0
   keep_templates: false  # `打开{target}` would match any listed word
