@@ -18,7 +18,7 @@ training:
   learning_rate: 0.003
   pretrained_learning_rate: 0.001
   r_drop: 0
-  small_data: 1500
+  small_data: 1300
   rejection: 0
   memorise: 5000
 augment:
