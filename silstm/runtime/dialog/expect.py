@@ -99,7 +99,8 @@ class _Evidence:
         if not said or request.is_part or not memory.last_intent(request.cell) or is_stop(said):
             return 0.0
         if [found.text for found in self._parse.slots] == [said] and self._asked:
-            return 0.0  # that is the parse already
+            # That is the parse already, unless it guessed a role, which a bare value cannot show.
+            return _ONLY_NAMES if self._asked[0].role else 0.0
         if self._is_known(said):
             return _KNOWN_VALUE
         if self._slot in self._spec.slot_types or is_non_answer(said):

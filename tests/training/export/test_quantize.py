@@ -38,6 +38,6 @@ def test_int8_answers_as_float_does(train, examples, tmp_path, monkeypatch, conf
 
 def answer(stages, inputs):
     """The intents' probabilities, and the likeliest tags before any intent holds them."""
-    summary, states, *_ = stages.encoder(inputs)
-    probabilities = stages.intents({"summary": summary, "memory": np.zeros(1, np.int64)})[0]
-    return probabilities[0], states[0].argmax(-1)
+    encoded = stages.encoder(inputs)
+    decided = stages.intents({"summary": encoded["summary"], "memory": np.zeros(1, np.int64)})
+    return decided["probabilities"][0], encoded["states"][0].argmax(-1)
