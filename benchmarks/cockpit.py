@@ -71,6 +71,14 @@ def five_examples() -> None:
     show("five examples a function", [scores(nlu, examples(f"utterances_{SPLIT}"))], keys)
 
 
+def calls() -> None:
+    data = [COCKPIT / f"{name}_train.jsonl" for name in ("utterances", "calls")]
+    nlu = trained("cockpit-calls", data, tools=TOOLS)
+    metrics = silstm.evaluate(nlu, COCKPIT / f"calls_{SPLIT}.jsonl").metrics
+    keys = ("accuracy_when_sure", "answered_at_90", "answered_at_95")
+    show("whole calls", [metrics], ("intent_accuracy", "call_accuracy", *keys))
+
+
 def twelve() -> None:
     data, test = Corpus(examples("twelve_train")), examples(f"twelve_{SPLIT}")
     runs = [scores(trained(f"twelve-{seed}", data, seed=seed), test) for seed in range(3)]
@@ -103,5 +111,10 @@ def processor_seconds() -> float:
 
 
 if __name__ == "__main__":
-    parts = {"utterances": utterances, "five-examples": five_examples, "twelve": twelve}
+    parts = {
+        "utterances": utterances,
+        "five-examples": five_examples,
+        "calls": calls,
+        "twelve": twelve,
+    }
     run_parts(parts, named_only={"growth": growth})
