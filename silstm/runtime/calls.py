@@ -51,6 +51,7 @@ class CallBuilder:
             if continues:
                 _carry(request, intent, arguments, parameters, continues)
             intent.carried += tuple(referred)
+            intent.replaces |= request.repairs and intent.source == "model"
             if options.defaults:
                 defaults = fitting(flattened(options.defaults), arguments, parameters)
                 defaults = _not_ruled_out(defaults, intent)
@@ -151,7 +152,7 @@ def _carry(
         return
     arguments |= carried
     arguments |= entailed(arguments, parameters)
-    intent.carried, intent.replaces = tuple(carried), request.repairs
+    intent.carried = tuple(carried)
     is_same = (intent.name, arguments) == (last.intent, flattened(last.arguments))
     if is_same and "也" in request.tokens.symbols:
         request.certainty *= _NOTHING_NEW

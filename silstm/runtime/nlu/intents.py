@@ -40,6 +40,7 @@ def _allow_for_follow_up(request: Request, scores: Array, kinship: Array, spec: 
     """Change `scores` in place, and say how likely the request is to go on from the last."""
     follow_up = request.encoding.get("follow_up")
     assert follow_up is not None
+    request.repairs = bool(request.past and follow_up[REPAIRS] > 0.5)  # a whole request may, too
     if follow_up[Relation.WHOLE] > SURELY_WHOLE:
         return
     # The last request may have expired, or have been a rule's, of which the network knows nothing.
@@ -48,7 +49,6 @@ def _allow_for_follow_up(request: Request, scores: Array, kinship: Array, spec: 
     scores[:], continuing = with_follow_ups(scores, follow_up, kinship, last if is_there else 0)
     if (best := int(scores.argmax())) and is_there:
         request.continuing = {spec.intents[best]: float(continuing[best] / scores[best])}
-        request.repairs = bool(follow_up[REPAIRS] > 0.5)
 
 
 def limited(scores: Array, limit: Limit) -> Array:

@@ -79,6 +79,12 @@ def test_a_carried_value_is_named_and_is_no_slot(assistant):
     assert session.parse("说错了是后排").intents[0].replaces
 
 
+def test_a_repair_replaces_the_last_request_even_if_it_carries_nothing(assistant):
+    session = assistant.session()
+    texts = ("打开主驾车窗", "不对我说的是天窗", "打开空调")
+    assert [session.parse(text).intents[0].replaces for text in texts] == [False, True, False]
+
+
 def test_what_is_said_beats_what_is_carried_and_that_a_default(assistant):
     session = assistant.session(defaults={"area": "卧室"})
     requests = [session.parse(text).intents[0] for text in ("开灯", "打开客厅的灯", "关了吧")]
