@@ -185,10 +185,12 @@ class Engine:
         state = states.get(owner.session, NEW_DIALOG)
         for intent in request.parse.intents:
             if intent.name and intent.in_scope:
-                past = PastRequest(intent.name, dict(intent.arguments), options.time)
+                past = PastRequest(
+                    intent.name, dict(intent.arguments), options.time, round(request.trust, 2)
+                )
                 state = state.after(past, is_learned=intent.name in self.spec.numbers)
             elif not owner.answer:  # a yes or a no interrupts nothing
-                state = state.after(None)
+                state = state.after(None).doubted(request.parse.parse_confidence)
         if owner.session is not None:
             states[owner.session] = state
         if isinstance(owner.session, _OneTurnSession) and request is owner.requests[-1]:

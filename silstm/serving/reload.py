@@ -6,8 +6,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from silstm.errors import DataError, SilstmError, UsageError
-from silstm.files import read_bytes
+from silstm.errors import SilstmError, UsageError
 from silstm.lexicon import Lexicon
 from silstm.load_options import LoadOptions
 from silstm.runtime import Pipeline
@@ -22,7 +21,6 @@ _EMPTIED = (
     "Not reloaded: the thesaurus %s is now empty, so its old entries stay. Any other change is "
     "loaded. To drop the list, delete its file."
 )
-_NO_RULES = "is now empty, as after a failed export; to drop its rules, write `intents: {}` in it"
 
 Stamp = list[tuple[Path, int, int, int]]
 
@@ -74,7 +72,6 @@ class Models:
         self._options = options
         self._loaded = self._stamp()
         self.current = Model(options.load())
-        self._blank_rules = self._blank_rule_files()
         for slot in _empty_lists(self.current.nlu):
             log.warning("The thesaurus %s is empty, so that slot is not corrected.", slot)
 
@@ -107,19 +104,12 @@ class Models:
                 log.info("Reloaded the model, thesauri and rules.")
             metrics.reloads.labels("failed" if emptied else "loaded").inc()
 
-    def _blank_rule_files(self) -> set[Path]:
-        return {path for path in self._options.rule_files if not read_bytes(path).strip()}
-
     def _load_again(self) -> tuple[Model, list[str]]:
         """The new model, and the slots that keep their old lists because the new ones are empty.
 
-        An export that fails leaves an empty file, and that must not end correction, or rules.
+        An export that fails leaves an empty file, and that must not end correction.
         """
-        blank = self._blank_rule_files()
-        if blank - self._blank_rules:
-            raise DataError.at(min(blank - self._blank_rules), None, _NO_RULES)
         nlu = self._options.load()
-        self._blank_rules = blank
         old, new = self.current.nlu.catalogue.lexicon, nlu.catalogue.lexicon
         lost = [slot for slot in old.slots if slot in nlu.lists and slot not in new.slots]
         emptied = [slot for slot in _empty_lists(nlu) if slot in lost]

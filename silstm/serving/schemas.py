@@ -86,6 +86,7 @@ class PastRequest(TypedDict):
     intent: Text
     arguments: Arguments
     time: Annotated[FiniteFloat | None, Field(description="In seconds since 1970.")]
+    confidence: NotRequired[Annotated[float, Field(ge=0, le=1)]]
 
 
 @with_config(ConfigDict(extra="allow"))

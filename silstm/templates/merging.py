@@ -90,7 +90,9 @@ class Merged:
         documents = list(map(read_document, paths))
         for document in documents:
             self._add(document)
-        if documents and not any(block.sentences for block in self.blocks):
+        # `intents: {}` says that there are none, as a served file does to drop its rules.
+        is_meant = any(document.get("intents") == {} for document in documents)
+        if documents and not is_meant and not any(block.sentences for block in self.blocks):
             raise documents[0].error("holds no templates; write them under `intents:`")
 
     def _add(self, document: Fields) -> None:

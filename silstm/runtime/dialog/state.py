@@ -16,11 +16,16 @@ CONTEXT_SECONDS = 120.0
 
 
 class PastRequest(NamedTuple):
-    """`time` is in seconds since 1970, or None for a turn of a file."""
+    """`time` is in seconds since 1970, or None for a turn of a file.
+
+    `confidence` is the probability that it was parsed rightly, and that no request has been missed
+    since. Whatever is carried from it is no surer.
+    """
 
     intent: str
     arguments: Arguments
     time: float | None = None
+    confidence: float = 1.0
 
 
 class DialogState(NamedTuple):
@@ -44,6 +49,13 @@ class DialogState(NamedTuple):
             return DialogState(request.intent, False, requests)
         return DialogState(self.intent, True, requests)
 
+    def doubted(self, confidence: float) -> "DialogState":
+        """After a turn that was refused only so surely: a follow-up may refer to that instead."""
+        requests = (
+            r._replace(confidence=round(r.confidence * confidence, 2)) for r in self.requests
+        )
+        return self._replace(requests=tuple(requests))
+
     def recent(self, now: float | None, seconds: float) -> tuple[PastRequest, ...]:
         """The requests that a follow-up at the time `now` may refer to."""
         if now is None:
@@ -56,8 +68,8 @@ class DialogState(NamedTuple):
             "intent": self.intent,
             "interrupted": self.interrupted,
             "requests": [
-                {"intent": intent, "arguments": dict(arguments), "time": time}
-                for intent, arguments, time in self.requests
+                request._asdict() | {"arguments": dict(request.arguments)}
+                for request in self.requests
             ],
         }
 
@@ -86,8 +98,10 @@ NEW_DIALOG = DialogState()
 
 def _past_request(saved: Mapping[str, Any]) -> PastRequest:
     time = None if saved["time"] is None else float(saved["time"])
-    request = PastRequest(saved["intent"], {**saved["arguments"]}, time)
-    if not isinstance(request.intent, str) or not _fits(request):
+    request = PastRequest(
+        saved["intent"], {**saved["arguments"]}, time, float(saved.get("confidence", 1))
+    )
+    if not (isinstance(request.intent, str) and 0 <= request.confidence <= 1 and _fits(request)):
         raise TypeError
     return request
 

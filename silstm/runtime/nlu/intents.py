@@ -16,6 +16,8 @@ from silstm.runtime.nlu.request import Limit, Options, Request
 _PLAUSIBLE = 0.003
 # From this probability on, a command is plain enough to break out of an open question.
 _PLAIN = 0.8
+_SURE_REPAIR = 0.9
+_ONLY_A_FOLLOW_UP = np.eye(len(Relation), dtype=np.float32)[Relation.SAME_BOTH]
 
 
 def choose_intents(predictor: Predictor, requests: Sequence[Request], options: Options) -> None:
@@ -46,6 +48,8 @@ def _allow_for_follow_up(request: Request, scores: Array, kinship: Array, spec: 
     # The last request may have expired, or have been a rule's, of which the network knows nothing.
     last = last_intent(request.cell)
     is_there = request.past and request.past[0].intent == spec.intents[last]
+    if not request.past and follow_up[REPAIRS] > _SURE_REPAIR:  # there is nothing to repair
+        follow_up = np.concatenate([_ONLY_A_FOLLOW_UP, follow_up[REPAIRS:]])
     scores[:], continuing = with_follow_ups(scores, follow_up, kinship, last if is_there else 0)
     if (best := int(scores.argmax())) and is_there:
         request.continuing = {spec.intents[best]: float(continuing[best] / scores[best])}

@@ -73,6 +73,12 @@ class Request:
     chosen: Chosen = (0,)
     continuing: Mapping[str | None, float] | None = None  # by chosen intent: that it follows up
     repairs: bool = False
+    trust: float = 1.0  # its confidence, whether or not it is complete
     matched: Matched | None = None
     tags: Tags | None = None
     parse: Turn = field(init=False)
+
+    @property
+    def leans_on_last(self) -> bool:
+        """Whether its intent was chosen as a follow-up's."""
+        return (self.continuing or {}).get(self.parse.intent, 0) > 0.5

@@ -65,13 +65,16 @@ class TurnBuilder:
         confidence = min(confidence, parse.parse_confidence)
         for each in parse.intents:
             confidence = min(confidence, each.confidence)
-            if each.in_scope and not each.is_complete:
-                confidence = min(confidence, _INCOMPLETE)
         for slot in parse.slots:
             if slot.candidates or request.matched:
                 confidence = min(confidence, slot.confidence)
         for slot in parse.slots:  # its tags' probabilities are not calibrated, and the whole is
             slot.confidence = max(slot.confidence, confidence)
+        if request.past and (request.leans_on_last or any(each.carried for each in parse.intents)):
+            confidence *= request.past[0].confidence
+        request.trust = confidence
+        if any(each.in_scope and not each.is_complete for each in parse.intents):
+            confidence = min(confidence, _INCOMPLETE)
         parse.parse_confidence = confidence
 
     def _predicted(self, request: Request, corrector: Corrector, options: Options) -> Turn:

@@ -85,6 +85,16 @@ def test_a_repair_replaces_the_last_request_even_if_it_carries_nothing(assistant
     assert [session.parse(text).intents[0].replaces for text in texts] == [False, True, False]
 
 
+def test_a_follow_up_is_no_surer_than_the_request_that_it_follows(assistant):
+    session = assistant.session()
+    session.parse("打开天窗")
+    state = session.state
+    state["requests"][0]["confidence"] = 0.3
+    assert session.peek("把它关掉").parse_confidence > 0.8
+    assert assistant.session(state=state).parse("把它关掉").parse_confidence <= 0.3
+    assert assistant.session(state=state).parse("关闭空调").parse_confidence > 0.8
+
+
 def test_what_is_said_beats_what_is_carried_and_that_a_default(assistant):
     session = assistant.session(defaults={"area": "卧室"})
     requests = [session.parse(text).intents[0] for text in ("开灯", "打开客厅的灯", "关了吧")]
