@@ -91,7 +91,7 @@ class Merged:
         for document in documents:
             self._add(document)
         # `intents: {}` says that there are none, as a served file does to drop its rules.
-        is_meant = any(document.get("intents") == {} for document in documents)
+        is_meant = any(("intents", {}) in document.items() for document in documents)
         if documents and not is_meant and not any(block.sentences for block in self.blocks):
             raise documents[0].error("holds no templates; write them under `intents:`")
 
