@@ -20,11 +20,6 @@ CONVERSATIONS = [
     ),
     (["打开书房的台灯", "把它关掉"], [("turn_off", {"target": "台灯", "area": "书房"})]),
     (["宁波天气怎么样", "导航去那儿"], [("navigate", {"destination": "宁波"})]),
-    pytest.param(
-        ["放周杰伦的晴天", "换他的稻香"],
-        [("play", {"singer": "周杰伦", "song": "稻香"})],
-        marks=pytest.mark.xfail(reason="The shipped weights refuse this turn", strict=True),
-    ),
     (["打开车窗", "不对我说的是天窗"], [("turn_on", {"target": "天窗"})]),
     (
         ["主驾二十二度副驾二十六度"],
@@ -61,6 +56,13 @@ def calls(turn):
 def test_the_last_turn_gives_whole_calls(assistant, texts, expected):
     session = assistant.session()
     assert calls([session.parse(text, now=NOW) for text in texts][-1]) == expected
+
+
+@pytest.mark.xfail(reason="The shipped weights refuse the second turn", strict=True)
+def test_a_possessive_refers_to_the_last_singer(assistant):
+    session = assistant.session()
+    session.parse("放周杰伦的晴天")
+    assert calls(session.parse("换他的稻香")) == [("play", {"singer": "周杰伦", "song": "稻香"})]
 
 
 def test_a_batch_and_a_resumed_state_give_what_a_session_gives(assistant):
