@@ -49,10 +49,11 @@ def around(chances: Array, place: int) -> float:
 def cut(chances: Array, judge: Judge | None = None) -> tuple[list[int], float]:
     """The requests' edges, from each token's probability of starting one, and their probability.
 
-    `judge` gives each possible cut a better probability.
+    `judge` gives each possible cut a better probability, from the likely request on each side.
     """
     edges, certainty = [0, len(chances)], 1.0
     refused: list[int] = []
+    expected = np.flatnonzero(chances > _LIKELY).tolist()
     for place in np.argsort(-chances).tolist():
         if chances[place] < _chance_of(CUT_THRESHOLD):
             break
@@ -61,6 +62,9 @@ def cut(chances: Array, judge: Judge | None = None) -> tuple[list[int], float]:
             continue
         if judge and any(abs(place - other) == 1 for other in refused):
             continue
+        others = [n for n in expected if abs(n - place) > _SHORTEST_REQUEST and n not in refused]
+        first = max([first, *(n for n in others if n < place)])
+        last = min([last, *(n for n in others if n > place)])
         chance = judge(first, place, last) if judge else around(chances, place)
         # In 关窗打开座椅加热, a doubtful cut on each side of 打开 is really one cut.
         is_crowded = any(abs(place - edge) == _SHORTEST_REQUEST for edge in edges[1:-1])
@@ -78,6 +82,11 @@ def by_networks(shared: float, own: float | None) -> float:
     if own is None:
         return _log_odds(shared)
     return _SHARED_WEIGHT * _log_odds(shared) + (1 - _SHARED_WEIGHT) * _log_odds(own) + _BIAS
+
+
+def unread(shared: float, own: float | None) -> float:
+    """A cut's probability without reading its sides, either of which might be refused."""
+    return _chance_of(by_networks(shared, own) + _REFUSED_SIDE)
 
 
 def weighed(

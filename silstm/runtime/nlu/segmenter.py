@@ -26,7 +26,9 @@ if TYPE_CHECKING:
     from silstm.templates import RuleMatch
 
 _SHORTEST_NAME = 3  # tokens; a large thesaurus lists many a word of two
-_LONGEST_SIDE = 24  # tokens that are read on each side of a possible cut
+_LONGEST_JUDGED = (
+    48  # tokens; in a longer turn, reading each cut's sides costs much and gains nothing
+)
 _SURE = 0.9
 
 
@@ -38,7 +40,8 @@ class _Whole(NamedTuple):
     encoding: Encoding
     reading: Reading | None
     lexicon: Lexicon
-    is_reply: bool  # to a question, and so most likely one value
+    expect: str | None  # a reply to a question is most likely one value
+    encoded: dict[tuple[int, ...], Encoding]  # the parts that were read to judge a cut, by places
 
 
 class Segmenter:
@@ -65,29 +68,32 @@ class Segmenter:
         may_be_cut = list(map(_may_be_cut, encodings))
         in_full = [True] * len(spoken) if self._rules else may_be_cut
         readings = self._read(*batch, in_full) if self._read else [None] * len(spoken)
+        unread: list[Request] = []
         for turn, text, tokens, encoding, reading, is_doubtful in zip(
             spoken, *batch, encodings, readings, may_be_cut, strict=True
         ):
             may_have_ruled_clauses = self._rules and len(text) > len(tokens.symbols)
             if reading or may_have_ruled_clauses or is_doubtful:
-                whole = _Whole(text, tokens, encoding, reading, lexicon, bool(expect))
+                whole = _Whole(text, tokens, encoding, reading, lexicon, expect, {})
                 found[turn] = self._requests(whole)
+                unread += [r for r in found[turn] if r.is_part and r.encoding is encoding]
             else:
                 found[turn].append(Request(text, tokens, encoding))
-        if parts := [request for requests in found for request in requests if request.is_part]:
-            batch = [part.text for part in parts], [part.tokens for part in parts]
-            for part, encoding in zip(parts, encode(*batch, lexicon, expect), strict=True):
+        if unread:
+            batch = [part.text for part in unread], [part.tokens for part in unread]
+            for part, encoding in zip(unread, encode(*batch, lexicon, expect), strict=True):
                 part.encoding = encoding
         return found
 
     def _requests(self, turn: _Whole) -> list[Request]:
-        """A request that is only a part of the turn has yet to be encoded by itself."""
+        """A part that has not been encoded by itself has the whole turn's encoding."""
         text, tokens, encoding, reading, *_ = turn
         parts, certainty = self._parts(turn)
         requests = []
         for part in parts:
             is_part = len(part.places) < len(tokens.symbols)
-            requests.append(request := Request(*part.of(text, tokens), encoding, is_part))
+            own = turn.encoded.get(tuple(part.places), encoding)
+            requests.append(request := Request(*part.of(text, tokens), own, is_part))
             if reading:
                 forms = reading.forms_of(part.places)
                 request.phrasing = Phrasing(
@@ -100,7 +106,7 @@ class Segmenter:
 
     def _parts(self, turn: _Whole) -> tuple[list[Part], float]:
         """The turn's parts, and the probability that they are right."""
-        text, tokens, encoding, reading, lexicon, is_reply = turn
+        text, tokens, encoding, reading, lexicon, expect, _ = turn
         length = len(tokens.symbols)
         whole = [Part(range(length))]
         match = self._rules.match(text, tokens, lexicon) if self._rules else None
@@ -113,7 +119,7 @@ class Segmenter:
         chances = np.zeros(length) if own is None else own.copy()
         roles = reading.roles() if reading else [int(Role.PLAIN)] * length
         judge = None
-        if (reading or not self._is_older) and not is_reply:
+        if (reading or not self._is_older) and not expect:
             chances = np.maximum(chances, reading.cuts if reading else 0)
             judge = partial(self._chance_of_cut, turn, own)
         if judge or reading:
@@ -148,8 +154,9 @@ class Segmenter:
         chance = None if own is None else cuts.around(own, place)
         if cuts.by_networks(shared, chance) < cuts.HOPELESS:
             return min(shared, chance or 0)
-        sides = Part(stretches[0][-_LONGEST_SIDE:]), Part(stretches[1][:_LONGEST_SIDE])
-        *guesses, whole = self._guesses(turn, sides)
+        if len(turn.tokens.symbols) > _LONGEST_JUDGED:
+            return cuts.unread(shared, chance)
+        *guesses, whole = self._guesses(turn, list(map(Part, stretches)))
         if chance is not None and self._keeps(whole.intent, CLAUSES):
             return chance
         return cuts.weighed(shared, chance, guesses, whole, self._spec.clause_share)
@@ -179,7 +186,13 @@ class Segmenter:
     def _guesses(self, turn: _Whole, parts: Sequence[Part]) -> list[cuts.Guess]:
         """What each part asks for, with no memory, and then what the whole turn does."""
         texts, tokens = zip(*(part.of(turn.text, turn.tokens) for part in parts), strict=True)
-        encodings = [*self._predictor.encode(texts, tokens, turn.lexicon, None), turn.encoding]
+        keys = [tuple(part.places) for part in parts]
+        for key, text, own in zip(keys, texts, tokens, strict=True):
+            if key not in turn.encoded:
+                (turn.encoded[key],) = self._predictor.encode(
+                    [text], [own], turn.lexicon, turn.expect
+                )
+        encodings = [*map(turn.encoded.__getitem__, keys), turn.encoding]
         scores = self._predictor.intents(encodings, [EMPTY] * len(encodings))["probabilities"]
         guesses = [
             cuts.Guess(self._spec.intents[best] if best else None, max(own[1:]))
