@@ -2,12 +2,19 @@
 a default."""
 
 from collections.abc import Mapping
+from datetime import datetime
 
 from silstm.lexicon import Lexicon
 from silstm.model.memory import is_interrupted
 from silstm.model.parameters import Parameter, argument_name, fitting, flattened, nested
 from silstm.model.spec import Spec
-from silstm.runtime.dialog.context import carried_from, entailed, is_pronoun, referent
+from silstm.runtime.dialog.context import (
+    carried_from,
+    entailed,
+    is_pronoun,
+    referent,
+    revised_times,
+)
 from silstm.runtime.nlu.arguments import ArgumentReader
 from silstm.runtime.nlu.exclusions import EXCLUDE
 from silstm.runtime.nlu.request import Options, Request
@@ -50,6 +57,9 @@ class CallBuilder:
                 self._predict(request, intent, arguments, settled, offered, lexicon)
             if continues:
                 _carry(request, intent, arguments, parameters, continues)
+            if continues > 0.5:
+                now = options.now or datetime.now()
+                arguments |= revised_times(intent.slots, request.past[0], parameters, now)
             intent.carried += tuple(referred)
             intent.replaces |= request.repairs and intent.source == "model"
             if options.defaults:

@@ -4,7 +4,7 @@ import re
 from datetime import UTC, date, datetime, time, timedelta
 
 from silstm.types import Resolved
-from silstm.values.cleaning import NUMERALS
+from silstm.values.cleaning import NUMERALS, clean
 from silstm.values.clocks import Clock, read_clock
 from silstm.values.dates import next_period, read_periods
 from silstm.values.offsets import read_offset
@@ -38,6 +38,25 @@ def read_time(text: str, now: datetime) -> Resolved | None:
         return _read(text, now.replace(microsecond=0))
     except (ValueError, OverflowError):  # no such date, or one beyond the calendar
         return None
+
+
+def revised_time(text: str, said: Resolved, earlier: datetime, now: datetime) -> Resolved:
+    """A time that takes the place of an earlier one, whose day or hour it keeps if it names none.
+
+    After 明早七点, 七点半 is that same morning, and 后天 is at seven.
+    """
+    hour = timedelta(hours=earlier.hour, minutes=earlier.minute)
+    if clock := read_clock(clean(text)):
+        if hour:
+            nearest = min(clock.readings, key=lambda reading: abs(reading - hour))
+            clock = clock._replace(readings=(nearest,))
+        revised = _next_time([earlier.date()], clock, now)
+    elif said.grain == "day" and hour and isinstance(said.value, datetime):
+        revised = said._replace(value=_on_the_wall(said.value.date(), hour, now), grain="minute")
+    else:
+        return said
+    assert isinstance(revised.value, datetime)
+    return revised if _instant(revised.value) > _instant(now) else said
 
 
 def _read(text: str, now: datetime) -> Resolved | None:

@@ -7,6 +7,7 @@ import pytest
 from silstm.text.numerals import spell_digits, spell_integer
 from silstm.types import Resolved
 from silstm.values import resolve
+from silstm.values.times import revised_time
 
 NOW = datetime(2027, 1, 1, 10)  # a Friday
 NEW_YORK = ZoneInfo("America/New_York")
@@ -224,3 +225,23 @@ def test_spelt_times_come_back():
 )
 def test_a_cantonese_time_means_what_the_mandarin_does(cantonese, mandarin):
     assert resolve(cantonese, "time", now=NOW) == resolve(mandarin, "time", now=NOW) is not None
+
+
+@pytest.mark.parametrize(
+    ("earlier", "text", "expected"),
+    [
+        ("2027-03-02T07:00", "七点半", "2027-03-02T07:30"),
+        ("2027-03-02T20:00", "七点", "2027-03-02T19:00"),
+        ("2027-03-02T07:00", "下午三点", "2027-03-02T15:00"),
+        ("2027-03-02T07:00", "后天", "2027-03-03T07:00"),
+        ("2027-03-02T00:00", "后天", "2027-03-03T00:00"),
+        ("2027-03-02T07:00", "今天十一点", "2027-03-01T11:00"),
+        ("2027-03-02T07:00", "十分钟后", "2027-03-01T10:10"),
+        ("2027-03-01T10:30", "九点", "2027-03-01T21:00"),
+    ],
+)
+def test_a_revised_time_keeps_what_it_leaves_out_and_is_never_past(earlier, text, expected):
+    now = datetime(2027, 3, 1, 10)
+    said = resolve(text, "time", now=now)
+    revised = revised_time(text, said, datetime.fromisoformat(earlier), now)
+    assert revised.value == datetime.fromisoformat(expected)

@@ -1,13 +1,15 @@
 """The arguments that a request takes from earlier ones, and from the application's defaults."""
 
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import Any
 
-from silstm.model.parameters import Parameter, fitting, flattened
+from silstm.model.parameters import Parameter, argument_name, fitting, flattened
 from silstm.model.spec import Spec
 from silstm.runtime.dialog.state import PastRequest
 from silstm.text.function_words import PERSON_PRONOUNS, PLACE_PRONOUNS, THING_PRONOUNS
 from silstm.types import Arguments, Slot
+from silstm.values.conversion import convert
 
 _KINDS = (
     dict.fromkeys(THING_PRONOUNS)
@@ -50,6 +52,26 @@ def carried_from(
         if name in parameters and parameters[name].get("carried") in allowed
     }
     return fitting(offered, own, parameters)
+
+
+def revised_times(
+    slots: Sequence[Slot], last: PastRequest, parameters: Mapping[str, Parameter], now: datetime
+) -> Arguments:
+    """The times that a follow-up says, completed from the last request's."""
+    revised = {}
+    for slot in slots:
+        name, said = argument_name(slot.name, slot.role), slot.resolved
+        if not (said and isinstance(said.value, datetime)) or said.repeat:
+            continue
+        try:
+            earlier = datetime.fromisoformat(flattened(last.arguments)[name])
+        except (KeyError, TypeError, ValueError):  # there was none, or none with a day
+            continue
+        from silstm.values.times import revised_time
+
+        if (whole := revised_time(slot.text, said, earlier, now)) != said:
+            revised[name] = convert(whole, parameters.get(name, {}).get("unit"), slot.text)
+    return revised
 
 
 def entailed(arguments: Arguments, parameters: Mapping[str, Parameter]) -> Arguments:
