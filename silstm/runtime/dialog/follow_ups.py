@@ -8,7 +8,7 @@ from silstm.model.relations import FULL_KINSHIP, REPAIRS, Relation
 SURELY_WHOLE = 0.995  # from here on, the other relations could change no decision
 _NEGLIGIBLE = 0.002
 # An intent whose fit, times its kinship, is this small is as likely meant as not.
-_LEAST_SUPPORT = 0.02
+_LEAST_SUPPORT = 0.03
 # People seldom follow up on nothing, so such a turn is this much less likely to be a follow-up.
 _WITHOUT_REFERENT = 0.1
 _FITS_WELL = 0.1  # of the best fit; above this, the differences come from the examples' wording
@@ -28,13 +28,15 @@ def with_follow_ups(
         fits = follow_up[REPAIRS + 1 :]
         fits = fits / fits.max()
         same_thing, same_action = kinship / np.float32(FULL_KINSHIP)
-        if open_ + thing > _NEGLIGIBLE:
-            shares = _shared_out(fits, same_thing)
-            continuing += (open_ + thing) * shares
+        if open_ > _NEGLIGIBLE:  # the intent head knows such turns too, as it does 取消
+            shares = _shared_out(fits * np.sqrt(scores / (scores[1:].max() + 1e-12)), same_thing)
+            continuing += open_ * shares
             open_ *= 1 - float(shares.sum())
+        if thing > _NEGLIGIBLE:
+            continuing += thing * _shared_out(fits, same_thing)
         if action > _NEGLIGIBLE:
             continuing += action * _shared_out(fits, same_action)
-        continuing[last] += both * fits[last] / (fits[last] + _LEAST_SUPPORT)
+        continuing[last] += both * _chance_meant(fits[last])
         continuing[1:] += labelled * scores[1:]
     alone, rest = whole + open_, max(1 - float(continuing.sum()), 0)
     unresolved = max(rest - alone, 0)
@@ -46,7 +48,11 @@ def with_follow_ups(
 
 def _shared_out(fits: Array, kinship: Array) -> Array:
     """Probabilities that add up to less than 1 where no kindred intent fits."""
-    support = fits * kinship
-    best = float(support.max())
-    weights: Array = fits / (fits + _FITS_WELL) * kinship**3  # of two that fit, the nearer is meant
-    return weights * (best / (best + _LEAST_SUPPORT) / (float(weights.sum()) + 1e-12))
+    meant = _chance_meant(fits * kinship)
+    # Of two that fit, the nearer is meant.
+    weights: Array = meant * fits / (fits + _FITS_WELL) * kinship**3
+    return weights * (float(meant.max()) / (float(weights.sum()) + 1e-12))
+
+
+def _chance_meant(support: Array) -> Array:
+    return support**2 / (support**2 + _LEAST_SUPPORT**2)

@@ -35,3 +35,13 @@ def resolved(relation, fits, last):
 )
 def test_a_follow_up_shares_what_it_leaves_out_or_is_refused(relation, fits, last, expected):
     assert resolved(relation, fits, last) == expected
+
+
+def test_a_turn_that_the_intent_head_knows_is_not_drawn_to_the_last_intent():
+    """取消 after a song stops it, though playing is the nearer kin and fits a little."""
+    play, pause = 1, 2
+    follow_up = np.zeros(len(Relation) + 4, np.float32)
+    follow_up[Relation.OPEN], follow_up[-2:] = 1, (0.05, 0.95)
+    kinship = np.array([[0, 255, 80], [0, 255, 0]], np.uint8)
+    scores = np.array([0.02, 0.001, 0.979], np.float32)
+    assert with_follow_ups(scores, follow_up, kinship, play)[0][pause] > 0.9

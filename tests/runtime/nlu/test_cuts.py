@@ -40,3 +40,9 @@ def test_a_doubtful_cut_stands_only_between_different_requests():
     route, song = Guess("route", 0.99), Guess("song", 0.99)
     assert weighed(0.3, 0.1, [route, song], route, 0) > 0.5
     assert weighed(0.3, 0.1, [route, route], route, 0) < 0.5
+
+
+def test_a_side_ends_at_the_next_likely_cut():
+    asked = []
+    cut(np.array([0, 0, 0, 0.9, 0, 0, 0, 0.8, 0, 0]), lambda *places: asked.append(places) or 1)
+    assert asked == [(0, 3, 7), (3, 7, 10)]

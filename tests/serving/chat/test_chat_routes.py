@@ -83,7 +83,7 @@ def test_a_command_is_answered_here_and_the_rest_by_the_llm(front, llm, ask, str
     by, route = ask(front, ROUTE, stream=stream)
     assert (by, calls_of(route)) == ("silstm", [(NAVIGATE, {"destination": "机场"})])
     result = {"role": "tool", "tool_call_id": route.tool_calls[0].id, "content": "ok"}
-    by, cancel = ask(front, ROUTE, route, result, "取消导航", stream=stream)
+    by, cancel = ask(front, ROUTE, route, result, "取消", stream=stream)
     assert (by, calls_of(cancel)) == ("silstm", [("navigation-cancel_navigation", {})])
     assert len(llm.requests) == asked
 
