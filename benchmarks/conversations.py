@@ -12,10 +12,14 @@ import silstm
 from benchmarks.common import DATA, ON_DEV, run_parts, show, trained
 
 OWN = Path(__file__).parent / "data"
+CAR = DATA / "domains" / "car"
 NOW = datetime(2027, 3, 1, 10)
 SEEDS = (0,) if ON_DEV else (0, 1, 2)
 TASKS = {
-    "car": (DATA / "domains/car/train.jsonl", DATA / "domains/car/conversations_dev.jsonl"),
+    "car": (
+        CAR / "train.jsonl",
+        [CAR / "conversations_dev.jsonl", OWN / "conversations_car_dev.jsonl"],
+    ),
     "travel": (OWN / "travel_train.jsonl", OWN / "conversations_travel_dev.jsonl"),
 }
 SCORED = {"car": ["pos", "temp"]}
@@ -30,7 +34,8 @@ def conversations(task: str) -> None:
         nlu = trained(f"{task}-{seed}", data, seed=seed)
         metrics = silstm.evaluate(nlu, test, now=NOW, arguments=SCORED.get(task)).metrics
         runs.append(metrics | {"fresh": metrics["kinds"]["fresh"]["accuracy"]})
-    show(task, runs, (*KEYS, "conversation_accuracy"))
+        runs[-1]["sure"] = metrics["sure_follow_ups"] / metrics["follow_ups"]
+    show(task, runs, (*KEYS, "sure", "conversation_accuracy"))
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@ extends: default
 bundled_thesauri: true
 classifier:
   ngrams: 1.1
+  fits: 0  # that head knows no history, on which many of these turns depend
 training:
   epochs: 14
   batch_size: 64
@@ -12,6 +13,9 @@ training:
 augment:
   compose: 0.3  # its bare names join other requests with nothing between them
   misheard: 0.25
+  unknown_words: 0
+  out_of_scope: 0.5
+  overheard: 0  # the data has talk of its own
   balance: 60
   undersample: 0
   courtesy: 0.12

@@ -10,6 +10,7 @@ network:
 classifier:
   filters: 128
   hidden: 64
+  fits: 0.3
   tfidf: true
   pooling: true
   shared_names: true
@@ -26,6 +27,7 @@ augment:
   novel_values: 0.15
   homophones: 0.05
   misheard: 0.05
+  unknown_words: 0.05
   synonyms: 0.1
   reorder: 0.03
   shorten: 0.05
@@ -36,7 +38,8 @@ augment:
   near_misses: 0.1
   answers: 0.04
   follow_ups: 0.06
-  out_of_scope: 0.5
+  out_of_scope: 0.4
+  overheard: 0.15
   negated: 0.04
   reported: 0.04
   self_corrected: 0.04

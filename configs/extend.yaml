@@ -13,5 +13,6 @@ training:
   memorise: 1000000
 augment:
   out_of_scope: 0  # the base's own answers say what is out of scope
+  overheard: 0
   undersample: 0
   distil: 4

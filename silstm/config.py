@@ -66,6 +66,7 @@ class ClassifierConfig(_Section):
     filters: Size = 48
     hidden: Size = 32
     ngrams: Amount = 1.5
+    fits: Amount = 0.0
     tfidf: bool = False
     pooling: bool = False
     shared_names: bool = False
@@ -112,6 +113,7 @@ class AugmentConfig(_Section):
     novel_values: Share = 0.0
     homophones: Share = 0.0
     misheard: Share = 0.0
+    unknown_words: Share = 0.0
     stray_words: Share = 0.0
     synonyms: Share = 0.0
     reorder: Share = 0.0

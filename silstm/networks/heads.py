@@ -12,6 +12,7 @@ from silstm.networks.layers import largest, mean
 UNLABELLED = -1
 ACTIONS = 8  # at most: open, close, up, down and so on
 _ACTION_GAIN = 2  # so that the shared weights learn sooner than each intent's own
+_SHARED = 0.7
 _WHOLE_PRIOR = 3.0  # log odds
 
 
@@ -70,15 +71,23 @@ class FollowUps(nn.Module):
         relations, repairs, fits = self._split(scores)
         return torch.cat([relations.softmax(1), repairs.sigmoid(), fits.softmax(1)], 1)
 
+    def fits(self, scores: Tensor) -> Tensor:
+        """Logits of how well the words fit each intent: a second opinion on a whole request."""
+        return self._split(scores)[2]
+
     def loss(self, scores: Tensor, labels: Tensor) -> Tensor:
         """Each turn's. `labels` [turns, 3] are its relation, whether it repairs, and its intent."""
         relations, repairs, fits = self._split(scores.float())
         relation, is_repair, intent = labels.unbind(1)
         either = torch.cat([torch.zeros_like(repairs), repairs], 1)
+        # 把它关掉 fits every intent that closes, whichever one it was made from.
+        alike = self.actions[intent] @ self.actions.T
+        shared = _SHARED * (relation == Relation.SAME_THING) * alike.amax(1)
+        of_alike = -(fits.log_softmax(1) * alike).sum(1) / alike.sum(1).clamp_min(1)
         return (
             _cross_entropy(relations, relation)
             + _cross_entropy(either, is_repair)
-            + _cross_entropy(fits, intent)
+            + _cross_entropy(fits, intent).lerp(of_alike, shared)
         )
 
     def _split(self, scores: Tensor) -> tuple[Tensor, ...]:

@@ -25,6 +25,7 @@ class SILSTM(Network):
         self.tag_vectors = Pointwise(self.tag_count, size, bias=False)
         self.cnn = Window(size, filters)
         self.lstm = nn.LSTM(filters, hidden, batch_first=True)
+        self.fits_weight = 0 if self.refuses else config.classifier.fits
         self.pools = config.classifier.pooling
         self.summarise = nn.Linear(hidden + filters + 2 * size * self.pools, self.head_size)
         if config.classifier.ngrams and spec.tokens == "characters" and not spec.jieba:
@@ -40,10 +41,14 @@ class SILSTM(Network):
         sequence = final[0] if mask is None else last(steps, mask)
         pooled = [mean(read, mask), largest(read, mask)] if self.pools else []
         summary = self.summarise(torch.cat([sequence, largest(maps, mask), *pooled], -1))
+        values, follow_up, garbled = self.heads(states, mask)
         if self.ngrams and not self.training:
-            summary = torch.cat([summary, self.ngrams(inputs, mask)], -1)
+            votes = self.ngrams(inputs, mask)
+            if self.fits_weight and self.follow_ups and follow_up is not None:
+                votes = votes + self.fits_weight * self.follow_ups.fits(follow_up)
+            summary = torch.cat([summary, votes], -1)
         boundaries = self.boundaries(read, mask) if self.boundaries else None
-        return Encoded(summary, emissions, boundaries, *self.heads(states, mask))
+        return Encoded(summary, emissions, boundaries, values, follow_up, garbled)
 
     def intents(self, summary: Tensor, memory: Tensor) -> IntentScores:
         if not self.ngrams or self.training:

@@ -25,7 +25,7 @@ _TEMPERATURE_PRIOR = 4.0  # how strongly a handful of held-out turns is pulled t
 # Before any held-out turn, the threshold of refusal is this times `classifier.ngrams`. It counts as
 # few turns against a higher one and as many against a lower: users word things more freely than
 # any one author's data.
-_USUAL_THRESHOLD, _AGAINST_HIGHER, _AGAINST_LOWER = 6.6, 30, 300
+_USUAL_THRESHOLD, _AGAINST_HIGHER, _AGAINST_LOWER = 5.1, 30, 60
 _WRONGLY_CUT = 0.002  # the share of single requests that may be cut in two
 _FOR_EACH_RIGHT_CUT = 0.06  # so many may be, where turns with several requests are common
 # Fitted on the dev sets of the domain benchmark. Held-out turns move it as they grow in number.
@@ -139,7 +139,8 @@ def _fit_confidence(
     rows = [
         (
             1,
-            log_odds(turn.parse_confidence),
+            # Labels that give the intent alone say nothing of the doubt about the arguments.
+            log_odds(turn.confidence if verdict.gold.names_only else turn.parse_confidence),
             familiarity(ranking.probabilities, spec.intent_number(turn.intent)),
             verdict.right,
         )

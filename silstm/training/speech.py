@@ -61,6 +61,7 @@ class FollowUpSpeech:
 
     small_words: list[str]
     before: list[str]
+    reasons: list[str]
     after: list[str]
     same_thing: list[str]
     same_thing_more: list[str]

@@ -19,6 +19,8 @@ from silstm.types import Span
 
 _MOST = 0.7  # for each real turn, where the data is scarce
 _NOVELTY = 0.2
+_MOST_READ = 60  # of an intent's examples
+_WITH_REASON = 0.2
 _UNITS = tuple("度档挡格级")  # people often leave these out
 _ANY_NAME = 0.35  # with so few words around it, a name has to be known by its kind
 _NAME_TAGS = {"place": "ns", "person": "nr"}
@@ -56,6 +58,19 @@ class FollowUps(Generator):
         examples = self.data.examples
         return {_key(example) for example in examples if example.relation is Relation.WHOLE}
 
+    @cached_property
+    def _verbs(self) -> dict[int, list[str]]:
+        """Those that come straight after a value in each intent's examples, as 入住 may."""
+        return {
+            group[0].intents[0]: [
+                word.text
+                for example in group[:_MOST_READ]
+                for word in words_of(example)
+                if any(span.end == word.start for span in example.spans) and _is_verb(word.text)
+            ]
+            for group in self._sources
+        }
+
     def __call__(self, rng: random.Random) -> TrainingExample | None:
         source = rng.choice(rng.choice(self._sources))
         kinds = {
@@ -65,14 +80,14 @@ class FollowUps(Generator):
             self._within_a_turn: 2,
             self._other_value: 4,
             self._other_thing: 2.5,
-            self._phrase: 2,
+            self._phrase: 4,
             self._by_own_verb: 1.2,
             self._again: 0.7,
             self._with_pronoun: 3,
             self._unknown_thing: 0.4,
             self._whole: 1.5,
         }
-        for _ in range(3):  # most kinds suit only some intents
+        for _ in range(6):  # most kinds suit only some intents
             made = draw(kinds, rng)(source, self._topics.of[source.intents[0]], rng)
             if made and (made.relation is Relation.WHOLE or _key(made) not in self._wordings):
                 return _dressed(made, rng)  # the user's labels come first
@@ -172,9 +187,7 @@ class FollowUps(Generator):
             return None
         (span,), roll = value.spans, rng.random()
         if roll < 0.35:
-            old = self.data.values.another(value, span, _NOVELTY, rng)
-            pattern = rng.choice(words.repairs).replace("{old}", old)
-            return _framed(pattern, value, source, Relation.SAME_BOTH)._replace(repairs=True)
+            return self._repair(value, source, rng)
         if self._is_number(span) and topic.action:
             return None  # a bare number sets, whatever the last request did
         pattern = rng.choice(words.also if roll < 0.85 else words.adding)
@@ -183,29 +196,34 @@ class FollowUps(Generator):
     def _phrase(
         self, source: TrainingExample, topic: Topic, rng: random.Random
     ) -> TrainingExample | None:
-        """One value with the word beside it that tells its role: 从温州出发, 周六入住."""
+        """One value with its preposition or a verb, and no thing: 从温州出发, 周六入住."""
         example, words = self._swapped(source, rng), follow_up_speech()
         if not example.spans or topic.action:
             return None
         span = rng.choice(example.spans)
-        others = [word for word in words_of(example) if word.text not in topic.words]
-        before = "".join(w.text for w in others if w.end == span.start and len(w.text) == 1)
-        after = "".join(w.text for w in others if w.start == span.end and len(w.text) == 2)
-        if before:
-            after = rng.choice(words.endings) if before == "从" else ""
+        before = "".join(w.text for w in words_of(example) if w.end == span.start == w.start + 1)
+        verb = rng.choice([*self._verbs[source.intents[0]], *words.endings])
+        after = verb if before in ("", "从") and rng.random() < 0.8 else ""
         value = _bare(span.name, example.heard(span), source).surrounded(before, after)
         if not (before or after) or len(value.text) + 2 > len(core_of(example).text):
             return None
+        if rng.random() < 0.2:
+            return self._repair(value, source, rng)
         return _framed(rng.choice(words.around_phrases), value, source, Relation.OPEN)
+
+    def _repair(
+        self, value: TrainingExample, source: TrainingExample, rng: random.Random
+    ) -> TrainingExample:
+        old = self.data.values.another(value, value.spans[0], _NOVELTY, rng)
+        pattern = rng.choice(follow_up_speech().repairs).replace("{old}", old)
+        return _framed(pattern, value, source, Relation.SAME_BOTH)._replace(repairs=True)
 
     def _by_own_verb(
         self, source: TrainingExample, topic: Topic, rng: random.Random
     ) -> TrainingExample | None:
         """老何也发一个, 再拨一遍."""
-        tag, words = word_features().part_of_speech, follow_up_speech()
-        verbs = [
-            w.text[0] for w in words_of(core_of(source)) if tag(w.text) == tag(w.text[0]) == "v"
-        ]
+        said, words = (word.text for word in words_of(core_of(source))), follow_up_speech()
+        verbs = [word[0] for word in said if _is_verb(word) and _is_verb(word[0])]
         if topic.action or not verbs:
             return None
         value = self._value(source, rng) if rng.random() < 0.7 else None
@@ -250,11 +268,10 @@ class FollowUps(Generator):
     def _unknown_thing(
         self, source: TrainingExample, topic: Topic, rng: random.Random
     ) -> TrainingExample | None:
-        """冰箱呢, where no slot takes any thing."""
+        """冰箱呢, where things are operated and no slot takes any thing."""
         noun, words = rng.choice(common_words(("n",))), follow_up_speech()
-        if topic.slots or any(
-            not t.features.keys().isdisjoint(noun) for t in self._topics.of.values()
-        ):
+        is_known = any(not t.features.keys().isdisjoint(noun) for t in self._topics.of.values())
+        if is_known or topic.slots or not topic.action:
             return None
         pattern = rng.choice(words.also + words.repairs).replace("{old}", "这个")
         return TrainingExample(pattern.replace("{}", noun), OUT_OF_SCOPE)
@@ -308,6 +325,10 @@ class FollowUps(Generator):
         return thing
 
 
+def _is_verb(word: str) -> bool:
+    return word_features().part_of_speech(word) == "v"
+
+
 def _bare(slot: str, text: str, source: TrainingExample) -> TrainingExample:
     return TrainingExample(text, source.intents, (Span(slot, 0, len(text), text),), implied=())
 
@@ -342,4 +363,8 @@ def _dressed(example: TrainingExample, rng: random.Random) -> TrainingExample:
     before = rng.choice(words.before) if rng.random() < 0.3 else ""
     has_ending = example.text[-1] in "吧呢吗嘞咧"
     after = rng.choice(words.after) if rng.random() < 0.25 and not has_ending else ""
-    return example.surrounded(before, after)
+    example = example.surrounded(before, after)
+    if rng.random() > _WITH_REASON or len(example.text) < 3:
+        return example
+    reason = rng.choice(words.reasons)
+    return example.surrounded(reason) if rng.random() < 0.75 else example.surrounded("", reason)

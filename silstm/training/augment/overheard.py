@@ -56,7 +56,10 @@ class Overheard(Generator):
         return str(rng.randrange(10 ** rng.randint(1, 3))) + rng.choice(("", "", "个", "块", "号"))
 
     def _word_of_a_command(self, rng: random.Random) -> str:
-        """From outside its slots, so that a verb alone makes no request."""
-        wording = self.data.draw_command(rng).wording
+        """A verb alone makes no request, and neither does a slot's value."""
+        command = self.data.draw_command(rng)
+        if command.spans and rng.random() < 0.4:
+            return command.heard(rng.choice(command.spans))
+        wording = command.wording
         start = rng.randrange(len(wording))
         return wording[start : start + rng.randint(1, _LONGEST_OF_COMMAND)].replace("*", "")

@@ -16,7 +16,14 @@ from silstm.training.augment.out_of_scope import OutOfScope
 from silstm.training.augment.overheard import Overheard
 from silstm.training.augment.self_correction import SelfCorrected
 from silstm.training.augment.value_noise import Homophones, Misheard, SwapValues
-from silstm.training.augment.word_noise import Courtesy, Reorder, Shorten, StrayWords, Synonyms
+from silstm.training.augment.word_noise import (
+    Courtesy,
+    Reorder,
+    Shorten,
+    StrayWords,
+    Synonyms,
+    UnknownWords,
+)
 from silstm.training.data.examples import TrainingExample
 from silstm.types import MAX_TURN_CHARACTERS
 
@@ -27,6 +34,7 @@ VARIATIONS: dict[str, type[Variation]] = {
     "swap_values": SwapValues,
     "homophones": Homophones,
     "stray_words": StrayWords,
+    "unknown_words": UnknownWords,
     "synonyms": Synonyms,
     "reorder": Reorder,
     "shorten": Shorten,

@@ -8,14 +8,15 @@ from functools import cache, cached_property
 
 from silstm.model.features.word_features import word_features
 from silstm.model.spec import Spec, name_words
-from silstm.text.function_words import HESITATIONS
+from silstm.text.function_words import HESITATIONS, NEGATIONS
+from silstm.text.words import dictionary
 from silstm.training.augment.base import Variation, draw, raised
 from silstm.training.augment.slot_values import common_words
 from silstm.training.data.examples import TrainingExample
 from silstm.training.speech import speech
 
 _WORD_START = re.compile(r"(?<!\S)\S")
-_MOST_REORDERED = 0.2
+_MOST_REORDERED, _MOST_UNKNOWN = 0.2, 0.25
 _MOST_SYNONYMS, _MOST_SHORTENED, _MOST_COURTESY = 0.5, 0.15, 0.15
 
 
@@ -113,6 +114,29 @@ class Synonyms(_ChineseVariation):
                 varied = varied.spliced(*match.span(), word)
         is_taken = self._labels.get(varied.wording, example.intents) != example.intents
         return example if is_taken else varied
+
+
+@cache
+def _everyday_words() -> list[str]:
+    return [
+        word
+        for word, count, part in dictionary()
+        if count > 800 and part in ("n", "v", "vn", "a", "d") and {*word}.isdisjoint(NEGATIONS)
+    ]
+
+
+class UnknownWords(_ChineseVariation):
+    """An everyday word away from the slots, or every unfamiliar word would be taken for a value."""
+
+    most = _MOST_UNKNOWN
+
+    def __call__(self, example: TrainingExample, rng: random.Random) -> TrainingExample:
+        edges = sorted({0, len(example.text), *word_features().edges(example.text)})
+        places = [n for n in edges if not any(s.start <= n <= s.end for s in example.spans)]
+        if not (places and example.spans):
+            return example
+        place = rng.choice(places)
+        return example.spliced(place, place, rng.choice(_everyday_words()))
 
 
 class Reorder(_ChineseVariation):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from silstm.model.memory import EMPTY, after
+from silstm.model.memory import EMPTY, after, last_intent
 from silstm.model.relations import Relation
 from silstm.model.spec import Spec
 from silstm.training.calls.alignment import implied
@@ -106,7 +106,9 @@ def _with_call(turn: TrainingExample, example: Example) -> TrainingExample:
     if example.arguments and len(example.arguments) == 1:
         turn = turn._replace(implied=tuple(implied(example, 0).items()))
     carries = bool(example.carried and example.carried[0])
-    if not carries and example.kind not in FOLLOW_UP_KINDS:
+    # 那明天呢 is no whole request, even where it does nothing for want of one to refer to.
+    is_adrift = example.kind and turn.intents == OUT_OF_SCOPE and not last_intent(turn.memory or 0)
+    if not (carries or is_adrift) and example.kind not in FOLLOW_UP_KINDS:
         return turn
     needs_the_last = carries or (turn.intents != OUT_OF_SCOPE and not turn.spans)
     return turn._replace(

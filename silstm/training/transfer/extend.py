@@ -30,7 +30,15 @@ from silstm.training.transfer.replay import replayed
 from silstm.types import Example
 
 _SHAPE = ("features", "network", "classifier", "graph")
-_NOT_SHAPE = ("dropout", "token_dropout", "embedding_scale", "int8", "word2vec", "seen_values")
+_NOT_SHAPE = (
+    "dropout",
+    "token_dropout",
+    "embedding_scale",
+    "int8",
+    "word2vec",
+    "seen_values",
+    "fits",
+)
 
 
 def _other_shape(key: str, value: object) -> ConfigError:

@@ -20,7 +20,7 @@ def test_a_stray_word_never_touches_a_slot(training_set_of, labelled, outputs):
         assert [varied.heard(span) for span in varied.spans] == ["new york"]
 
 
-@pytest.mark.parametrize("name", ["synonyms", "shorten", "courtesy"])
+@pytest.mark.parametrize("name", ["synonyms", "shorten", "courtesy", "unknown_words"])
 def test_the_words_around_a_slot_change_and_the_slot_does_not(training_set, outputs, turn_of, name):
     turn = turn_of(training_set, "帮我把天窗打开吧")
     made = outputs(name, training_set, [turn])

@@ -1,6 +1,8 @@
 import pytest
 
 from silstm.model.relations import Relation
+from silstm.training.data.examples import numbered
+from silstm.types import Example
 
 TURNS = {
     "window_open": ["打开车窗", "把<pos>主驾</pos>车窗打开", "开一下窗户"],
@@ -31,3 +33,10 @@ def test_an_example_that_names_no_thing_may_go_on_from_the_last_request(data):
     assert [text for text, relation in relations.items() if relation is Relation.OPEN] == [
         "调到25度"
     ]
+
+
+def test_a_conversations_turn_with_nothing_to_refer_to_is_not_taught_as_whole(data):
+    turns = [("关了吧", ()), ("打开车窗", ("window_open",)), ("真凉快", ())]
+    examples = [Example(text, intents, session="1", kind="talk") for text, intents in turns]
+    relations = [turn.relation for turn in numbered(examples, data.spec)]
+    assert relations == [None, Relation.WHOLE, Relation.WHOLE]
