@@ -55,4 +55,5 @@ def _shared_out(fits: Array, kinship: Array) -> Array:
 
 
 def _chance_meant(support: Array) -> Array:
-    return support**2 / (support**2 + _LEAST_SUPPORT**2)
+    chance: Array = support**2 / (support**2 + _LEAST_SUPPORT**2)
+    return chance
