@@ -110,7 +110,7 @@ def _refusal_threshold(valid: Tensor, share: float, usual: float) -> float:
         return usual
     estimate = float(valid.mean() + NormalDist().inv_cdf(1 - max(share, 1e-6)) * valid.std())
     prior = _AGAINST_HIGHER if estimate > usual else _AGAINST_LOWER
-    return max(usual + (estimate - usual) * len(valid) / (len(valid) + prior), usual / 2)
+    return max(usual + (estimate - usual) * len(valid) / (len(valid) + prior), usual * 2 / 3)
 
 
 def _shift_rejection(networks: set[Network], dataset: Dataset) -> None:
