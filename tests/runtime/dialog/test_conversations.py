@@ -39,6 +39,9 @@ CONVERSATIONS = [
     (["大灯关了吗"], [("get_state", {"target": "大灯"})]),
     (["半小时后打开加湿器"], []),
     (["车窗开一半"], [("set_value", {"target": "车窗", "value": 50, "unit": "%"})]),
+    (["定个明早七点的闹钟", "改成七点半"], [("set_timer", {"time": "2027-03-02T07:30"})]),
+    (["放周杰伦的晴天", "换他的稻香"], [("play", {"singer": "周杰伦", "song": "稻香"})]),
+    (["给王小明打电话", "再打一个"], [("call", {"contact": "王小明"})]),
     (["每天七点叫我"], [("set_timer", {"time": "2027-03-02T07:00", "repeat": "每天"})]),
 ]
 
@@ -56,13 +59,6 @@ def calls(turn):
 def test_the_last_turn_gives_whole_calls(assistant, texts, expected):
     session = assistant.session()
     assert calls([session.parse(text, now=NOW) for text in texts][-1]) == expected
-
-
-@pytest.mark.xfail(reason="The shipped weights refuse the second turn", strict=True)
-def test_a_possessive_refers_to_the_last_singer(assistant):
-    session = assistant.session()
-    session.parse("放周杰伦的晴天")
-    assert calls(session.parse("换他的稻香")) == [("play", {"singer": "周杰伦", "song": "稻香"})]
 
 
 def test_a_batch_and_a_resumed_state_give_what_a_session_gives(assistant):
@@ -111,10 +107,7 @@ def test_what_is_said_beats_what_is_carried_and_that_a_default(assistant):
     ]
 
 
-LOSES_THE_PLACE = pytest.mark.xfail(reason="The shipped weights read it as whole", strict=True)
-
-
-@pytest.mark.parametrize("text", ["明天呢", pytest.param("那明天呢", marks=LOSES_THE_PLACE)])
+@pytest.mark.parametrize("text", ["明天呢", "那明天呢"])
 def test_what_the_application_did_can_be_followed_up(assistant, text):
     session = assistant.session()
     session.remember("get_weather", {"place": "杭州"}, now=NOW)
