@@ -44,7 +44,7 @@ class ArgumentReader:
         for name, own in named.items():
             parameter = parameters.get(name, {})
             values = [_value(slot, parameter, REPEAT in parameters, now) for slot in own]
-            if len(values) > 1 and parameter.get("count") == "one":
+            if len(values) > 1 and parameter.get("count") != "list":
                 values = list(dict.fromkeys(values))
             is_list = len(values) > 1 or parameter.get("count") == "list"
             arguments[name] = values if is_list else values[0]

@@ -20,8 +20,8 @@ _SHORTEST_REQUEST = 2  # tokens
 
 # Terms of a cut's log odds, chosen on joined and single dev turns of three domains.
 _SHARED_WEIGHT = 0.35  # the form network's share of the two networks' mean
-_BIAS = 2.8  # each network is slow to cut what only the other can see
-_SIDE_WEIGHT, _WHOLE_WEIGHT = 0.7, 0.4  # sure sides speak for a cut, and a sure whole against it
+_BIAS = 3.0  # each network is slow to cut what only the other can see
+_SIDE_WEIGHT, _WHOLE_WEIGHT = 0.5, 0.4  # sure sides speak for a cut, and a sure whole against it
 _SAME_INTENT, _REFUSED_SIDE = -3.0, -1.0
 _RIVALS = -0.5  # in place of the same intent's and the sides' terms
 _USUAL_CLAUSE_SHARE = 0.02  # in a domain of wordier requests, a cut means less

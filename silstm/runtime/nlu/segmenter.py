@@ -292,7 +292,8 @@ def joined(parts: Sequence[Turn]) -> Turn:
 
 def without_repeats(parts: Sequence[Turn]) -> list[Turn]:
     """A speaker who says the same again, in whatever words, still makes one request."""
-    return [next(same) for _, same in groupby(parts, _meaning)]
+    groups = (list(same) for _, same in groupby(parts, _meaning))
+    return [replace(same[0], slots=sum((turn.slots for turn in same), ())) for same in groups]
 
 
 def _meaning(turn: Turn) -> object:
