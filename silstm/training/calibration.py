@@ -139,13 +139,13 @@ def _fit_confidence(
     rows = [
         (
             1,
-            # Labels that give the intent alone say nothing of the doubt about the arguments.
-            log_odds(turn.confidence if verdict.gold.names_only else turn.parse_confidence),
+            log_odds(turn.parse_confidence),
             familiarity(ranking.probabilities, spec.intent_number(turn.intent)),
             verdict.right,
         )
         for turn, verdict in zip(turns, verdicts, strict=True)
         if isinstance(ranking := turn.ranking, Ranking)
+        and not verdict.gold.names_only  # nothing says whether its arguments are right
         # A turn that is cut multiplies its parts' confidences, each of them already calibrated.
         and not (network.boundaries and len(turn.intents) > 1)
     ]
