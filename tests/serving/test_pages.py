@@ -134,6 +134,7 @@ def test_turns_lists_and_memory_outlast_back_and_reload(page, server):
     page.get_by_label("Entries").fill("曾小满")
     say(page, ROUTE)
     page.get_by_role("link", name="API").click()
+    page.wait_for_url("**/docs")
     page.go_back()
     expect(say(page, "取消").locator(".intent")).to_contain_text("cancel_navigation")
     page.reload()

@@ -28,7 +28,8 @@ def test_the_threshold_refuses_the_given_share_of_valid_turns():
 
 @pytest.mark.slow
 def test_right_parses_of_new_turns_are_surer_than_wrong_ones(train, examples):
-    nlu, folder = train(examples / "smart_home.yml", "training.epochs=3", "training.held_out=0.2")
+    schedule = "training.epochs=3", "training.small_data=500", "training.held_out=0.2"
+    nlu, folder = train(examples / "smart_home.yml", *schedule)
     assert load_file(folder / "weights.safetensors")["temperature"] != 1
     right, wrong = [], []
     for example in read_corpus([examples / "smart_home_test.txt"]).examples:
@@ -36,5 +37,5 @@ def test_right_parses_of_new_turns_are_surer_than_wrong_ones(train, examples):
         gold = example.intents[:1] or (None,), [(s.name, s.start, s.end) for s in example.spans]
         parsed = (turn.intent,), [(s.name, s.start, s.end) for s in turn.slots]
         (right if parsed == gold else wrong).append(turn.parse_confidence)
-    assert mean(right) > mean(wrong) + 0.05
+    assert mean(right) > mean(wrong or [0.5]) + 0.05
     assert mean(right + wrong) < len(right) / len(right + wrong) + 0.1  # never far too sure

@@ -292,8 +292,7 @@ def joined(parts: Sequence[Turn]) -> Turn:
 
 def without_repeats(parts: Sequence[Turn]) -> list[Turn]:
     """A speaker who says the same again, in whatever words, still makes one request."""
-    groups = (list(same) for _, same in groupby(parts, _meaning))
-    return [replace(same[0], slots=sum((turn.slots for turn in same), ())) for same in groups]
+    return [next(same) for _, same in groupby(parts, _meaning)]
 
 
 def _meaning(turn: Turn) -> object:

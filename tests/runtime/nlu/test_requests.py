@@ -25,9 +25,7 @@ def test_joining_keeps_repeats_and_leaves_out_what_is_out_of_scope():
 
 def test_a_request_that_is_said_again_counts_once():
     parts = [request("on", 0), request("on", 2), request("off", 4)]
-    turn = joined(without_repeats(parts))
-    assert [(intent.name, intent.start) for intent in turn.intents] == [("on", 0), ("off", 4)]
-    assert [slot.start for slot in turn.slots] == [1, 3, 5]  # each mention is still marked
+    assert without_repeats(parts) == [parts[0], parts[2]]
 
 
 def test_each_of_dgms_intents_gets_its_own_slots_and_stretch():
