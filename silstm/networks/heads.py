@@ -12,7 +12,7 @@ from silstm.networks.layers import largest, mean
 UNLABELLED = -1
 ACTIONS = 8  # at most: open, close, up, down and so on
 _ACTION_GAIN = 2  # so that the shared weights learn sooner than each intent's own
-_SHARED = 0.7
+_SHARED = 0.7  # of a thingless follow-up's label; the rest lets 再响点 favour the volume
 _WHOLE_PRIOR = 3.0  # log odds
 
 

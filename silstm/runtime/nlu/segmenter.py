@@ -26,9 +26,7 @@ if TYPE_CHECKING:
     from silstm.templates import RuleMatch
 
 _SHORTEST_NAME = 3  # tokens; a large thesaurus lists many a word of two
-_LONGEST_JUDGED = (
-    48  # tokens; in a longer turn, reading each cut's sides costs much and gains nothing
-)
+_LONGEST_JUDGED = 48  # tokens; past this, reading each cut's sides costs much and gains nothing
 _SURE = 0.9
 
 

@@ -131,9 +131,11 @@ class UnknownWords(_ChineseVariation):
     most = _MOST_UNKNOWN
 
     def __call__(self, example: TrainingExample, rng: random.Random) -> TrainingExample:
+        if not example.spans:
+            return example
         edges = sorted({0, len(example.text), *word_features().edges(example.text)})
         places = [n for n in edges if not any(s.start <= n <= s.end for s in example.spans)]
-        if not (places and example.spans):
+        if not places:
             return example
         place = rng.choice(places)
         return example.spliced(place, place, rng.choice(_everyday_words()))

@@ -107,7 +107,8 @@ def _with_call(turn: TrainingExample, example: Example) -> TrainingExample:
         turn = turn._replace(implied=tuple(implied(example, 0).items()))
     carries = bool(example.carried and example.carried[0])
     # 那明天呢 is no whole request, even where it does nothing for want of one to refer to.
-    is_adrift = example.kind and turn.intents == OUT_OF_SCOPE and not last_intent(turn.memory or 0)
+    has_referent = last_intent(turn.memory or EMPTY)
+    is_adrift = example.kind and turn.intents == OUT_OF_SCOPE and not has_referent
     if not (carries or is_adrift) and example.kind not in FOLLOW_UP_KINDS:
         return turn
     needs_the_last = carries or (turn.intents != OUT_OF_SCOPE and not turn.spans)
